@@ -1,0 +1,87 @@
+"""Everything that is wrong with a home, found without contacting anyone."""
+
+from dataclasses import dataclass, field
+
+from crew import agents, secrets, workspace
+from crew.config.schema import INERT_KEYS, Shared
+from crew.config.settings import config, config_problem
+from crew.errors import ConfigError, suggest
+from crew.home import home
+from crew.models.routes import NO_ROUTES, endpoint
+from crew.tools.registry import all_tools, tool_problems
+
+
+@dataclass
+class Findings:
+    # A settings file that cannot be read: no server starts on it.
+    unreadable: list[str] = field(default_factory=list)
+    # Something named that is not there: only the calls that need it fail.
+    broken: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[str]:
+        return self.unreadable + self.broken
+
+
+def unreadable_files() -> list[str]:
+    found = [secrets.env_problem(), config_problem()]
+    found += map(agents.agent_problem, agents.agent_ids())
+    return [problem for problem in found if problem]
+
+
+def require_readable_settings() -> None:
+    if problems := unreadable_files():
+        raise ConfigError("\n".join(problems))
+
+
+def check_home() -> Findings:
+    findings = Findings(unreadable=unreadable_files(), broken=tool_problems())
+    for folder in agents.agent_folders():
+        if not agents.AGENT_ID.fullmatch(folder.name):
+            findings.broken.append(f"{folder}: rename it with letters, digits, - and _ only.")
+    for path in (home.env, home.token):
+        if path.exists() and path.stat().st_mode & 0o077:
+            findings.warnings.append(f"Other users can read {path}. Run: chmod 600 {path}")
+    if not findings.unreadable:
+        crew = [agents.agent(agent_id) for agent_id in agents.agent_ids()]
+        _check_inert_keys(findings, str(home.config), config())
+        _check_routes(findings, crew)
+        for agent in crew:
+            _check_agent(findings, agent)
+    return findings
+
+
+def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
+    if not agents.agent(agents.MASTER).settings.routes:
+        findings.warnings.append(NO_ROUTES)
+    for route in dict.fromkeys(route for agent in crew for route in agent.settings.routes):
+        try:
+            endpoint(route)
+        except ConfigError as error:
+            if str(error) not in findings.broken:
+                findings.broken.append(str(error))
+
+
+def _check_agent(findings: Findings, agent: agents.Agent) -> None:
+    path, settings = agent.folder / "agent.yaml", agent.settings
+    for key, names, known in (
+        ("tools", settings.tools, list(all_tools())),
+        ("delegates", settings.delegates, agents.agent_ids()),
+    ):
+        for name in (name for name in names or () if name not in known):
+            findings.broken.append(f"{path}: {key}: there is no '{name}'. {suggest(name, known)}")
+    root = workspace.root_of(agent)
+    if workspace.is_private(agent, root, root):
+        findings.warnings.append(
+            f"{path}: workspace: {root} holds Crew's own files, which tools may not touch. "
+            "Choose another folder."
+        )
+    _check_inert_keys(findings, str(path), settings)
+
+
+def _check_inert_keys(findings: Findings, path: str, settings: Shared) -> None:
+    defaults = type(settings)()
+    for key in sorted(INERT_KEYS & settings.model_fields_set):
+        if getattr(settings, key) != getattr(defaults, key):
+            findings.warnings.append(f"{path}: {key}: this release does not act on this key.")

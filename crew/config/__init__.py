@@ -1,0 +1,1 @@
+"""config.yaml and agent.yaml: what they may say, and how they are read and edited."""

@@ -1,0 +1,117 @@
+"""Reads a settings file strictly, and says where and how to mend it. It never echoes a value."""
+
+import re
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from crew.errors import ConfigError, suggest
+
+Settings = TypeVar("Settings", bound=BaseModel)
+Location = tuple[str | int, ...]
+
+_WANTED = {
+    "int": "a whole number, such as 30",
+    "float": "a number, such as 0.5",
+    "finite": "a number, such as 0.5",
+    "bool": "true or false",
+    "string": "one piece of text, in quotes if it has a colon",
+    "list": "a list, such as [a, b]",
+    "dict": "key: value lines, indented under it",
+    "model": "key: value lines, indented under it",
+}
+
+
+class Document:
+    """YAML with every scalar kept as text, so that `name: no` and `max_steps: "30"` both work."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self._path = path
+        self._lines: dict[Location, int] = {}
+        # Word processors and web pages leave these where a space was typed.
+        text = text.replace("\u00a0", " ").replace("\ufeff", "").replace("\u200b", "")
+        text = re.sub(r"(?m)[ \t]+$", "", re.sub(r"(?m)^( *[\w-]+:)\t+", r"\1 ", text))
+        try:
+            root = yaml.compose(text, yaml.SafeLoader)
+            self.data = (self._plain(root, ()) if root else None) or {}
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            tab = "\\t" in str(error.problem)
+            fix = "Indent with spaces, not tabs" if tab else "Check its indentation and quotes"
+            line = mark.line + 1 if mark else 1
+            raise ConfigError(f"{path}:{line}: not valid YAML ({error.problem}). {fix}.") from None
+        except (yaml.YAMLError, RecursionError):
+            raise ConfigError(f"{path}: not valid YAML. Look for a stray character.") from None
+        if not isinstance(self.data, dict):
+            raise ConfigError(f"{path}:1: write the settings as key: value lines.")
+
+    def check(self, schema: type[Settings], **context: object) -> Settings:
+        try:
+            return schema.model_validate(self.data, context=context)
+        except ValidationError as invalid:
+            problems = [self._problem(schema, error) for error in invalid.errors()]
+            raise ConfigError("\n".join(problems)) from None
+
+    def _plain(self, node: yaml.Node, at: Location) -> Any:
+        if isinstance(node, yaml.SequenceNode):
+            for index, item in enumerate(node.value):
+                self._lines[*at, index] = item.start_mark.line + 1
+            return [self._plain(item, (*at, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, at)
+        if node.value and node.tag.endswith(":null"):
+            return None
+        return re.sub(r"^[“‘„](.*)[”’“]$", r"\1", node.value)
+
+    def _mapping(self, node: yaml.MappingNode, at: Location) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key, line = str(self._plain(key_node, at)), key_node.start_mark.line + 1
+            if key in own:
+                raise ConfigError(
+                    f"{self._path}:{line}: {_dotted((*at, key))}: this key is repeated (first on "
+                    f"line {self._lines[*at, key]}). Keep one of the two."
+                )
+            self._lines[*at, key] = line
+            value = self._plain(value_node, (*at, key))
+            if key == "<<" and isinstance(value, dict):
+                merged |= value
+            else:
+                own[key] = value
+        return merged | own
+
+    def _problem(self, schema: type[BaseModel], error: ErrorDetails) -> str:
+        at = tuple(part for part in error["loc"] if part != "[key]")
+        known = (at[:length] for length in range(len(at), 0, -1) if at[:length] in self._lines)
+        line = self._lines.get(next(known, ()), 1)
+        wanted = _WANTED.get(error["type"].split("_")[0])
+        if error["type"] == "extra_forbidden":
+            advice = f"unknown key. {suggest(str(at[-1]), _keys_beside(schema, at))}"
+        elif error["type"] == "missing":
+            advice = "this key is missing. Add it."
+        elif wanted and error["type"] != "string_too_short":
+            advice = f"{'it has no value. Give' if error['input'] == '' else 'give'} {wanted}."
+        else:
+            advice = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return f"{self._path}:{line}: {_dotted(at)}: {advice}{'' if advice[-1] in '.?' else '.'}"
+
+
+def _dotted(at: Location) -> str:
+    return ".".join(part for part in at if isinstance(part, str))
+
+
+def _keys_beside(schema: type[BaseModel], at: Location) -> list[str]:
+    for part in at[:-1]:
+        if field := schema.model_fields.get(str(part)):
+            schema = _section_in(field.annotation) or schema
+    return list(schema.model_fields)
+
+
+def _section_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_section_in, get_args(annotation))), None)

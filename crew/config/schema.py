@@ -1,0 +1,223 @@
+"""The keys of config.yaml and agent.yaml. Scalars arrive as text; each key converts its own."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+)
+from tzlocal import get_localzone
+
+from crew.errors import suggest
+from crew.secrets import VARIABLE_NAME
+
+T = TypeVar("T")
+
+BUILT_IN_PROVIDERS = {
+    "openrouter": {"base_url": "https://openrouter.ai/api/v1", "api_key_env": "OPENROUTER_API_KEY"},
+    "ollama": {"base_url": "http://localhost:11434/v1"},
+}
+ASK_PATTERNS = [
+    *("rm -r", "rm -fr", "rm -f -r", "rm --recursive", " -delete", "shred ", "mkfs", "dd if="),
+    *("of=/dev/", "sudo ", "doas ", "chmod -R", "chown -R", "| sh ", "| bash", "|sh ", "|bash"),
+    *("git push", "git reset --hard", "git clean", "drop table", "drop database", "crontab "),
+    *("shutdown ", "reboot ", "systemctl ", "launchctl ", "killall ", "pkill ", ".ssh/", ".crew"),
+]
+
+
+def _listed(value: Any) -> Any:
+    return [] if value in (None, "") else value if isinstance(value, list) else [value]
+
+
+def _names(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else _listed(value)
+
+
+def _section(value: Any) -> Any:
+    return {} if value in (None, "") else value
+
+
+def _cap(value: Any) -> Any:
+    if isinstance(value, str):
+        off = value.lower() in ("off", "none", "null", "no", "false", "unlimited")
+        return None if off else value.removeprefix("$")
+    return value
+
+
+def _route_text(value: Any) -> Any:
+    # "- local: model", with a space after the colon, is a mapping to YAML.
+    if isinstance(value, dict) and len(value) == 1:
+        [(provider, model)] = value.items()
+        return f"{provider}:{model or ''}"
+    return value
+
+
+def _route(route: str, info: ValidationInfo) -> str:
+    provider, _, model = (part.strip() for part in route.partition(":"))
+    if not provider or not model or "/" in provider:
+        raise ValueError("a route is provider:model, such as openrouter:openai/gpt-4o-mini")
+    if provider not in (known := (info.context or {}).get("providers", [provider])):
+        raise ValueError(f"there is no provider '{provider}'. {suggest(provider, known)}")
+    return f"{provider}:{model}"
+
+
+def check_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not url.isprintable() or " " in url or parts.query:
+        raise ValueError("write a whole address, such as http://127.0.0.1:8081/v1")
+    if parts.username or parts.password:
+        raise ValueError("keep secrets out of addresses. Use api_key_env and the env file")
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _variable_name(name: str) -> str:
+    if not VARIABLE_NAME.fullmatch(name):
+        raise ValueError(
+            "give a variable's name, such as MY_API_KEY. Its value goes in the env file"
+        )
+    return name
+
+
+def _zone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if found := zones.get(name.lower().replace(" ", "_")):
+        return found
+    cities = {zone.rpartition("/")[2]: zones[zone] for zone in zones}
+    near = get_close_matches(name.lower().replace(" ", "_").rpartition("/")[2], cities, n=1)
+    hint = f"Did you mean '{cities[near[0]]}'?" if near else "An example is Europe/Berlin."
+    raise ValueError(f"there is no time zone '{name}'. {hint}")
+
+
+def _host(name: str) -> str:
+    host = urlsplit(name if "//" in name else f"//{name}").hostname
+    if not host or "*" in host:
+        raise ValueError("give one host name, such as crew.example.com. Wildcards do not work")
+    return host
+
+
+Many = Annotated[list[T], BeforeValidator(_listed)]
+Names = Annotated[list[T], BeforeValidator(_names)]
+Section = Annotated[T, BeforeValidator(_section)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
+Seconds = Annotated[float, Field(ge=1, le=10**9)]
+Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
+Url = Annotated[str, AfterValidator(check_url)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Provider(Strict):
+    base_url: Url
+    api_key_env: VariableName | None = None
+
+
+class Price(Strict):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+
+
+class Telegram(Strict):
+    token_env: VariableName = "TELEGRAM_BOT_TOKEN"
+    allow: Names[int] = []
+    api_url: Url = "https://api.telegram.org"
+    approval_ttl_seconds: Seconds = 3600
+
+
+class Shared(Strict):
+    """What config.yaml sets for every agent, and agent.yaml may set for one."""
+
+    routes: Names[Route] = []
+    max_steps: Annotated[int, Field(ge=1, le=10**6)] = 30
+    cost_cap_usd: Cap = 0.50
+    tool_output_chars: Annotated[int, Field(ge=50, le=10**6)] = 8000
+    approval_ttl_seconds: Seconds = 3600
+    autonomous: bool = False
+    shell_ask_patterns: Many[Annotated[str, Field(min_length=1)]] = ASK_PATTERNS
+
+    @field_validator("shell_ask_patterns", mode="before")
+    @classmethod
+    def _only_an_explicit_list_turns_patterns_off(cls, value: Any) -> Any:
+        return ASK_PATTERNS if value in (None, "") else value
+
+
+class Config(Shared):
+    providers: dict[str, Provider] = Field(default={}, validate_default=True)
+    prices: Section[dict[Route, Price]] = {}
+    vision_routes: Names[Route] = []
+    model_timeout_seconds: Seconds = 300
+    timezone: Annotated[str, AfterValidator(_zone)] | None = None
+    language: Literal["en", "vi"] = "en"
+    workers: Annotated[int, Field(ge=1, le=256)] = 16
+    daily_cost_cap_usd: Cap = 5
+    allowed_hosts: Names[Annotated[str, AfterValidator(_host)]] = []
+    telegram: Section[Telegram] = Field(default_factory=Telegram)
+    mcp_servers: Section[dict[str, Any]] = {}
+
+    @field_validator("providers", mode="before")
+    @classmethod
+    def _with_built_in_providers(cls, value: Any) -> Any:
+        given = _section(value)
+        if not isinstance(given, dict):
+            return given
+        providers: dict[str, Any] = dict(BUILT_IN_PROVIDERS)
+        for name, entry in given.items():
+            fields = {"base_url": entry} if entry and isinstance(entry, str) else _section(entry)
+            built_in = BUILT_IN_PROVIDERS.get(name, {})
+            providers[name] = built_in | fields if isinstance(fields, dict) else fields
+        return providers
+
+    @field_validator("timezone", mode="before")
+    @classmethod
+    def _empty_is_the_machines(cls, value: Any) -> Any:
+        return value or None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone) if self.timezone else get_localzone()
+
+
+class AgentSettings(Shared):
+    name: str = ""
+    description: str = ""
+    tools: Names[str] | None = None
+    delegates: Names[str] | None = None
+    workspace: str = ""
+    shell_env: Names[VariableName] = []
+    shell_network: bool = True
+    private: bool = False
+    mcp: Names[str] = []
+    script_calls: Literal["read_only", "gated", "none"] = "read_only"
+    memory_consolidate: str | None = None
+    schedules: Many[dict[str, Any]] = []
+
+    @field_validator("shell_network", "private")
+    @classmethod
+    def _no_promise_that_is_not_kept(cls, value: bool, info: ValidationInfo) -> bool:
+        if value != cls.model_fields[str(info.field_name)].default:
+            raise ValueError("this release has no sandbox to enforce it. Remove the key")
+        return value
+
+
+# Valid keys that nothing acts on in this release. `crew check` names those that are set.
+INERT_KEYS = {
+    *("vision_routes", "telegram", "mcp_servers", "language"),
+    *("mcp", "script_calls", "memory_consolidate", "schedules"),
+}

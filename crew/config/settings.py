@@ -1,0 +1,46 @@
+"""The home's config.yaml as it stands now."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from crew.config.reader import Document
+from crew.config.schema import BUILT_IN_PROVIDERS, Config
+from crew.errors import ConfigError
+from crew.files import Reloading, read_text
+from crew.home import home
+from crew.secrets import remember
+
+
+def parse_config(text: str) -> Config:
+    document = Document(home.config, text)
+    declared = document.data.get("providers")
+    names = [*BUILT_IN_PROVIDERS, *(declared if isinstance(declared, dict) else ())]
+    return document.check(Config, providers=names)
+
+
+def _load() -> Config:
+    if (misnamed := home.config.with_suffix(".yml")).exists() and not home.config.exists():
+        raise ConfigError(f"{misnamed} is not read. Rename it to config.yaml.")
+    loaded = parse_config(read_text(home.config))
+    names = [provider.api_key_env for provider in loaded.providers.values()]
+    remember(
+        *(os.environ.get(name or "", "").strip() for name in [*names, loaded.telegram.token_env])
+    )
+    return loaded
+
+
+@cache
+def _source(root: Path) -> Reloading[Config]:
+    return Reloading(_load, home.config)
+
+
+def config() -> Config:
+    return _source(home.root).get()
+
+
+def config_problem() -> str | None:
+    with suppress(ConfigError):
+        config()
+    return _source(home.root).problem

@@ -1,0 +1,1 @@
+"""The one SQLite file: its connection, migrations and tables."""

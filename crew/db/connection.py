@@ -1,0 +1,134 @@
+"""Opening the database, and the transaction that every write goes through."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import peewee
+from tenacity import Retrying, stop_after_delay, wait_random
+
+from crew.bus import bus
+from crew.db.migrations import MIGRATIONS
+from crew.errors import ConfigError, StorageUnavailable
+
+PATIENCE_SECONDS = 30
+_PASSING_FAULTS = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "NOMEM")
+
+database = peewee.SqliteDatabase(None)
+
+# SQLite makes a second writer sleep and poll; a lock hands over at once.
+_writer = threading.Lock()
+_thread = threading.local()
+
+
+def open_database(path: Path) -> None:
+    pragmas = {"synchronous": "full", "fullfsync": 1, "foreign_keys": 1}
+    database.init(str(path), pragmas=pragmas, timeout=2)
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)
+        if _version(path) < len(MIGRATIONS):
+            _migrate(path)
+    except (peewee.DatabaseError, OSError) as error:
+        raise ConfigError(
+            f"{path} cannot be opened: {error}. Crew has left it as it is. "
+            "Check its permissions or put back a copy; moving it away starts an empty history."
+        ) from None
+
+
+def _version(path: Path) -> int:
+    version: int = database.pragma("user_version")
+    if version > len(MIGRATIONS):
+        raise ConfigError(
+            f"{path} was written by a newer release of Crew (format {version}; this one reads up "
+            f"to {len(MIGRATIONS)}). Upgrade Crew, or set CREW_HOME to another folder."
+        )
+    return version
+
+
+def _migrate(path: Path) -> None:
+    # Two first starts can collide here, and SQLite does not wait for this pragma's lock.
+    Retrying(stop=stop_after_delay(5), wait=wait_random(0, 0.05), reraise=True)(
+        database.pragma, "journal_mode", "wal"
+    )
+    with transaction():
+        for migration in MIGRATIONS[_version(path) :]:
+            for statement in migration().split(";\n"):
+                database.execute_sql(statement)
+        database.pragma("user_version", len(MIGRATIONS))
+
+
+@contextmanager
+def transaction(patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+    """Commits the block durably, or raises StorageUnavailable. Nested, it joins the outer."""
+    if database.in_transaction():
+        yield
+        return
+    give_up_at = time.monotonic() + patience
+    if not _writer.acquire(timeout=patience):
+        raise _unavailable("database is locked")
+    callbacks: list[Callable[[], object]] = []
+    _thread.callbacks = callbacks
+    try:
+        _begin(give_up_at)
+        database.push_transaction(None)
+        try:
+            yield
+            database.commit()
+        finally:
+            database.pop_transaction()
+            if database.connection().in_transaction:
+                database.rollback()
+    except (peewee.OperationalError, sqlite3.OperationalError) as error:
+        if _fault(error).startswith(_PASSING_FAULTS):
+            raise _unavailable(str(error)) from error
+        raise
+    finally:
+        _writer.release()
+    for callback in callbacks:
+        callback()
+    bus.rows_changed()
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Lets several reads see one moment. It blocks no writer, and must not write."""
+    if database.connection().in_transaction:
+        yield
+        return
+    database.begin()
+    try:
+        yield
+    finally:
+        database.rollback()
+
+
+def after_commit(callback: Callable[[], object]) -> None:
+    """Calls back once the open transaction is on disk, and never if it is rolled back."""
+    _thread.callbacks.append(callback)
+
+
+def _begin(give_up_at: float) -> None:
+    while True:
+        try:
+            database.begin("IMMEDIATE")
+            return
+        except peewee.OperationalError as error:
+            if not _fault(error).startswith("BUSY") or time.monotonic() > give_up_at:
+                raise
+
+
+def _fault(error: BaseException) -> str:
+    while hasattr(error, "orig"):
+        error = error.orig
+    return str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
+
+
+def _unavailable(cause: str) -> StorageUnavailable:
+    return StorageUnavailable(
+        f"The database cannot be written ({cause}), so nothing was changed. "
+        "Free some disk space or close the program that holds crew.db, then try again."
+    )

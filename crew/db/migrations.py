@@ -1,0 +1,181 @@
+"""The schema, as an append-only list. A database's format number is how many it has had.
+
+conversation ─┬─ run ─┬─ step       the queue, and the record of what ran
+              │       ├─ inbox      what was said to it, until that enters the history
+              │       ├─ message ── call ─┬─ approval
+              │       │                   └─ output   the whole of a result that was cut
+              │       └─ spend ···· day   the running total that the daily cap reads
+              └─ standing_grant
+"""
+
+from collections.abc import Callable
+
+
+def turns_on_a_queue() -> str:
+    return """
+    CREATE TABLE conversation (
+        id INTEGER PRIMARY KEY,
+        agent TEXT NOT NULL,
+        title TEXT NOT NULL,
+        delegated INTEGER NOT NULL,
+        autonomous INTEGER,
+        created_at REAL NOT NULL,
+        active_at REAL NOT NULL
+    );
+    CREATE INDEX conversation_by_activity ON conversation (delegated, active_at);
+
+    CREATE TABLE run (
+        id INTEGER PRIMARY KEY,
+        conversation_id INTEGER NOT NULL REFERENCES conversation,
+        agent TEXT NOT NULL,
+        title TEXT NOT NULL,
+        parent_id INTEGER REFERENCES run,
+        parent_step_id INTEGER REFERENCES step,
+        root_id INTEGER REFERENCES run,
+        status TEXT NOT NULL,
+        holds_conversation INTEGER NOT NULL,
+        reason TEXT,
+        detail TEXT,
+        reply TEXT,
+        autonomous INTEGER NOT NULL,
+        approval_ttl REAL NOT NULL,
+        max_steps INTEGER NOT NULL,
+        cost_cap REAL,
+        model_calls INTEGER NOT NULL,
+        cost REAL NOT NULL,
+        unpriced_calls INTEGER NOT NULL,
+        last_call TEXT,
+        repeats INTEGER NOT NULL,
+        route TEXT,
+        created_at REAL NOT NULL,
+        started_at REAL,
+        ended_at REAL
+    );
+    CREATE UNIQUE INDEX one_turn_at_a_time ON run (conversation_id) WHERE holds_conversation = 1;
+    CREATE INDEX run_by_conversation ON run (conversation_id);
+    CREATE INDEX run_by_parent ON run (parent_id) WHERE parent_id IS NOT NULL;
+    CREATE INDEX run_by_status ON run (status);
+
+    CREATE TABLE step (
+        id INTEGER PRIMARY KEY,
+        run_id INTEGER REFERENCES run,
+        scope INTEGER,
+        kind TEXT NOT NULL,
+        lane TEXT NOT NULL,
+        status TEXT NOT NULL,
+        cause TEXT,
+        due_at REAL,
+        time_limit REAL,
+        input TEXT NOT NULL,
+        state TEXT NOT NULL,
+        output TEXT NOT NULL,
+        events TEXT NOT NULL,
+        error TEXT,
+        needs_attention INTEGER NOT NULL,
+        claims INTEGER NOT NULL,
+        attempts INTEGER NOT NULL,
+        cuts INTEGER NOT NULL,
+        worked REAL NOT NULL,
+        created_at REAL NOT NULL,
+        claimed_at REAL,
+        ended_at REAL
+    );
+    CREATE INDEX step_by_turn ON step (status, lane, due_at);
+    CREATE INDEX step_by_run ON step (run_id, status);
+
+    CREATE TABLE inbox (
+        id INTEGER PRIMARY KEY,
+        run_id INTEGER NOT NULL REFERENCES run,
+        request_id TEXT UNIQUE,
+        text TEXT,
+        created_at REAL NOT NULL
+    );
+    CREATE INDEX inbox_unread ON inbox (run_id) WHERE text IS NOT NULL;
+
+    CREATE TABLE message (
+        id INTEGER PRIMARY KEY,
+        conversation_id INTEGER NOT NULL REFERENCES conversation,
+        run_id INTEGER NOT NULL REFERENCES run,
+        role TEXT NOT NULL,
+        text TEXT NOT NULL,
+        route TEXT,
+        reasoning TEXT NOT NULL,
+        created_at REAL NOT NULL
+    );
+    CREATE INDEX message_by_conversation ON message (conversation_id);
+    CREATE INDEX message_by_run ON message (run_id, role);
+
+    CREATE TABLE call (
+        id INTEGER PRIMARY KEY,
+        conversation_id INTEGER NOT NULL REFERENCES conversation,
+        run_id INTEGER NOT NULL REFERENCES run,
+        message_id INTEGER NOT NULL REFERENCES message,
+        wire_id TEXT NOT NULL,
+        key TEXT NOT NULL,
+        tool TEXT NOT NULL,
+        arguments TEXT NOT NULL,
+        extra TEXT NOT NULL,
+        effect TEXT NOT NULL,
+        time_limit REAL NOT NULL,
+        repeats INTEGER NOT NULL,
+        approved INTEGER NOT NULL,
+        status TEXT NOT NULL,
+        result TEXT,
+        UNIQUE (conversation_id, wire_id)
+    );
+    CREATE INDEX call_by_message ON call (message_id);
+    CREATE INDEX call_unanswered ON call (run_id) WHERE result IS NULL;
+
+    CREATE TABLE output (
+        id INTEGER PRIMARY KEY REFERENCES call,
+        text TEXT NOT NULL
+    );
+
+    CREATE TABLE approval (
+        id INTEGER PRIMARY KEY,
+        run_id INTEGER NOT NULL REFERENCES run,
+        call_id INTEGER NOT NULL REFERENCES call,
+        step_id INTEGER NOT NULL UNIQUE REFERENCES step,
+        cause TEXT NOT NULL,
+        pattern TEXT,
+        status TEXT NOT NULL,
+        answer TEXT,
+        created_at REAL NOT NULL,
+        expires_at REAL NOT NULL,
+        decided_at REAL
+    );
+    CREATE INDEX approval_by_status ON approval (status);
+    CREATE INDEX approval_by_call ON approval (call_id);
+
+    CREATE TABLE standing_grant (
+        id INTEGER PRIMARY KEY,
+        conversation_id INTEGER NOT NULL REFERENCES conversation,
+        tool TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        UNIQUE (conversation_id, tool)
+    );
+
+    CREATE TABLE spend (
+        id INTEGER PRIMARY KEY,
+        run_id INTEGER NOT NULL REFERENCES run,
+        step_id INTEGER NOT NULL REFERENCES step,
+        day TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        route TEXT NOT NULL,
+        prompt_tokens INTEGER,
+        completion_tokens INTEGER,
+        cost REAL,
+        created_at REAL NOT NULL
+    );
+    CREATE INDEX spend_by_run ON spend (run_id);
+    CREATE INDEX spend_by_day ON spend (day);
+
+    CREATE TABLE day (
+        id INTEGER PRIMARY KEY,
+        date TEXT NOT NULL UNIQUE,
+        cost REAL NOT NULL,
+        extra_allowed REAL NOT NULL
+    )"""
+
+
+MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue]

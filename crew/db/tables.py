@@ -1,0 +1,165 @@
+"""Every table but the queue's own. migrations.py has the map."""
+
+import secrets
+
+from peewee import BooleanField, FloatField, IntegerField, TextField
+
+from crew import clock
+from crew.db.base import JSONField, Table
+
+
+def _now() -> float:
+    return clock.now()
+
+
+class Conversation(Table):
+    prefix = "c"
+    agent = TextField()
+    title = TextField()
+    delegated = BooleanField(default=False)
+    autonomous = BooleanField(null=True)  # None follows the agent's setting.
+    created_at = FloatField(default=_now)
+    active_at = FloatField(default=_now)
+
+
+class Run(Table):
+    """One turn: a message, and everything done until it is answered."""
+
+    prefix = "r"
+    conversation_id = IntegerField()
+    agent = TextField()
+    title = TextField()
+    parent_id = IntegerField(null=True)
+    parent_step_id = IntegerField(null=True)
+    root_id = IntegerField(null=True)
+    # queued, running, then done, halted, failed or cancelled. "Waiting" is read from its steps.
+    status = TextField(default="queued")
+    holds_conversation = BooleanField(default=False)
+    reason = TextField(null=True)
+    detail = TextField(null=True)  # The error of a failed run, or the limit that halted one.
+    reply = TextField(null=True)
+
+    autonomous = BooleanField()
+    approval_ttl = FloatField()
+    max_steps = IntegerField()
+    cost_cap = FloatField(null=True)
+
+    model_calls = IntegerField(default=0)
+    cost = FloatField(default=0)  # Children included, as in unpriced_calls.
+    unpriced_calls = IntegerField(default=0)
+    last_call = TextField(null=True)
+    repeats = IntegerField(default=0)
+    route = TextField(null=True)  # The one that answered last, and is asked first.
+
+    created_at = FloatField(default=_now)
+    started_at = FloatField(null=True)
+    ended_at = FloatField(null=True)
+
+    @property
+    def ended(self) -> bool:
+        return self.ended_at is not None
+
+    @property
+    def tree_id(self) -> int:
+        return self.root_id or self.id
+
+    @property
+    def known_cost(self) -> float | None:
+        return None if self.unpriced_calls and not self.cost else round(self.cost, 10)
+
+    def lineage(self) -> list["Run"]:
+        """This run, its parent, and so on up."""
+        return [self, *Run.load(self.parent_id).lineage()] if self.parent_id else [self]
+
+    def children(self) -> list["Run"]:
+        return Run.where("parent_id = ? ORDER BY id", self.id)
+
+
+class Inbox(Table):
+    run_id = IntegerField()
+    request_id = TextField(null=True)
+    text = TextField(null=True)  # None once it has moved to the history.
+    created_at = FloatField(default=_now)
+
+
+class Message(Table):
+    prefix = "m"
+    conversation_id = IntegerField()
+    run_id = IntegerField()
+    # user, assistant, or note, which only the owner sees.
+    role = TextField()
+    text = TextField()
+    route = TextField(null=True)
+    reasoning = JSONField(default=dict)
+    created_at = FloatField(default=_now)
+
+
+class Call(Table):
+    """A tool call. Its result is a column, so the history cannot hold two."""
+
+    conversation_id = IntegerField()
+    run_id = IntegerField()
+    message_id = IntegerField()
+    wire_id = TextField()  # The id that the model knows it by.
+    key = TextField(default=lambda: secrets.token_hex(12))  # Unique across homes and backups.
+    tool = TextField()
+    arguments = JSONField(default=dict)
+    extra = JSONField(default=dict)  # Provider fields that must go back with the call.
+    effect = TextField(default="none")  # none, repeatable or once
+    time_limit = FloatField(default=0)
+    repeats = IntegerField(default=1)
+    approved = BooleanField(default=False)
+    # ready (for its place in the order) or open (a step has it),
+    # then ok, error, refused, denied, cancelled or unknown.
+    status = TextField(default="ready")
+    result = TextField(null=True)
+
+    @property
+    def writes(self) -> bool:
+        return self.effect != "none"
+
+
+class Output(Table):
+    text = TextField()
+
+
+class Approval(Table):
+    """A call that waits for the owner: for a decision or, from ask_user, for an answer."""
+
+    prefix = "a"
+    run_id = IntegerField()
+    call_id = IntegerField()
+    step_id = IntegerField()
+    cause = TextField()  # tool, pattern or question
+    pattern = TextField(null=True)
+    # pending, then approved, always, answered, denied, expired or cancelled.
+    status = TextField(default="pending")
+    answer = TextField(null=True)  # The answer to a question, or the reason for a denial.
+    created_at = FloatField(default=_now)
+    expires_at = FloatField()
+    decided_at = FloatField(null=True)
+
+
+class StandingGrant(Table):
+    prefix = "g"
+    conversation_id = IntegerField()
+    tool = TextField()
+    created_at = FloatField(default=_now)
+
+
+class Spend(Table):
+    run_id = IntegerField()
+    step_id = IntegerField()
+    day = TextField()
+    agent = TextField()
+    route = TextField()
+    prompt_tokens = IntegerField(null=True)
+    completion_tokens = IntegerField(null=True)
+    cost = FloatField(null=True)  # None is unknown, which is not free.
+    created_at = FloatField(default=_now)
+
+
+class Day(Table):
+    date = TextField()
+    cost = FloatField(default=0)
+    extra_allowed = FloatField(default=0)

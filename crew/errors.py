@@ -1,0 +1,58 @@
+"""Errors meant for the owner. Each message names the cause and the fix; the class is the code."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CrewError(Exception):
+    @property
+    def code(self) -> str:
+        return type(self).__name__
+
+
+class BadInput(CrewError):
+    pass
+
+
+class ConfigError(BadInput):
+    pass
+
+
+class NotFound(BadInput):
+    pass
+
+
+class TooLarge(BadInput):
+    pass
+
+
+class Conflict(CrewError):
+    """The request is well formed, but things have moved on."""
+
+
+class InboundBusy(Conflict):
+    pass
+
+
+class Superseded(Conflict):
+    pass
+
+
+class AlreadyDecided(Conflict):
+    pass
+
+
+class NeedsConfirmation(Conflict):
+    pass
+
+
+class StorageUnavailable(CrewError):
+    """The database cannot be written just now, and nothing was changed."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or else all of them."""
+    known = sorted(choices)
+    if near := get_close_matches(word.lower(), known, n=1):
+        return f"Did you mean '{near[0]}'?"
+    return f"Choose from: {', '.join(known)}." if known else "There are none to choose from."

@@ -1,0 +1,125 @@
+"""Reading files that people saved, and writing files that survive a power cut."""
+
+import codecs
+import fcntl
+import logging
+import os
+import secrets
+import stat
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from crew.errors import ConfigError
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+def decode(data: bytes) -> str:
+    """Decodes UTF-8, or UTF-16 that has a byte-order mark. Raises UnicodeDecodeError."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    return data.decode("utf-8-sig")
+
+
+def storable(text: str) -> str:
+    """Text without the lone surrogates and NULs that databases and providers refuse."""
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return whole.replace("\0", "\ufffd")
+
+
+def read_text(path: Path) -> str:
+    """A settings or persona file with plain newlines. A missing file reads as empty."""
+    try:
+        text = decode(path.read_bytes())
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise ConfigError(f"{path}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise ConfigError(f"{path}: this is not UTF-8 text. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def write_file(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Replaces a file whole or not at all, and returns once that is on disk."""
+    path = path.resolve()  # Writes through a link instead of replacing it.
+    make_folder(path.parent)
+    if mode is None and path.exists():
+        mode = stat.S_IMODE(path.stat().st_mode)
+    draft = path.with_name(f".crew-{secrets.token_hex(6)}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda p, flags: os.open(p, flags, mode or 0o666)) as file:
+            if mode is not None:
+                os.fchmod(file.fileno(), mode)
+            file.write(data)
+            file.flush()
+            _sync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    _sync_folder(path.parent)
+
+
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+        _sync_folder(path.parent)
+
+
+def _sync_folder(path: Path) -> None:
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        _sync(folder)
+    finally:
+        os.close(folder)
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if full_sync := getattr(fcntl, "F_FULLFSYNC", None):  # macOS keeps fsync in the disk's cache.
+        fcntl.fcntl(descriptor, full_sync)
+
+
+def fingerprint(path: Path) -> object:
+    """A value that changes when the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+class Reloading(Generic[T]):
+    """A value read from files. It follows their edits, and outlives a bad one."""
+
+    def __init__(self, load: Callable[[], T], *paths: Path) -> None:
+        self._load = load
+        self._paths = paths
+        self._state: tuple[object, T | None, str | None] = (None, None, None)
+
+    def get(self, depends_on: object = None) -> T:
+        """The last good value. Raises ConfigError if there has never been one."""
+        seen, value, problem = self._state
+        current = [depends_on, *map(fingerprint, self._paths)]
+        if current != seen:
+            try:
+                value, problem = self._load(), None
+            except ConfigError as error:
+                problem = str(error)
+                if value is not None:
+                    log.warning("%s The last good version stays in use.", problem)
+            self._state = (current, value, problem)
+        if value is None:
+            raise ConfigError(problem)
+        return value
+
+    @property
+    def problem(self) -> str | None:
+        """What was wrong with the files when they were last read."""
+        return self._state[2]

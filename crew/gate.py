@@ -1,0 +1,62 @@
+"""The gate: the one place that decides whether a tool call is refused, asks first, or runs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from crew import workspace
+from crew.agents import Agent
+from crew.db.tables import Run, StandingGrant
+from crew.tools.base import Tool, ToolError
+from crew.tools.registry import held_tool
+
+
+@dataclass(frozen=True)
+class Refuse:
+    why: str
+
+
+@dataclass(frozen=True)
+class Ask:
+    tool: Tool
+    pattern: str | None = None
+
+
+@dataclass(frozen=True)
+class Allow:
+    tool: Tool
+
+
+Verdict = Refuse | Ask | Allow
+_CONTINUED = "\\\n"
+
+
+def judge(run: Run, agent: Agent, name: str, arguments: dict[str, Any]) -> Verdict:
+    try:
+        tool = held_tool(agent, name)
+        for path in tool.paths_in(arguments):
+            workspace.resolve(agent, path)
+    except ToolError as refusal:
+        return Refuse(str(refusal))
+    if name == "shell_run" and (pattern := _risky(agent, arguments["command"])):
+        return Ask(tool, pattern)
+    if not tool.asks or run.autonomous or is_granted(run, name):
+        return Allow(tool)
+    return Ask(tool)
+
+
+def is_granted(run: Run, tool: str) -> bool:
+    return any(
+        StandingGrant.first("conversation_id = ? AND tool = ?", holder.conversation_id, tool)
+        for holder in run.lineage()
+    )
+
+
+def _risky(agent: Agent, command: str) -> str | None:
+    # Extra spaces and line breaks do not hide a pattern, and one that ends in a space
+    # also matches at the end of the command.
+    spellings = (
+        command.casefold(),
+        f" {' '.join(command.replace(_CONTINUED, '').split())} ".casefold(),
+    )
+    patterns = agent.settings.shell_ask_patterns
+    return next((p for p in patterns if any(p.casefold() in text for text in spellings)), None)

@@ -1,0 +1,1 @@
+"""Talking to OpenRouter and any other OpenAI-compatible server."""

@@ -1,0 +1,129 @@
+"""The one HTTP client for models."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import httpx
+
+from crew.models.faults import ModelFault, fault_from
+from crew.models.reply import Reply
+from crew.models.routes import Endpoint
+from crew.version import VERSION
+
+CONNECT_SECONDS = 10
+LARGEST_RESPONSE = 64_000_000  # Each token of a stream comes in some 300 bytes of JSON.
+
+
+@cache
+def _client() -> httpx.Client:
+    return httpx.Client(
+        headers={"User-Agent": f"crew/{VERSION}"},
+        limits=httpx.Limits(max_connections=None),
+        # A proxy from the environment cannot reach a server on this machine.
+        mounts=dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
+    )
+
+
+def complete(
+    at: Endpoint,
+    body: dict[str, Any],
+    reply: Reply,
+    timeout: float,
+    on_progress: Callable[[], None] = lambda: None,
+) -> None:
+    """Fills `reply`, or raises ModelFault. Even then, `reply` holds whatever was billed."""
+    content = json.dumps(body, separators=(",", ":")).encode()
+    with _exchange(at, "/chat/completions", content, timeout, on_progress) as (response, lines):
+        for payload in _payloads(lines):
+            try:
+                chunk = json.loads(payload)
+                error = chunk.get("error") or (chunk.get("choices") or [{}])[0].get("error")
+                if chunk.get("choices") or chunk.get("usage"):
+                    reply.absorb(chunk)
+            except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+                raise ModelFault("down", "it sent something that is no chat reply") from None
+            if error:
+                raise fault_from(error, response.status_code, response.headers, at)
+    if reply.finish in (None, "error"):
+        raise ModelFault("down", "the reply broke off" if reply.began else "it sent no choices")
+
+
+def get_json(at: Endpoint, path: str, timeout: float = 30) -> Any:
+    with _exchange(at, path, None, timeout, lambda: None) as (_, lines):
+        try:
+            return json.loads(b"\n".join(lines))
+        except ValueError:
+            raise ModelFault("rejected", f"{at.base_url}{path} does not answer in JSON") from None
+
+
+@contextmanager
+def _exchange(
+    at: Endpoint, path: str, content: bytes | None, timeout: float, on_progress: Callable[[], None]
+) -> Iterator[tuple[httpx.Response, Iterator[bytes]]]:
+    deadline = time.monotonic() + timeout
+    headers = at.headers
+    if content is not None:
+        headers |= {"Content-Type": "application/json", "Content-Length": str(len(content))}
+    try:
+        with _client().stream(
+            "GET" if content is None else "POST",
+            at.base_url + path,
+            headers=headers,
+            content=content and iter([content]),  # As plain bytes, httpx would keep it in memory.
+            timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
+        ) as response:
+            lines = _lines(response, deadline, on_progress)
+            if response.status_code != 200:
+                error = _error_in(b"\n".join(lines))
+                raise fault_from(error, response.status_code, response.headers, at)
+            yield response, lines
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise ModelFault("down", f"{at.base_url} cannot be reached ({error})") from None
+    except (httpx.TimeoutException, TimeoutError):
+        raise ModelFault("down", f"no whole reply came within {timeout:g} s") from None
+    except httpx.HTTPError as error:
+        raise ModelFault("down", f"the connection broke ({error})") from None
+
+
+def _lines(
+    response: httpx.Response, deadline: float, on_progress: Callable[[], None]
+) -> Iterator[bytes]:
+    # Not iter_lines(), which also splits at U+2028 and others that JSON may hold unescaped.
+    pending, size = b"", 0
+    for data in response.iter_bytes():
+        size += len(data)
+        if time.monotonic() > deadline:  # Keep-alives would defeat the read timeout.
+            raise TimeoutError
+        if size > LARGEST_RESPONSE:
+            raise ModelFault("rejected", f"the reply passed {LARGEST_RESPONSE:,} bytes")
+        *lines, pending = (pending + data).split(b"\n")
+        yield from lines
+        on_progress()
+    yield pending
+
+
+def _payloads(lines: Iterator[bytes]) -> Iterator[bytes]:
+    """Each event of a stream or, from a server that ignores `stream`, the whole body."""
+    plain = []
+    for line in lines:
+        if line.startswith(b"data:"):
+            if (data := line[5:].strip()) not in (b"", b"[DONE]"):
+                yield data
+        elif line.strip() and not line.startswith((b":", b"event:", b"id:", b"retry:")):
+            plain.append(line)
+    if plain:
+        yield b"\n".join(plain)
+
+
+def _error_in(body: bytes) -> Any:
+    try:
+        parsed = json.loads(body)
+        parsed = parsed[0] if isinstance(parsed, list) else parsed
+        return parsed.get("error") or parsed.get("detail") or parsed
+    except (ValueError, AttributeError, LookupError):
+        text = body[:2000].decode(errors="replace")
+        return "an HTML page" if text.lstrip().startswith("<") else text

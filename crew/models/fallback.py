@@ -1,0 +1,54 @@
+"""Which route to try next, and when. Tenacity decides the delays; the queue does the waiting."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tenacity import RetryCallState, Retrying, wait_exponential, wait_random
+
+from crew import clock
+from crew.models.faults import ModelFault
+
+BACKOFF = wait_exponential(multiplier=0.5, max=60) + wait_random(0, 0.25)
+TRIES = {"down": 3, "empty": 3, "markup": 2, "rejected": 1}
+LONGEST_WAIT_BEFORE_FALLING_BACK = 30
+
+
+@dataclass
+class Fallback:
+    """The failures of one model call so far. `record` is stored with the step."""
+
+    routes: list[str]
+    record: dict[str, dict[str, Any]]
+
+    def note(self, route: str, fault: ModelFault) -> None:
+        counts = self.record.get(route, {}).get("counts", {})
+        counts[fault.kind] = counts.get(fault.kind, 0) + 1
+        state = RetryCallState(Retrying(), None, (), {})
+        state.attempt_number = sum(counts.values())
+        delay = max(BACKOFF(state), fault.retry_after)
+        self.record[route] = {
+            "counts": counts,
+            "kind": fault.kind,
+            "error": str(fault),
+            "ready_at": clock.now() + delay,
+            "exhausted": counts[fault.kind] >= TRIES[fault.kind]
+            or delay > LONGEST_WAIT_BEFORE_FALLING_BACK,
+        }
+
+    def next_route(self) -> str | None:
+        """The first route with tries left, else whichever one that is only down is due soonest."""
+        for route in self.routes:
+            if not self.record.get(route, {}).get("exhausted"):
+                return route
+        down = [route for route in self.routes if self.record[route]["kind"] == "down"]
+        return min(down, key=self.ready_at, default=None)
+
+    def ready_at(self, route: str) -> float:
+        return float(self.record.get(route, {}).get("ready_at", 0))
+
+    def last_fault(self, route: str) -> str | None:
+        return self.record.get(route, {}).get("kind")
+
+    def summary(self) -> str:
+        failed = (route for route in self.routes if route in self.record)
+        return " ".join(f"{route}: {self.record[route]['error']}." for route in failed)

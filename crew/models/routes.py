@@ -1,0 +1,43 @@
+"""From a route, provider:model, to the address and key that serve it."""
+
+from dataclasses import dataclass, field
+
+from crew import secrets
+from crew.config.settings import config
+from crew.errors import ConfigError
+from crew.home import home
+
+NO_ROUTES = (
+    "No model is set up yet. Run `crew init` to add OpenRouter or a local server, "
+    "or `crew demo` to try Crew without one."
+)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    base_url: str
+    key_name: str | None = None
+    key: str | None = field(default=None, repr=False)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+
+def model_of(route: str) -> str:
+    return route.partition(":")[2]
+
+
+def endpoint(route: str) -> Endpoint:
+    name = route.partition(":")[0]
+    provider = config().providers.get(name)
+    if provider is None:
+        raise ConfigError(f"The provider '{name}' is not in {home.config}. Add it there.")
+    key = secrets.key(provider.api_key_env) if provider.api_key_env else None
+    if provider.api_key_env and not key:
+        raise ConfigError(
+            f"The key for {name} is missing. Add {provider.api_key_env}=... to {home.env}, "
+            "or run `crew init`."
+        )
+    return Endpoint(name, provider.base_url, provider.api_key_env, key)

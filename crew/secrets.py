@@ -1,0 +1,144 @@
+"""Where secrets come from, and how they are kept out of everything else."""
+
+import io
+import logging
+import os
+import re
+import secrets
+import unicodedata
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from dotenv.parser import parse_stream
+
+from crew.errors import ConfigError
+from crew.files import Reloading, read_text, write_file
+from crew.home import home
+
+T = TypeVar("T")
+
+MASK = "[secret]"
+SHORTEST_MASKED = 6  # Masking a shorter value would garble ordinary words.
+VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_QUOTES = "\"'“”‘’"
+
+# Values seen once stay masked, since a key that was replaced may still be valid.
+_known: frozenset[str] = frozenset()
+
+
+def remember(*values: str) -> None:
+    global _known
+    if new := {value for value in values if len(value) >= SHORTEST_MASKED} - _known:
+        _known = _known | new
+
+
+def _trim(value: str) -> str:
+    """Drops what copying and pasting adds: invisible characters, spaces and quotes."""
+    visible = "".join(char for char in value if unicodedata.category(char) != "Cf")
+    return visible.strip().strip(_QUOTES).strip()
+
+
+def clean_key(name: str, pasted: str) -> str:
+    """A key that is fit for a header. The error names the stray character, never the key."""
+    key = _trim(pasted)
+    remember(key)
+    for position, char in enumerate(key, 1):
+        if not "!" <= char <= "~":
+            raise ConfigError(
+                f"{name} has a stray character at position {position}: "
+                f"{unicodedata.name(char, 'a control character')} (U+{ord(char):04X}). "
+                "Copy the key again."
+            )
+    return key
+
+
+def _read_env(path: Path) -> dict[str, str]:
+    values = {}
+    for entry in parse_stream(io.StringIO(read_text(path))):
+        if entry.key is None and not entry.error:
+            continue
+        if entry.key is None or entry.value is None or not VARIABLE_NAME.fullmatch(entry.key):
+            text = entry.original.string
+            line = entry.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            raise ConfigError(f"{path}:{line}: write this line as NAME=value.")
+        values[entry.key] = entry.value
+        remember(entry.value, _trim(entry.value))
+    return values
+
+
+@cache
+def _env_file(root: Path) -> Reloading[dict[str, str]]:
+    remember(*(_trim(value) for name, value in os.environ.items() if _SECRET_NAME.search(name)))
+    with suppress(ConfigError):
+        remember(_trim(read_text(home.token)))
+    return Reloading(partial(_read_env, home.env), home.env)
+
+
+def env_problem() -> str | None:
+    source = _env_file(home.root)
+    with suppress(ConfigError):
+        source.get()
+    return source.problem
+
+
+def variable(name: str) -> str | None:
+    """A variable from the real environment, else from the home's env file."""
+    return os.environ.get(name) or _env_file(home.root).get().get(name) or None
+
+
+def key(name: str) -> str | None:
+    return clean_key(name, variable(name) or "") or None
+
+
+def save_variable(name: str, value: str) -> None:
+    """Sets one line of the env file, and keeps the others as they are."""
+    entries = parse_stream(io.StringIO(read_text(home.env)))
+    kept = "".join(entry.original.string for entry in entries if entry.key != name).rstrip("\n")
+    if not re.fullmatch(r"[\w.:/+=-]*", value):
+        value = "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    write_file(home.env, f"{kept}\n{name}={value}\n".lstrip("\n").encode(), mode=0o600)
+
+
+def login_token() -> str:
+    """The token for the page and the API, made on first use."""
+    if token := key("CREW_TOKEN") or clean_key(str(home.token), read_text(home.token)):
+        return token
+    token = secrets.token_urlsafe(24)
+    write_file(home.token, f"{token}\n".encode(), mode=0o600)
+    remember(token)
+    return token
+
+
+def known_secrets() -> frozenset[str]:
+    env_problem()  # Reading the file is what teaches us its values.
+    return _known
+
+
+@lru_cache(maxsize=1)
+def _pattern(values: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))) or "(?!)")
+
+
+def redact(value: T) -> T:
+    """Masks every known secret in a string, or anywhere inside lists and dicts."""
+    masked: T = _masked(value, _pattern(known_secrets()))
+    return masked
+
+
+def _masked(value: Any, pattern: re.Pattern[str]) -> Any:
+    if isinstance(value, str):
+        return pattern.sub(MASK, value)
+    if isinstance(value, dict):
+        return {name: _masked(item, pattern) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_masked(item, pattern) for item in value]
+    return value
+
+
+class RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        # Reading the env file can itself log, so this uses what is known already.
+        return _pattern(_known).sub(MASK, super().format(record))

@@ -1,0 +1,166 @@
+"""The @tool decorator, and what a tool may return. A tool never touches the queue."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+if TYPE_CHECKING:
+    from crew.agents import Agent
+    from crew.db.tables import Run
+    from crew.tools.signature import Signature
+
+TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class ToolError(Exception):
+    """A failure whose message is the call's result, for the model to act on."""
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """Given to a parameter with this annotation. The model neither sees nor sets it."""
+
+    agent: Agent
+    run: Run
+    key: str  # The same on every attempt at one call, and on no other call.
+
+    @property
+    def workspace(self) -> Path:
+        return self.path(".")
+
+    def path(self, path: str) -> Path:
+        """Resolves a path inside the workspace, or raises ToolError."""
+        from crew import workspace
+
+        self.agent.workspace.mkdir(parents=True, exist_ok=True)
+        return workspace.resolve(self.agent, path)
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    write: Callable[[], object] | None = None  # Joins the step's commit, so it happens once.
+
+
+# Requests: what a tool returns when its work needs steps of its own.
+
+
+@dataclass(frozen=True)
+class RunCommand:
+    command: str
+    folder: Path
+    environment: dict[str, str]
+    timeout: float
+
+
+@dataclass(frozen=True)
+class AskOwner:
+    """The question is in the call's arguments."""
+
+
+@dataclass(frozen=True)
+class StartChild:
+    agent: Agent
+    task: str
+    files: list[str]
+
+
+Request = RunCommand | AskOwner | StartChild
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., Any]
+    read_only: bool
+    repeatable: bool
+    asks: bool
+    paths: Sequence[str]
+    timeout: float
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def effect(self) -> str:
+        return "none" if self.read_only else "repeatable" if self.repeatable else "once"
+
+    @cached_property
+    def signature(self) -> Signature:
+        from crew.tools.signature import Signature
+
+        return Signature(self.function)
+
+    def paths_in(self, arguments: dict[str, Any]) -> list[str]:
+        values = [arguments[name] for name in self.paths if arguments.get(name) is not None]
+        return [path for value in values for path in ([value] if isinstance(value, str) else value)]
+
+    def invoke(self, context: ToolContext, arguments: dict[str, Any]) -> Result | Request:
+        returned = self.function(**self.signature.bind(context, arguments))
+        if inspect.iscoroutine(returned):
+            import asyncio
+
+            returned = asyncio.run(returned)
+        return returned if isinstance(returned, Result | Request) else Result(as_text(returned))
+
+
+@overload
+def tool(function: Callable[..., Any], /) -> Tool: ...
+@overload
+def tool(
+    *,
+    read_only: bool = ...,
+    repeatable: bool = ...,
+    asks: bool | None = ...,
+    paths: Sequence[str] = ...,
+    timeout: float = ...,
+) -> Callable[[Callable[..., Any]], Tool]: ...
+def tool(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    read_only: bool = False,
+    repeatable: bool = False,
+    asks: bool | None = None,
+    paths: Sequence[str] = (),
+    timeout: float = 120,
+) -> Any:
+    """Makes a function a tool. Its schema comes from its type hints and docstring.
+
+    Args:
+        read_only: It changes nothing, so it may run beside other calls and be repeated.
+        repeatable: It changes something, but doing so twice is harmless.
+        asks: Whether it needs the owner's approval. By default, unless it is read-only.
+        paths: The parameters that hold workspace paths, for the gate to check.
+        timeout: Seconds after which the call is given up.
+    """
+
+    def make(function: Callable[..., Any]) -> Tool:
+        must_ask = not read_only if asks is None else asks
+        named = [paths] if isinstance(paths, str) else paths
+        return Tool(function, read_only, repeatable or read_only, must_ask, named, float(timeout))
+
+    return make(function) if function else make
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return "Done."
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="replace")
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str)
+    except (TypeError, ValueError):
+        return str(value)

@@ -1,0 +1,95 @@
+"""A command as the server sees it: a folder that its keeper (keeper.py) locks and writes to."""
+
+import fcntl
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from crew.files import make_folder
+from crew.home import home
+from crew.tools.base import RunCommand
+
+_KEEPER = Path(__file__).with_name("keeper.py")
+
+
+class Command:
+    def __init__(self, key: str) -> None:
+        self._folder = home.commands / key
+
+    @property
+    def running(self) -> bool:
+        try:
+            with (self._folder / "lock").open("rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except FileNotFoundError:
+            pass
+        return False
+
+    @property
+    def started(self) -> bool:
+        # In this order: a keeper writes `pid` only while it holds the lock.
+        return self.running or (self._folder / "pid").exists()
+
+    def start(self, request: RunCommand) -> None:
+        """Starts the command, unless it has ever been started."""
+        make_folder(self._folder)
+        orders = {
+            "shell": shutil.which("bash") or "/bin/sh",
+            "command": request.command,
+            "folder": str(request.folder),
+            "environment": request.environment,
+            "timeout": request.timeout,
+        }
+        with (self._folder / "lock").open("wb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (self._folder / "pid").exists():
+                subprocess.run(
+                    [sys.executable, "-I", "-S", "-X", "utf8", _KEEPER],
+                    input=json.dumps(orders).encode(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    cwd=self._folder,
+                    env={},
+                    pass_fds=[lock.fileno()],
+                    start_new_session=True,
+                    check=True,
+                )
+
+    def stop(self) -> None:
+        """Leaves a file instead of a signal, so it also stops one that is about to start."""
+        make_folder(self._folder)
+        (self._folder / "stop").touch()
+
+    def output(self) -> str:
+        try:
+            return (self._folder / "output").read_bytes().decode(errors="replace")
+        except FileNotFoundError:
+            return ""
+
+    def ending(self) -> tuple[str, str]:
+        """The status and the result of a command that is no longer running."""
+        rc, output = self._folder / "rc", self.output().rstrip("\n")
+        ended = json.loads(rc.read_text()) if rc.exists() else {"stopped": "signal"}
+        if "error" in ended or ended["stopped"] in ("signal", "cancel"):
+            cause = ended.get("error", "it was killed, or the machine went down")
+            return "unknown", (
+                f"The command was cut off ({cause}): outcome unknown. It was not run again. "
+                f"Check what it did before repeating it. Its output so far:\n{output}"
+            )
+        if ended["stopped"]:
+            verdict = f"timed out after {ended['timeout']:g} s and was killed"
+        else:
+            verdict = f"exit code {ended['code']}"
+        status = "error" if ended["stopped"] or ended["code"] else "ok"
+        return status, f"{output}\n[{verdict}]".lstrip("\n")
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def all_commands() -> dict[str, Command]:
+    return {folder.name: Command(folder.name) for folder in home.commands.glob("*")}

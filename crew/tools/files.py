@@ -1,0 +1,144 @@
+"""The workspace tools."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from crew import workspace
+from crew.files import decode, write_file
+from crew.tools.base import ToolContext, ToolError, tool
+
+LARGEST_FILE = 10_000_000
+MOST_ENTRIES = 1000
+MOST_MATCHES = 200
+SEARCH_SECONDS = 10
+_NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
+
+
+@tool(read_only=True, paths=["path"])
+def workspace_list(context: ToolContext, path: str = ".") -> str:
+    """List a folder of the workspace, with file sizes in bytes."""
+    folder = context.path(path)
+    if not folder.is_dir():
+        raise ToolError(f"'{path}' is not a folder.")
+    entries = sorted(folder.iterdir())
+    lines = [
+        f"{entry.name}/" if entry.is_dir() else f"{entry.name} ({entry.lstat().st_size})"
+        for entry in entries[:MOST_ENTRIES]
+    ]
+    if len(entries) > MOST_ENTRIES:
+        lines.append(f"… and {len(entries) - MOST_ENTRIES} more.")
+    return "\n".join(lines) or "The folder is empty."
+
+
+@tool(read_only=True, paths=["path"])
+def workspace_read(context: ToolContext, path: str) -> str:
+    """Read a text file in the workspace."""
+    return text_of(context.path(path), path) or "The file is empty."
+
+
+@tool(read_only=True, paths=["path"])
+def workspace_search(context: ToolContext, pattern: str, path: str = ".") -> str:
+    """Find lines in the workspace's text files, ignoring case.
+
+    Args:
+        pattern: Plain text or a regular expression.
+        path: The folder or file to search.
+    """
+    import regex  # Unlike `re`, it can time out, and lets other threads run meanwhile.
+
+    expression = regex.compile(regex.escape(pattern), regex.IGNORECASE)
+    with suppress(regex.error, RecursionError):
+        if not regex.search(r"\d{4,},?\d*\}", pattern):  # Huge counts take gigabytes to compile.
+            expression = regex.compile(f"(?:{pattern})|{regex.escape(pattern)}", regex.IGNORECASE)
+    root, deadline = context.path(path), time.monotonic() + SEARCH_SECONDS
+    found: list[str] = []
+    try:
+        for name, text in _texts_under(context, root):
+            for number, line in enumerate(text.split("\n"), 1):
+                left = max(deadline - time.monotonic(), 0)
+                if match := expression.search(line, timeout=left, concurrent=True):
+                    start = max(match.start() - 100, 0)
+                    found.append(f"{name}:{number}: {line[start : start + 300].rstrip()}")
+                if len(found) == MOST_MATCHES:
+                    return "\n".join([*found, f"Stopped at {MOST_MATCHES} matches. Narrow it."])
+                if not left:
+                    raise TimeoutError
+    except TimeoutError:
+        found.append(
+            f"Stopped after {SEARCH_SECONDS} s. Use a simpler pattern or a smaller folder."
+        )
+    return "\n".join(found) or "No matches."
+
+
+@tool(repeatable=True, paths=["path"])
+def workspace_write(context: ToolContext, path: str, content: str) -> str:
+    """Create or replace a file in the workspace, with any folders it needs."""
+    target = context.path(path)
+    if target.exists() and not target.is_file():
+        raise ToolError(f"'{path}' is not a file. Give a file name.")
+    write_file(target, content.encode())
+    return f"Wrote {len(content)} characters to {path}."
+
+
+@tool(paths=["path"])
+def workspace_edit(context: ToolContext, path: str, old: str, new: str) -> str:
+    """Replace one piece of text in a workspace file.
+
+    Args:
+        old: The exact text to replace. It must occur exactly once.
+    """
+    target = context.path(path)
+    try:
+        text = bytes_of(target, path).decode()  # Keeps a byte-order mark as it is.
+    except UnicodeDecodeError:
+        raise ToolError(f"'{path}' is not UTF-8 text, so it cannot be edited safely.") from None
+    if "\r\n" in text and "\r" not in old + new and (old not in text or "\n" not in old):
+        old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
+    if not old or (count := text.count(old)) == 0:
+        raise ToolError(f"`old` does not occur in {path}. Read the file and copy the text exactly.")
+    if count > 1:
+        raise ToolError(
+            f"`old` occurs {count} times in {path}. Include more of the text around it."
+        )
+    write_file(target, text.replace(old, new).encode())
+    return f"Edited {path}."
+
+
+def bytes_of(target: Path, name: str, largest: int = LARGEST_FILE) -> bytes:
+    if not target.exists():
+        raise ToolError(f"'{name}' does not exist. Use workspace_list to see what does.")
+    if not target.is_file():  # Opening a pipe or a device could block for ever.
+        raise ToolError(f"'{name}' is not a regular file.")
+    if (size := target.stat().st_size) > largest:
+        raise ToolError(f"'{name}' has {size:,} bytes; the limit is {largest:,}. Use a command.")
+    return target.read_bytes()
+
+
+def text_of(target: Path, name: str) -> str:
+    data = bytes_of(target, name)
+    try:
+        text = decode(data)
+    except UnicodeDecodeError:
+        text = data.decode(errors="replace")
+    if "\0" in text:
+        raise ToolError(f"'{name}' is a binary file of {len(data):,} bytes, not text.")
+    return text
+
+
+def _texts_under(context: ToolContext, start: Path) -> Iterator[tuple[str, str]]:
+    root = workspace.root_of(context.agent)
+    if not start.exists():
+        raise ToolError(f"'{start.relative_to(root)}' does not exist.")
+    walk = os.walk(start) if start.is_dir() else [(str(start.parent), [], [start.name])]
+    for folder, subfolders, names in walk:
+        subfolders[:] = sorted(set(subfolders) - _NOT_SEARCHED)
+        for name in sorted(names):
+            relative = str(Path(folder, name).relative_to(root))
+            try:
+                # Each file is resolved, since any one of them may be a link that leads out.
+                yield relative, text_of(context.path(f"./{relative}"), relative)
+            except (ToolError, OSError):
+                yield relative, ""

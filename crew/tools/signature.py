@@ -1,0 +1,125 @@
+"""A function's parameters as a JSON Schema, and a model's arguments as that function's."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, get_args, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic_core import ErrorDetails
+
+from crew.files import storable
+from crew.text import excerpt
+from crew.tools.base import ToolContext, ToolError
+
+
+class Signature:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = function.__name__
+        about, _, documented = (inspect.getdoc(function) or "").partition("Args:\n")
+        notes = dict(re.findall(r"(?m)^ {2,4}(\w+)(?: \(.*?\))?: (.+(?:\n {5,}.+)*)", documented))
+        hints = get_type_hints(function, include_extras=True)
+        self._context_parameters = [name for name, hint in hints.items() if hint is ToolContext]
+        self._optional: set[str] = set()
+        fields: dict[str, Any] = {}
+        for name, parameter in inspect.signature(function).parameters.items():
+            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+                raise TypeError(f"{self._name}: give '{parameter}' a plain name of its own")
+            if name in self._context_parameters:
+                continue
+            field: dict[str, Any] = {"alias": name}
+            if parameter.default is not parameter.empty:
+                self._optional.add(name)
+                field["default"] = parameter.default
+            if name in notes:
+                field["description"] = " ".join(notes[name].split())
+            # The prefix lets a parameter be called `json` or `schema`, which pydantic reserves.
+            fields[f"arg_{name}"] = (hints.get(name, Any), Field(**field))
+        self._model: type[BaseModel] = create_model(
+            self._name, __config__=ConfigDict(extra="forbid"), **fields
+        )
+        self.parameter_names = [name.removeprefix("arg_") for name in fields]
+        parameters = _without_titles(self._model.model_json_schema())
+        described = {"name": self._name, "description": " ".join(about.split())}
+        self.schema = {"type": "function", "function": described | {"parameters": parameters}}
+
+    def convert(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The arguments as they will run. Only conversions that lose nothing are made."""
+        arguments = {k: v for k, v in given.items() if v is not None or k not in self._optional}
+        try:
+            self._model.model_validate(arguments)
+        except ValidationError as invalid:
+            for error in invalid.errors():
+                if len(error["loc"]) == 1 and error["type"] != "missing":
+                    arguments[str(error["loc"][0])] = _as_meant(error)
+        valid = self._validate(arguments)
+        converted = valid.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        nulls = {name: None for name in given.keys() - arguments.keys() if self._takes_null(name)}
+        return converted | nulls
+
+    def bind(self, context: ToolContext, arguments: dict[str, Any]) -> dict[str, Any]:
+        valid = self._validate(arguments)
+        bound = {name.removeprefix("arg_"): getattr(valid, name) for name in valid.model_fields_set}
+        return bound | dict.fromkeys(self._context_parameters, context)
+
+    def _takes_null(self, name: str) -> bool:
+        return type(None) in get_args(self._model.model_fields[f"arg_{name}"].annotation)
+
+    def _validate(self, arguments: dict[str, Any]) -> BaseModel:
+        try:
+            return self._model.model_validate(arguments)
+        except ValidationError as invalid:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors()[:5])
+            names = ", ".join(self.parameter_names)
+            raise ToolError(
+                f"Invalid arguments for {self._name}({names}). {'; '.join(faults)}."
+            ) from None
+
+
+def parse_arguments(raw: str) -> dict[str, Any]:
+    """The JSON object that a model meant. Broken JSON is never repaired."""
+    try:
+        value = json.loads(raw, parse_constant=_refuse) if raw.strip() else {}
+        if isinstance(value, str):  # An object that was encoded twice.
+            value = json.loads(value, parse_constant=_refuse) if value.strip() else {}
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    except (ValueError, RecursionError) as error:
+        raise ToolError(
+            f"The arguments are not valid JSON ({error}): {excerpt(raw, 200)}"
+        ) from None
+    if not isinstance(value, dict):
+        raise ToolError(f"The arguments must be a JSON object, not {excerpt(raw, 200)}")
+    if storable(text) != text:
+        raise ToolError("The arguments hold half of a surrogate pair, which is not valid text.")
+    return value
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not a JSON value")
+
+
+def _as_meant(error: ErrorDetails) -> Any:
+    value, wanted = error["input"], error["type"]
+    if wanted == "string_type" and type(value) is int:
+        return str(value)
+    if wanted in ("list_type", "tuple_type", "dict_type", "model_type") and isinstance(value, str):
+        with suppress(ValueError):
+            if isinstance(decoded := json.loads(value), list | dict):
+                return decoded
+        if wanted in ("list_type", "tuple_type") and not value.startswith("["):
+            return [value] if value else []
+    return value
+
+
+def _without_titles(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_without_titles(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_titles(value)
+        for key, value in schema.items()
+        if not (key == "title" and isinstance(value, str))
+    }
