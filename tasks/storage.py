@@ -1,0 +1,125 @@
+"""Huey's storage, on the step table: a worker claims a step instead of deleting it."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+
+from huey.storage import BaseStorage
+
+from crew import clock
+from crew.db.connection import after_commit, database, transaction
+from crew.errors import StorageUnavailable
+from tasks.table import ALONE, QUICK, SLOW, Step
+
+log = logging.getLogger(__name__)
+
+# How soon we notice a laptop that woke, or a step that another process wrote.
+LOOK_SECONDS = 1.0
+
+
+class StepStorage(BaseStorage):  # type: ignore[misc]
+    blocking = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._lookout = threading.Lock()
+        self._bell = threading.Event()
+        self._worker = threading.local()
+        self.open(slow_workers=0, scope=None, patrol=lambda: None)
+
+    def open(self, slow_workers: int, scope: int | None, patrol: Callable[[], None]) -> None:
+        self._slow_workers = slow_workers
+        self._in_scope = "" if scope is None else f"AND scope = {scope:d}"
+        self._patrol = patrol
+        self._open = slow_workers > 0
+
+    def shut(self) -> None:
+        self._open = False
+        self.ring()
+
+    def ring(self) -> None:
+        self._bell.set()
+
+    def enqueue(self, data: Step, priority: float | None = None) -> None:
+        """Joins the caller's transaction, so a step and what leads to it land together."""
+        with transaction():
+            data.store()
+            after_commit(self.ring)
+
+    def reserve(self) -> tuple[Step | None, Step | None]:
+        step = self._await_step()
+        return step, step
+
+    def claim_successor(self) -> None:
+        """Claims this worker's next step in the commit that ends its last, to save a disk sync."""
+        if step := self._claim():
+            after_commit(lambda: setattr(self._worker, "successor", step))
+
+    def take_successor(self) -> Step | None:
+        step: Step | None = vars(self._worker).pop("successor", None)
+        return step
+
+    def _await_step(self) -> Step | None:
+        # One idle worker watches the clock and the table. The others block on this lock.
+        with self._lookout:
+            while self._open:
+                self._bell.clear()
+                try:
+                    self._patrol()
+                    until_timer = self._until_next_timer()
+                    if until_timer <= 0 or self._next_in_line():
+                        with transaction():
+                            self._queue_due_timers()
+                            step = self._claim()
+                        if step:
+                            return step
+                    else:
+                        self._bell.wait(min(until_timer, LOOK_SECONDS))
+                except StorageUnavailable as error:
+                    log.warning("%s", error)
+                    time.sleep(LOOK_SECONDS)
+        return None
+
+    def _until_next_timer(self) -> float:
+        # Asking lane by lane lets the index answer, however many steps are parked.
+        earliest = (
+            "SELECT min(due_at) AS at FROM step "
+            f"WHERE status = 'waiting' AND lane = ? {self._in_scope}"
+        )
+        sql = f"SELECT min(at) FROM ({earliest} UNION ALL {earliest})"
+        due_at = database.execute_sql(sql, (SLOW, QUICK)).fetchall()[0][0]
+        return LOOK_SECONDS if due_at is None else float(due_at - clock.now())
+
+    def _queue_due_timers(self) -> None:
+        database.execute_sql(
+            "UPDATE step SET status = 'queued' "
+            f"WHERE status = 'waiting' AND lane IN (?, ?) AND due_at <= ? {self._in_scope}",
+            (SLOW, QUICK, clock.now()),
+        )
+
+    def _next_in_line(self) -> Step | None:
+        lanes = database.execute_sql("SELECT lane FROM step WHERE status = 'running'").fetchall()
+        running = Counter(lane for (lane,) in lanes)
+        quick = self._head_of(QUICK)
+        if quick or running[ALONE]:
+            return quick
+        if suspect := self._head_of(ALONE):
+            return None if running else suspect
+        return self._head_of(SLOW) if running[SLOW] < self._slow_workers else None
+
+    def _head_of(self, lane: str) -> Step | None:
+        return Step.first(f"status = 'queued' AND lane = ? {self._in_scope} ORDER BY due_at", lane)
+
+    def _claim(self) -> Step | None:
+        step = self._next_in_line() if self._open else None
+        if step:
+            step.change(
+                status="running",
+                due_at=None,
+                claimed_at=clock.now(),
+                claims=step.claims + 1,
+                attempts=step.attempts + (step.cause != "wait"),
+            )
+        return step
