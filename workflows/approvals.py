@@ -1,0 +1,121 @@
+"""Calls that wait for the owner, and the owner's decisions. The first decision wins."""
+
+from typing import Literal
+
+from crew import clock, gate
+from crew.db.connection import transaction
+from crew.db.tables import Approval, Call, Run, StandingGrant
+from crew.errors import AlreadyDecided, BadInput, TooLarge
+from crew.files import storable
+from crew.text import duration
+from tasks import control
+from tasks.steps import Wait
+from tasks.table import Step
+from workflows.queueing import queue_step
+
+Decision = Literal["approve", "deny", "always"]
+PENDING = "status = 'pending' AND expires_at > ?"
+LONGEST_ANSWER = 20_000
+
+_NO_WORKAROUND = (
+    "Nothing was run. Do not try to reach the same effect with another tool. "
+    "Tell the owner what is left undone."
+)
+_WAS = {
+    "approved": "was already approved",
+    "always": "was already approved, with always",
+    "answered": "was already answered",
+    "denied": "was already denied",
+    "cancelled": "was cancelled with its turn",
+}
+
+
+def request(call: Call, cause: str, pattern: str | None = None) -> None:
+    """Parks a call until the owner decides. A call's arguments never change once it is stored."""
+    run = Run.load(call.run_id)
+    expires_at = clock.now() + run.approval_ttl
+    step = queue_step("approval_wait", run, Wait(expires_at), call=call.id)
+    call.change(status="open")
+    about = {"run_id": run.id, "call_id": call.id, "step_id": step.id}
+    Approval.add(cause=cause, pattern=pattern, expires_at=expires_at, **about)
+
+
+def pending(after: int = 0, limit: int = -1) -> list[Approval]:
+    return Approval.where(f"{PENDING} AND id > ? ORDER BY id LIMIT ?", clock.now(), after, limit)
+
+
+def decide(ref: str, decision: Decision | None, answer: str | None = None) -> Approval:
+    """Records a decision. `answer` answers a question, or gives the reason for a denial."""
+    answer = storable(answer or "").strip() or None
+    if answer and len(answer) > LONGEST_ANSWER:
+        raise TooLarge(f"An answer or reason holds at most {LONGEST_ANSWER:,} characters.")
+    with transaction():
+        approval = Approval.named(ref)
+        if approval.status != "pending" or approval.expires_at <= clock.now():
+            was = _WAS.get(approval.status, "has expired")
+            raise AlreadyDecided(f"{approval.ref} {was}, so this changes nothing.")
+        _record(approval, _status_for(approval, decision, answer), answer)
+        if approval.status == "always":
+            _grant(approval)
+        return approval
+
+
+def settle(step: Step) -> Approval:
+    """The approval that a step waits on, marked expired if its time is up."""
+    [approval] = Approval.where("step_id = ?", step.id)
+    if approval.status == "pending" and approval.expires_at <= clock.now():
+        approval.change(status="expired", decided_at=approval.expires_at)
+    step.output = {"decision": approval.status}
+    return approval
+
+
+def answer_to(approval: Approval, call: Call) -> str | None:
+    if approval.status == "answered":
+        return f"The owner answered: {approval.answer}"
+    if approval.cause == "question" and approval.status == "expired":
+        default = call.arguments.get("default")
+        return f"No answer came in time, so go on with the default: {default}" if default else None
+    return None
+
+
+def denial_text(approval: Approval) -> str:
+    waited = duration(approval.expires_at - approval.created_at)
+    reason = f" The reason given: {approval.answer}\n" if approval.answer else " "
+    if approval.cause == "question":
+        what = f"did not answer within {waited}" if approval.status == "expired" else "declined"
+        return f"The owner {what}.{reason}Go on without an answer only where that is safe."
+    if approval.status == "expired":
+        return f"Denied: the approval expired after {waited} with no decision. {_NO_WORKAROUND}"
+    return f"Denied by the owner.{reason}{_NO_WORKAROUND}"
+
+
+def _status_for(approval: Approval, decision: Decision | None, answer: str | None) -> str:
+    if decision == "deny":
+        return "denied"
+    if approval.cause == "question":
+        if answer is None:
+            raise BadInput(f"{approval.ref} is a question. Give an answer, or deny it.")
+        return "answered"
+    if decision is None:
+        raise BadInput(f"{approval.ref} needs a decision: approve, deny or always.")
+    return "always" if decision == "always" else "approved"
+
+
+def _record(approval: Approval, status: str, answer: str | None = None) -> None:
+    approval.change(status=status, answer=answer, decided_at=clock.now())
+    control.wake(approval.step_id)
+
+
+def _grant(approval: Approval) -> None:
+    run, tool = Run.load(approval.run_id), Call.load(approval.call_id).tool
+    if not StandingGrant.first("conversation_id = ? AND tool = ?", run.conversation_id, tool):
+        StandingGrant.add(conversation_id=run.conversation_id, tool=tool)
+    # Calls that already wait, and that the grant would have let through, need no second click.
+    in_tree = (
+        "run_id IN (SELECT id FROM run WHERE status = 'running' AND coalesce(root_id, id) = ?)"
+    )
+    for other in Approval.where(
+        f"{PENDING} AND cause = 'tool' AND {in_tree}", clock.now(), run.tree_id
+    ):
+        if gate.is_granted(Run.load(other.run_id), Call.load(other.call_id).tool):
+            _record(other, "approved")

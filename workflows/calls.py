@@ -1,0 +1,60 @@
+"""Carrying out one tool call: the gate once more, then the tool, then whatever it asks for."""
+
+import logging
+from functools import partial
+
+from crew import agents, gate
+from crew.db.tables import Call, Run
+from crew.errors import CrewError
+from crew.tools.base import AskOwner, Result, RunCommand, StartChild, Tool, ToolContext, ToolError
+from tasks.steps import Commit
+from tasks.table import Step
+from workflows import approvals, children, commands, rounds
+from workflows.results import give_result
+
+log = logging.getLogger(__name__)
+
+
+def carry_out(step: Step, call: Call) -> Commit:
+    if step.cause == "overdue" or (step.was_cut and call.effect == "once"):
+        return _give_up(step, call)
+
+    run = Run.load(call.run_id)
+    try:
+        agent = agents.agent(run.agent)
+    except CrewError as error:
+        return partial(rounds.hold_back, call, gate.Refuse(str(error)))
+    # Files and settings may have changed while the call waited.
+    verdict = gate.judge(run, agent, call.tool, call.arguments)
+    if isinstance(verdict, gate.Refuse) or (isinstance(verdict, gate.Ask) and not call.approved):
+        return partial(rounds.hold_back, call, verdict)
+
+    try:
+        return _invoke(step, call, verdict.tool, ToolContext(agent, run, call.key))
+    except (ToolError, CrewError) as error:
+        return give_result(step, call, "error", f"Error: {error}")
+    except (Exception, SystemExit) as error:
+        log.warning("The tool %s raised an error in step %s", call.tool, step.ref, exc_info=error)
+        return give_result(step, call, "error", f"Error: {type(error).__name__}: {error}")
+
+
+def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
+    match tool.invoke(context, call.arguments):
+        case Result(text, write):
+            return give_result(step, call, "ok", text, write)
+        case RunCommand() as request:
+            return commands.start(step, call, request)
+        case StartChild() as request:
+            return children.start(step, context, request)
+        case AskOwner():
+            return partial(approvals.request, call, "question")
+
+
+def _give_up(step: Step, call: Call) -> Commit:
+    cause = "Crew stopped while this call ran"
+    if step.cause == "overdue":
+        cause = f"This call timed out after {call.time_limit:g} s"
+    if not call.writes:
+        return give_result(step, call, "error", f"Error: {cause}.")
+    text = f"{cause}: outcome unknown. It was not run again. Check what it did before repeating it."
+    return give_result(step, call, "unknown", text)

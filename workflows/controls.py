@@ -1,0 +1,112 @@
+"""What the owner can do to a run: cancel it, retry a step, or resume it after a halt."""
+
+import math
+
+from crew import agents
+from crew.config.schema import Shared
+from crew.config.settings import config
+from crew.db.connection import transaction
+from crew.db.tables import Call, Message, Run
+from crew.errors import BadInput, Conflict, NeedsConfirmation, Superseded
+from tasks import control
+from tasks.table import Step
+from workflows import limits, rounds, runs
+
+
+def cancel(run_ref: str) -> Run:
+    """Cancels a run and its children. On one that has ended, dismisses its failed steps."""
+    with transaction():
+        run = Run.named(run_ref)
+        if run.ended:
+            runs.dismiss_failures(run)
+        else:
+            runs.end(run, "cancelled", "owner")
+        return Run.load(run.id)
+
+
+def retry(step_ref: str, confirm: bool = False) -> Step:
+    """Goes on from a failed step, or ends the delay of one that waits to try again."""
+    with transaction():
+        step = Step.named(step_ref)
+        if step.status == "waiting" and step.cause == "retry":
+            control.wake(step.id)
+        elif step.status != "failed":
+            raise Conflict(f"{step.ref} is {step.status}. Only a failed step can be retried.")
+        elif step.run_id is None or step.kind == "stop_command":
+            control.reopen(step)
+        else:
+            _go_on_from(step, Run.load(step.run_id), confirm)
+        return Step.load(step.id)
+
+
+def resume(run_ref: str, steps: int | None = None, usd: float | None = None) -> Run:
+    """Continues a halted run. By default, each limit that it has reached is granted once more."""
+    if (steps is not None and not 1 <= steps <= 10**6) or (
+        usd is not None and not 0 < usd < math.inf
+    ):
+        raise BadInput("Give from 1 to 1,000,000 more steps, and more than 0 dollars.")
+    with transaction():
+        run = Run.named(run_ref)
+        if run.status != "halted":
+            hint = " Use `crew retry` on its failed step." if run.status == "failed" else ""
+            raise Conflict(f"{run.ref} is {run.status}. Only a halted run can be resumed.{hint}")
+        _reopen(run)
+        settings = agents.agent(run.agent).settings
+        some_money = (
+            Shared().cost_cap_usd or 0
+        )  # For a cap of zero, which granted again is nothing.
+        if steps or run.model_calls >= run.max_steps:
+            run.change(max_steps=run.max_steps + (steps or settings.max_steps))
+        if run.cost_cap is not None and (usd or limits.run_cap_is_spent(run)):
+            more = usd or settings.cost_cap_usd or some_money
+            run.change(cost_cap=max(run.cost, run.cost_cap) + more)
+        if limits.daily_cap_is_spent():
+            more = usd or settings.cost_cap_usd or config().daily_cost_cap_usd or some_money
+            limits.allow_more_today(more)
+        rounds.next_round(run)
+        return run
+
+
+def _reopen(run: Run) -> None:
+    if obstacle := runs.obstacle_to_reopening(run):
+        raise Superseded(f"{run.ref} is superseded: {obstacle}. Ask again in a new message.")
+    if not run.ended:
+        raise Conflict(f"{run.ref} is still at work. Wait for it to end, or cancel it.")
+    cleared = dict.fromkeys(("reason", "detail", "reply", "ended_at", "route", "last_call"))
+    run.change(status="running", holds_conversation=True, repeats=0, **cleared)
+
+
+def _go_on_from(step: Step, run: Run, confirm: bool) -> None:
+    call = runs.call_of(step)
+    went_on = (
+        step.state.get("repeated") if call else Step.first("run_id = ? AND id > ?", run.id, step.id)
+    )
+    if went_on:
+        raise Superseded(f"{step.ref} is superseded: its run has already gone on from it.")
+    _reopen(run)
+    if call is None:
+        control.reopen(step)
+        return
+    if call.status == "unknown" and not confirm:
+        raise NeedsConfirmation(
+            f"The outcome of this {call.tool} call is unknown, so repeating it may do it twice. "
+            'Check first, then retry with --confirm, or "confirm": true in the API.'
+        )
+    step.change(needs_attention=False, state={**step.state, "repeated": True})
+    _repeat(run, call)
+
+
+def _repeat(run: Run, call: Call) -> None:
+    """The history only grows, so a repeated call is a new call with the same arguments."""
+    said = {"conversation_id": run.conversation_id, "run_id": run.id}
+    Message.add(role="user", text=f"[Crew] The owner asked to repeat the {call.tool} call.", **said)
+    asked = Message.load(call.message_id)
+    message = Message.add(
+        role="assistant", text="", route=asked.route, reasoning=asked.reasoning, **said
+    )
+    same = {
+        name: getattr(call, name)
+        for name in ("tool", "arguments", "extra", "effect", "time_limit", "approved")
+    }
+    Call.add(message_id=message.id, wire_id=rounds.unused_id(run), **said, **same)
+    rounds.advance(run)

@@ -1,0 +1,20 @@
+"""Running steps in this process."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crew.config.settings import config
+from tasks.workers import Workers
+from workflows.commands import adopt_commands
+
+
+@contextmanager
+def running_steps(only_tree: int | None = None) -> Iterator[None]:
+    """Runs every step, or those of one run and its children. The caller holds the home lock."""
+    workers = Workers(config().workers, only_tree)
+    adopt_commands()
+    workers.start()
+    try:
+        yield
+    finally:
+        workers.stop()

@@ -1,0 +1,190 @@
+"""Why a turn is where it is: what it waits for, since when, and what would move it."""
+
+from dataclasses import dataclass
+
+from crew import clock
+from crew.db.tables import Approval, Call, Run
+from crew.secrets import redact
+from crew.text import duration, excerpt, money, t
+from tasks.inspection import UNTAKEN_SECONDS
+from tasks.table import ALONE, Step
+from workflows import limits, runs
+
+
+@dataclass(frozen=True)
+class Explanation:
+    state: str
+    move: str = ""  # For the terminal and the API. The page shows `actions` as buttons instead.
+    actions: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.state} {self.move}".strip()
+
+
+def explain_step(step: Step, serving: bool = True) -> Explanation:
+    """For a step that is unfinished or failed. `serving` is whether any process runs steps."""
+    run = Run.load(step.run_id) if step.run_id else None
+    if step.status == "failed":
+        return _failed(step, run)
+    if run and run.status == "queued":
+        return _in_line(run)
+    if step.status == "waiting" and (step.due_at is None or step.due_at > clock.now()):
+        parked = _parked(step)
+    elif not serving:
+        state = t(
+            "Ready for {time}, but no server is running.",
+            time=_since(step.due_at or step.claimed_at),
+        )
+        parked = Explanation(state)
+    else:
+        parked = _running(step) if step.status == "running" else _due(step)
+    start = "" if serving else " `crew serve` must be running for it to go on."
+    stop = f" `crew cancel {run.ref}` stops the turn." if run and not run.ended else ""
+    move = f"{parked.move}{start}{stop}".strip()
+    return Explanation(parked.state, move, (*parked.actions, *(["cancel"] if stop else [])))
+
+
+def explain_ending(run: Run) -> Explanation:
+    if run.status == "halted":
+        state = _halt(run)
+        if runs.obstacle_to_reopening(run):
+            return Explanation(state)
+        return Explanation(state, f"`crew resume {run.ref}` continues it.", ("resume",))
+    if run.status == "failed":
+        failed = Step.first("run_id = ? AND status = 'failed' ORDER BY ended_at DESC", run.id)
+        return _failed(failed, run, timed=False) if failed else Explanation(run.detail or "")
+    if run.status == "cancelled" and run.reason == "parent":
+        return Explanation(t("Cancelled, because its parent was stopped."))
+    return Explanation(t("Cancelled by the owner.") if run.status == "cancelled" else "")
+
+
+def _halt(run: Run) -> str:
+    if run.detail == "max_steps":
+        return t("Halted at its limit of {n} model calls (max_steps).", n=run.max_steps)
+    if run.detail == "loop":
+        return t("Halted in a loop: the same tool call came {n} times in a row.", n=limits.HALT_AT)
+    if run.detail == "daily_cost_cap_usd":
+        return t("Halted because the day's budget is spent (daily_cost_cap_usd).")
+    payer = next(filter(limits.run_cap_is_spent, run.lineage()), run)
+    return t(
+        "Halted because the turn's budget is spent: {spent} of {cap} (cost_cap_usd).",
+        spent=money(payer.cost),
+        cap=money(payer.cost_cap),
+    )
+
+
+def _failed(step: Step, run: Run | None, timed: bool = True) -> Explanation:
+    call = runs.call_of(step)
+    unknown = call is not None and call.status == "unknown"
+    if call and unknown:
+        state = t(
+            "{call} was cut off {time} ago: outcome unknown. Check what it did.",
+            call=describe_call(call),
+            time=_since(step.ended_at),
+        )
+    elif timed:
+        state = t("Failed {time} ago. {error}", time=_since(step.ended_at), error=step.error)
+    else:
+        state = t("Failed. {error}", error=step.error)
+    moves = {}
+    if not run or (
+        run.ended and not runs.obstacle_to_reopening(run) and "repeated" not in step.state
+    ):
+        flag = " --confirm` repeats it." if unknown else "` goes on from this step."
+        moves["repeat" if unknown else "retry"] = f"`crew retry {step.ref}{flag}"
+    if run and run.ended and step.needs_attention:
+        moves["dismiss"] = f"`crew cancel {run.ref}` dismisses it."
+    return Explanation(state, " ".join(moves.values()), tuple(moves))
+
+
+def _in_line(run: Run) -> Explanation:
+    ahead = runs.holder_of(run.conversation_id)
+    state = t(
+        "Queued for {time} behind run {run} in the same conversation.",
+        time=_since(run.created_at),
+        run=ahead.ref if ahead else "",
+    )
+    return Explanation(
+        state, f"It starts when that ends; `crew cancel {run.ref}` drops it.", ("cancel",)
+    )
+
+
+def _parked(step: Step) -> Explanation:
+    since, call = _since(step.created_at), runs.call_of(step)
+    if step.cause == "retry":
+        state = t(
+            "Waiting {time} so far for the model; attempt {n} is in {delay}. {error}",
+            time=since,
+            n=step.attempts + 1,
+            delay=duration((step.due_at or 0) - clock.now()),
+            error=step.error,
+        )
+        return Explanation(state, f"`crew retry {step.ref}` tries now.", ("run_now",))
+    if call and (approval := Approval.first("step_id = ?", step.id)):
+        return _for_owner(approval, call)
+    if "child" in step.state:
+        child = Run.load(step.state["child"])
+        state = t(
+            "Waiting {time} so far for {agent} to finish run {run}.",
+            time=since,
+            agent=child.agent,
+            run=child.ref,
+        )
+        return Explanation(state, f"`crew show {child.ref}` says how that stands.")
+    if call:
+        state = t("Waiting {time} so far for {call} to end.", time=since, call=describe_call(call))
+        return Explanation(state)
+    return Explanation(t("Waiting {time} so far.", time=since))
+
+
+def _for_owner(approval: Approval, call: Call) -> Explanation:
+    times = {
+        "time": _since(approval.created_at),
+        "left": duration(approval.expires_at - clock.now()),
+    }
+    if approval.cause == "question":
+        state = t(
+            "Waiting {time} so far for your answer to “{question}”; {left} left.",
+            question=excerpt(redact(call.arguments["question"])),
+            **times,
+        )
+        return Explanation(
+            state, f"`crew approve {approval.ref} --answer TEXT` answers.", ("decide",)
+        )
+    state = t(
+        "Waiting {time} so far for your approval of {call}; {left} left.",
+        call=describe_call(call),
+        **times,
+    )
+    move = f"`crew approve {approval.ref}` or `crew deny {approval.ref}` decides."
+    return Explanation(state, move, ("decide",))
+
+
+def _running(step: Step) -> Explanation:
+    call, since = runs.call_of(step), _since(step.claimed_at)
+    what = (
+        describe_call(call) if call else t("the model") if step.kind == "model_call" else step.kind
+    )
+    if step.time_limit and clock.now() > (step.claimed_at or 0) + step.time_limit:
+        state = t("Waiting {time} so far for {what}, past its deadline.", time=since, what=what)
+        return Explanation(state, "Restarting `crew serve` releases it.")
+    return Explanation(t("Working: {what} has been at it for {time}.", what=what, time=since))
+
+
+def _due(step: Step) -> Explanation:
+    since = _since(step.due_at)
+    if step.lane == ALONE:
+        return Explanation(t("Cut by {n} crashes, so it waits to run alone.", n=step.cuts))
+    late = clock.now() - (step.due_at or 0) > UNTAKEN_SECONDS
+    move = "If every worker stays busy, raise `workers` in config.yaml and restart." if late else ""
+    return Explanation(t("Waiting {time} so far for a free worker.", time=since), move)
+
+
+def describe_call(call: Call) -> str:
+    first = next((value for value in call.arguments.values() if isinstance(value, str)), None)
+    main = call.arguments.get("command") or call.arguments.get("path") or first
+    return f"{call.tool} “{excerpt(redact(str(main)), 60)}”" if main else call.tool
+
+
+def _since(moment: float | None) -> str:
+    return duration(clock.now() - (moment or clock.now()))

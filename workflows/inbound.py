@@ -1,0 +1,123 @@
+"""The one way a turn starts, whoever asks for it."""
+
+from typing import Literal
+
+from crew import agents, clock
+from crew.agents import Agent
+from crew.db.connection import transaction
+from crew.db.tables import Conversation, Inbox, Run
+from crew.errors import BadInput, InboundBusy, TooLarge
+from crew.files import storable
+from crew.secrets import redact
+from crew.text import excerpt
+from tasks.steps import Wait
+from tasks.table import Step
+from workflows import runs
+from workflows.queueing import queue_model_call
+
+IfBusy = Literal["reject", "queue", "steer"]
+LONGEST_MESSAGE = 1_000_000
+MOST_QUEUED = 100
+
+
+def start_turn(
+    text: str,
+    *,
+    agent_id: str | None = None,
+    conversation_ref: str | None = None,
+    autonomous: bool | None = None,
+    request_id: str | None = None,
+    if_busy: IfBusy = "reject",
+    parent_step: Step | None = None,
+) -> Run:
+    """Accepts a message. Once this returns, the turn will reach an outcome with no more input."""
+    text = storable(text)
+    if not text.strip():
+        raise BadInput("The message is empty. Write what you want done.")
+    if len(text) > LONGEST_MESSAGE:
+        raise TooLarge(f"A message holds at most {LONGEST_MESSAGE:,} characters. Send a file.")
+    title = excerpt(redact(text[:2000]))
+    with transaction():
+        if request_id and (earlier := Inbox.first("request_id = ?", request_id)):
+            return Run.load(earlier.run_id)
+        if conversation_ref is None:
+            agent = agents.agent(agent_id or agents.MASTER)
+            conversation = Conversation.add(
+                agent=agent.id, title=title, delegated=bool(parent_step)
+            )
+        else:
+            conversation = _continued(conversation_ref, agent_id)
+            agent = agents.agent(conversation.agent)
+
+        busy = runs.holder_of(conversation.id)
+        if busy:
+            _check_room(conversation, busy, if_busy)
+        if autonomous is not None:
+            set_autonomous(conversation, autonomous)
+        conversation.change(active_at=clock.now())
+        steering = busy if if_busy == "steer" else None
+        run = steering or _new_run(conversation, agent, title, parent_step)
+        Inbox.add(run_id=run.id, text=text, request_id=request_id or None)
+        if not busy:
+            runs.begin(run)
+        return run
+
+
+def set_autonomous(conversation: Conversation, autonomous: bool) -> None:
+    """Counts from the next call. Switching it off also reaches children that are at work."""
+    with transaction():
+        conversation.change(autonomous=autonomous)
+        pending = Run.where("conversation_id = ?", conversation.id)
+        while pending:
+            run = pending.pop()
+            if run.status != "done":  # A halted or failed run can still be reopened.
+                run.change(autonomous=autonomous)
+                pending += [] if autonomous else run.children()
+
+
+def _continued(conversation_ref: str, agent_id: str | None) -> Conversation:
+    conversation = Conversation.named(conversation_ref)
+    if conversation.delegated:
+        raise BadInput(f"{conversation.ref} is a delegated task. Write to the agent that gave it.")
+    if agent_id and agent_id != conversation.agent:
+        raise BadInput(
+            f"{conversation.ref} is with {conversation.agent}. "
+            f"Start a new conversation to talk to {agent_id}."
+        )
+    return conversation
+
+
+def _check_room(conversation: Conversation, busy: Run, if_busy: IfBusy) -> None:
+    if if_busy == "reject":
+        raise InboundBusy(
+            f"{conversation.ref} is busy with run {busy.ref}. Wait for it, cancel it, "
+            'or send again with if_busy "queue" or "steer".'
+        )
+    unread = "text IS NOT NULL AND run_id IN (SELECT id FROM run WHERE conversation_id = ?)"
+    if Inbox.count(unread, conversation.id) >= MOST_QUEUED:
+        raise InboundBusy(
+            f"{MOST_QUEUED} messages already wait in {conversation.ref}. Send it later."
+        )
+
+
+def _new_run(conversation: Conversation, agent: Agent, title: str, parent_step: Step | None) -> Run:
+    settings = agent.settings
+    run = Run(
+        conversation_id=conversation.id,
+        agent=agent.id,
+        title=title,
+        autonomous=settings.autonomous
+        if conversation.autonomous is None
+        else conversation.autonomous,
+        approval_ttl=settings.approval_ttl_seconds,
+        max_steps=settings.max_steps,
+        cost_cap=settings.cost_cap_usd,
+    )
+    if parent_step:
+        parent = Run.load(parent_step.run_id)
+        run.parent_id, run.parent_step_id, run.root_id = parent.id, parent_step.id, parent.tree_id
+        run.autonomous = parent.autonomous and not agent.never_autonomous
+        run.approval_ttl = parent.approval_ttl
+    # Its first step is parked until it holds the conversation, so the queue can explain the wait.
+    queue_model_call(run.store(), Wait())
+    return run

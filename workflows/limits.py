@@ -1,0 +1,74 @@
+"""What a turn has spent and repeated, and the limits on both."""
+
+import hashlib
+import json
+from datetime import datetime
+from typing import Any
+
+from crew import clock
+from crew.config.settings import config
+from crew.db.tables import Call, Day, Run, Spend
+from crew.models.reply import Reply
+from tasks.table import Step
+
+REMIND_AT = 3
+HALT_AT = 6
+LOOP_REFUSAL = f"The same call came {HALT_AT} times in a row, so the turn was halted."
+_ROUNDING = 1e-9  # Ten sums of 0.1 fall just short of 1.
+
+
+def count_repeat(run: Run, tool: str, arguments: dict[str, Any]) -> int:
+    """How many times in a row this call has been made. At the limit, the count stands still."""
+    if run.repeats < HALT_AT:
+        digest = hashlib.sha256(json.dumps([tool, arguments], sort_keys=True).encode()).hexdigest()
+        run.change(last_call=digest, repeats=run.repeats + 1 if digest == run.last_call else 1)
+    return run.repeats
+
+
+def reminder(call: Call) -> str:
+    if not REMIND_AT <= call.repeats < HALT_AT:
+        return ""
+    return (
+        f"\n\n[Reminder from Crew: you have repeated this same call {call.repeats} times in a row. "
+        f"Try something else, or answer. The turn halts at {HALT_AT}.]"
+    )
+
+
+def today() -> Day:
+    """The day's total, in the owner's time zone. It is stored by its first spend."""
+    date = datetime.fromtimestamp(clock.now(), config().zone).date().isoformat()
+    return Day.first("date = ?", date) or Day(date=date)
+
+
+def run_cap_is_spent(run: Run) -> bool:
+    return run.cost_cap is not None and run.cost >= run.cost_cap - _ROUNDING
+
+
+def daily_cap_is_spent() -> bool:
+    cap, day = config().daily_cost_cap_usd, today()
+    return cap is not None and day.cost >= cap + day.extra_allowed - _ROUNDING
+
+
+def spent_cap(run: Run) -> str | None:
+    """The setting whose money has run out. A child also spends from each of its ancestors."""
+    if any(map(run_cap_is_spent, run.lineage())):
+        return "cost_cap_usd"
+    return "daily_cost_cap_usd" if daily_cap_is_spent() else None
+
+
+def record_spend(step: Step, route: str, reply: Reply) -> None:
+    run, day = Run.load(step.run_id), today()
+    cost = reply.cost(config().prices.get(route))
+    tokens = {f"{kind}_tokens": reply.tokens(kind) for kind in ("prompt", "completion")}
+    where = {"run_id": run.id, "step_id": step.id, "agent": run.agent, "route": route}
+    Spend.add(day=day.date, cost=cost, **where, **tokens)
+    for payer in run.lineage():
+        unpriced = payer.unpriced_calls + (cost is None)
+        payer.change(cost=payer.cost + (cost or 0), unpriced_calls=unpriced)
+    if cost:
+        (day if day.id else day.store()).change(cost=day.cost + cost)
+
+
+def allow_more_today(usd: float) -> None:
+    day, cap = today(), config().daily_cost_cap_usd or 0
+    (day if day.id else day.store()).change(extra_allowed=day.cost - cap + usd)

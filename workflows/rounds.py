@@ -1,0 +1,107 @@
+"""A round is one reply's tool calls. The model is asked again when each of them has a result.
+
+All of this happens inside a commit.
+"""
+
+import secrets
+
+from crew import gate
+from crew.db.tables import Call, Message, Output, Run
+from crew.files import storable
+from crew.models.reply import Reply
+from crew.secrets import redact
+from workflows import approvals, limits, runs
+from workflows.proposals import Proposal
+from workflows.queueing import queue_model_call, queue_step
+
+
+def record_reply(run: Run, reply: Reply, route: str) -> Message:
+    run.change(model_calls=run.model_calls + 1, route=route)
+    said = {"conversation_id": run.conversation_id, "run_id": run.id}
+    text = storable(reply.text.strip())
+    message = Message.add(
+        role="assistant", text=text, route=route, reasoning=reply.reasoning, **said
+    )
+    if reply.finish == "length" and not reply.calls:
+        Message.add(role="note", text="The model's token limit cut this answer short.", **said)
+    return message
+
+
+def open_calls(run: Run, message: Message, proposals: list[Proposal]) -> None:
+    for proposal in proposals:
+        verdict, name = proposal.verdict, storable(proposal.call.name[:200])
+        repeats = limits.count_repeat(run, name, proposal.arguments)
+        if repeats >= limits.HALT_AT:
+            verdict = gate.Refuse(limits.LOOP_REFUSAL)
+        call = Call(
+            conversation_id=run.conversation_id,
+            run_id=run.id,
+            message_id=message.id,
+            wire_id=unused_id(run, proposal.call.id),
+            tool=name,
+            arguments=proposal.arguments,
+            extra=proposal.call.extra,
+            repeats=repeats,
+        )
+        if not isinstance(verdict, gate.Refuse):
+            call.effect, call.time_limit = verdict.tool.effect, verdict.tool.timeout
+        hold_back(call.store(), verdict)
+    advance(run)
+
+
+def hold_back(call: Call, verdict: gate.Verdict) -> None:
+    """Acts on a verdict that keeps a call from running now."""
+    match verdict:
+        case gate.Refuse(why):
+            deny(call, "refused", f"Error, nothing was run. {why}")
+        case gate.Ask(pattern=pattern):
+            approvals.request(call, "pattern" if pattern else "tool", pattern)
+
+
+def deny(call: Call, status: str, why: str) -> None:
+    call.change(status="open")
+    queue_step("denial", Run.load(call.run_id), call=call.id, status=status, why=redact(why))
+
+
+def release(call: Call) -> None:
+    call.change(status="ready", approved=True)
+    advance(Run.load(call.run_id))
+
+
+def close_call(call: Call, status: str, result: str, whole: str | None = None) -> None:
+    if whole is not None:
+        Output.add(id=call.id, text=whole)
+    call.change(status=status, result=storable(result) + limits.reminder(call))
+    advance(Run.load(call.run_id))
+
+
+def advance(run: Run) -> None:
+    """Starts every call whose turn has come. Reads go side by side; a write goes alone."""
+    unanswered = Call.where("run_id = ? AND result IS NULL ORDER BY id", run.id)
+    if not unanswered:
+        next_round(run)
+    for position, call in enumerate(unanswered):
+        if call.status == "ready" and not (call.writes and position):
+            call.change(status="open")
+            kind = "delegate" if call.tool == "delegate" else "tool_call"
+            queue_step(kind, run, time_limit=call.time_limit, call=call.id)
+        if call.writes:
+            break
+
+
+def next_round(run: Run) -> None:
+    if run.repeats >= limits.HALT_AT:
+        runs.halt(run, "loop", "loop")
+    elif run.model_calls >= run.max_steps:
+        runs.halt(run, "max_steps", "max_steps")
+    else:
+        queue_model_call(run)
+
+
+def unused_id(run: Run, offered: str = "") -> str:
+    usable = offered.strip() and offered.isprintable() and len(offered) <= 2000
+    if usable and not Call.first(
+        "conversation_id = ? AND wire_id = ?", run.conversation_id, offered
+    ):
+        return offered
+    return secrets.token_hex(5)[:9]  # Nine letters and digits suit the strictest provider.

@@ -1,0 +1,110 @@
+"""A run takes its conversation, and gives it up. All of this happens inside a commit."""
+
+from crew import clock
+from crew.db.tables import Approval, Call, Run
+from tasks import control
+from tasks.steps import on_failure
+from tasks.table import Step
+from workflows import inbox
+from workflows.queueing import queue_step
+
+_CUT_SHORT = {
+    "cancelled": "the turn was cancelled",
+    "failed": "the turn failed",
+}
+
+
+def holder_of(conversation_id: int) -> Run | None:
+    return Run.first("conversation_id = ? AND holds_conversation = 1", conversation_id)
+
+
+def begin(run: Run) -> None:
+    for earlier in Run.where("conversation_id = ? AND status = 'failed'", run.conversation_id):
+        dismiss_failures(earlier, keep_unknown=True)
+    run.change(status="running", holds_conversation=True, started_at=clock.now())
+    inbox.read(run)
+    for first_step in control.unfinished_steps(run.id):
+        control.wake(first_step.id)
+
+
+def end(
+    run: Run,
+    status: str,
+    reason: str | None = None,
+    detail: str | None = None,
+    reply: str | None = None,
+) -> None:
+    """Records the outcome, wakes the parent, and starts the conversation's next turn."""
+    run = Run.load(run.id)
+    if status in _CUT_SHORT:
+        _stop_everything(run, _CUT_SHORT[status])
+    held = run.holds_conversation
+    if held:
+        inbox.read(run)  # A steering message that came too late is still kept.
+    outcome = {"status": status, "reason": reason, "detail": detail, "reply": reply}
+    run.change(holds_conversation=False, ended_at=clock.now(), **outcome)
+    if run.parent_step_id:
+        control.wake(run.parent_step_id)
+    next_in_line = "conversation_id = ? AND status = 'queued' ORDER BY id"
+    if held and (queued := Run.first(next_in_line, run.conversation_id)):
+        begin(queued)
+
+
+def halt(run: Run, reason: str, limit: str) -> None:
+    end(run, "halted", reason, limit)
+
+
+@on_failure
+def fail(step: Step, why: str) -> None:
+    if step.run_id and not (run := Run.load(step.run_id)).ended:
+        end(run, "failed", "error", why)
+
+
+def obstacle_to_reopening(run: Run) -> str | None:
+    if run.parent_id:
+        return f"its parent {Run.ref_of(run.parent_id)} has already been told how it ended"
+    later = "conversation_id = ? AND id > ? AND (started_at IS NOT NULL OR status = 'queued')"
+    if newer := Run.first(later, run.conversation_id, run.id):
+        return f"its conversation has moved on to run {newer.ref}"
+    return None
+
+
+def dismiss_failures(run: Run, keep_unknown: bool = False) -> None:
+    """Takes a run's failed steps off the queue's list. They stay in the run."""
+    for step in Step.where("run_id = ? AND status = 'failed' AND needs_attention = 1", run.id):
+        call = call_of(step)
+        if not (keep_unknown and call and call.status == "unknown"):
+            step.change(needs_attention=False)
+
+
+def call_of(step: Step) -> Call | None:
+    return Call.load(step.input["call"]) if "call" in step.input else None
+
+
+def _stop_everything(run: Run, because: str) -> None:
+    for step in control.unfinished_steps(run.id):
+        control.cancel(step)
+    for approval in Approval.where("status = 'pending' AND run_id = ?", run.id):
+        approval.change(status="cancelled", decided_at=clock.now())
+    for child in run.children():
+        if not child.ended:
+            end(child, "cancelled", "parent")
+    open_calls = Call.where("run_id = ? AND result IS NULL", run.id)
+    begun = "run_id = ? AND kind IN ('tool_call', 'delegate') AND attempts > 0"
+    begun_ids = {step.input["call"] for step in Step.where(begun, run.id)} if open_calls else set()
+    for call in open_calls:
+        _close_cut_call(run, call, because, began=call.id in begun_ids)
+
+
+def _close_cut_call(run: Run, call: Call, because: str, began: bool) -> None:
+    if began and call.writes:
+        text = (
+            f"Stopped while it ran, because {because}: outcome unknown. Check before repeating it."
+        )
+        call.change(status="unknown", result=text)
+    elif began:
+        call.change(status="cancelled", result=f"Stopped before it finished, because {because}.")
+    else:
+        call.change(status="cancelled", result=f"Not run, because {because}.")
+    if began and call.tool == "shell_run":
+        queue_step("stop_command", run, key=call.key)

@@ -1,0 +1,95 @@
+"""The steps of a turn. Each works with no transaction open, then returns its commit.
+
+inbound ─► model_call ─► reply
+              ▲   └─ for each tool call: the gate
+              │        run    ─► tool_call | delegate ─► child run ─┐
+              │        ask    ─► approval_wait ─ approved ─► the same
+              │                       └─ denied or expired ─► denial┤
+              │        refuse ─► denial ────────────────────────────┤
+              └──────────── when every call has its result ◄────────┘
+"""
+
+from functools import partial
+
+from crew import agents
+from crew.db.tables import Call, Run
+from crew.models.reply import Reply
+from crew.tools.commands import Command
+from tasks.steps import Commit, Outcome, Wait, step
+from tasks.table import QUICK, SLOW, Step
+from workflows import approvals, calls, children, commands, inbox, limits, rounds, runs
+from workflows.asking import ask_model
+from workflows.proposals import vet
+
+
+@step(SLOW)
+def model_call(step: Step) -> Commit:
+    """Asks the model once. Its reply either ends the turn or opens a round of tool calls."""
+    run = Run.load(step.run_id)
+    if inbox.has_unread(run):
+        return partial(inbox.read_then_ask, run)
+    if cap := limits.spent_cap(run):
+        return partial(runs.halt, run, "budget", cap)
+
+    agent = agents.agent(run.agent)
+    reply = ask_model(step, run, agent)
+    if not isinstance(reply, Reply):
+        return lambda: reply  # A retry, or an honest failure.
+    proposals = vet(run, agent, reply)
+
+    def commit() -> None:
+        run = Run.load(step.run_id)
+        message = rounds.record_reply(run, reply, step.output["route"])
+        if proposals:
+            rounds.open_calls(run, message, proposals)
+        elif inbox.has_unread(run):
+            rounds.next_round(run)
+        else:
+            runs.end(run, "done", reply=message.text)
+
+    return commit
+
+
+@step(SLOW)
+def tool_call(step: Step) -> Commit:
+    """Runs one tool. For a command, it parks until that has ended, and then takes the result."""
+    call = Call.load(step.input["call"])
+    if Command(call.key).started:
+        return commands.follow(step, call)
+    return calls.carry_out(step, call)
+
+
+@step(QUICK)
+def delegate(step: Step) -> Commit:
+    """Starts a child turn, parks until that has ended, and then reports how."""
+    call = Call.load(step.input["call"])
+    if "child" in step.state:
+        return children.collect(step, call)
+    return calls.carry_out(step, call)
+
+
+@step(QUICK)
+def approval_wait(step: Step) -> Commit:
+    """Parked from the start, and woken by the owner's decision or by the deadline."""
+
+    def commit() -> Outcome:
+        approval, call = approvals.settle(step), Call.load(step.input["call"])
+        answer = approvals.answer_to(approval, call)
+        if approval.status == "pending":
+            return Wait(approval.expires_at)
+        if approval.status in ("approved", "always"):
+            rounds.release(call)
+        elif answer is not None:
+            rounds.close_call(call, "ok", answer)
+        else:
+            rounds.deny(call, "denied", approvals.denial_text(approval))
+        return None
+
+    return commit
+
+
+@step(QUICK)
+def denial(step: Step) -> Commit:
+    """Runs nothing, and tells the model why."""
+    call = Call.load(step.input["call"])
+    return partial(rounds.close_call, call, step.input["status"], step.input["why"])

@@ -1,0 +1,192 @@
+"""Runs, steps and approvals as the API and the command line show them, with secrets masked."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from crew.db.connection import snapshot
+from crew.db.tables import Approval, Call, Conversation, Message, Run, Spend
+from crew.errors import BadInput, suggest
+from crew.secrets import redact
+from crew.text import t
+from tasks import control, inspection
+from tasks.table import Step
+from workflows import approvals, runs
+from workflows.explain import explain_ending, explain_step
+
+View = dict[str, Any]
+Page = tuple[list[View], str | None]  # The items, and the cursor of the next page.
+
+LARGEST_PAGE = 500
+_AT_WORK = (
+    "EXISTS (SELECT 1 FROM step WHERE run_id = run.id AND step.status IN ('queued', 'running'))"
+)
+_HAS_STATUS = {
+    **{name: f"status = '{name}'" for name in ("queued", "done", "halted", "failed", "cancelled")},
+    "running": f"status = 'running' AND {_AT_WORK}",
+    "waiting": f"status = 'running' AND NOT {_AT_WORK}",
+}
+
+
+def status_of(run: Run) -> str:
+    if run.status != "running":
+        return run.status
+    return "waiting" if Run.count(f"id = ? AND {_HAS_STATUS['waiting']}", run.id) else "running"
+
+
+def run_summary(run: Run, serving: bool = True) -> View:
+    open_steps = [] if run.ended else control.unfinished_steps(run.id)
+    why = explain_step(open_steps[0], serving) if open_steps else explain_ending(run)
+    view = {
+        "id": run.ref,
+        "agent": run.agent,
+        "conversation_id": Conversation.ref_of(run.conversation_id),
+        "parent_id": Run.ref_of(run.parent_id),
+        "children": [child.ref for child in run.children()],
+        "title": run.title,
+        "status": status_of(run),
+        "reason": run.reason,
+        "why": str(why) or None,
+        "reply": run.reply,
+        "autonomous": run.autonomous,
+        "cost_usd": run.known_cost,
+        "unpriced_calls": run.unpriced_calls,
+        "created_at": _iso(run.created_at),
+        "ended_at": _iso(run.ended_at),
+    }
+    return redact(view)
+
+
+def run_view(run: Run, serving: bool = True) -> View:
+    with snapshot():
+        run = Run.load(run.id)
+        spends: dict[int, list[Spend]] = {}
+        for spend in Spend.where("run_id = ?", run.id):
+            spends.setdefault(spend.step_id, []).append(spend)
+        steps = Step.where("run_id = ? ORDER BY id", run.id)
+        notes = Message.where("run_id = ? AND role = 'note' ORDER BY id", run.id)
+        return run_summary(run, serving) | {
+            "notes": [redact(note.text) for note in notes],
+            "steps": [step_view(step, serving) | _usage(spends.get(step.id)) for step in steps],
+        }
+
+
+def step_view(step: Step, serving: bool = True) -> View:
+    view = {
+        "id": step.ref,
+        "run_id": Run.ref_of(step.run_id),
+        "kind": step.kind,
+        "status": step.status,
+        "attempts": step.attempts,
+        "why": None if step.status in ("done", "cancelled") else str(explain_step(step, serving)),
+        "output": step.output,
+        "events": [event | {"at": _iso(event["at"])} for event in step.events],
+        "worked_seconds": round(step.worked, 4),
+        "created_at": _iso(step.created_at),
+        "ended_at": _iso(step.ended_at),
+    }
+    if call := runs.call_of(step):
+        view |= {"tool": call.tool, "arguments": call.arguments, "result": call.result}
+    return redact(view)
+
+
+def approval_view(approval: Approval) -> View:
+    run, call = Run.load(approval.run_id), Call.load(approval.call_id)
+    view = {
+        "id": approval.ref,
+        "run_id": run.ref,
+        "agent": run.agent,
+        "request": run.lineage()[-1].title,
+        "kind": "question" if approval.cause == "question" else "approval",
+        "tool": call.tool,
+        "arguments": call.arguments,
+        "why": why_it_asks(approval, call),
+        "status": approval.status,
+        "created_at": _iso(approval.created_at),
+        "expires_at": _iso(approval.expires_at),
+    }
+    return redact(view)
+
+
+def why_it_asks(approval: Approval, call: Call) -> str:
+    if approval.cause == "question":
+        return t("It needs your answer to go on.")
+    if approval.cause == "pattern":
+        return t("The command contains “{pattern}”, which always asks.", pattern=approval.pattern)
+    return t("{tool} asks first unless the conversation is autonomous.", tool=call.tool)
+
+
+def list_runs(
+    agent: str | None, status: str | None, limit: int, cursor: str | None, serving: bool = True
+) -> Page:
+    if status and status not in _HAS_STATUS:
+        raise BadInput(f"A run is never '{status[:40]}'. {suggest(status[:40], _HAS_STATUS)}")
+    clause = f"{_HAS_STATUS[status] if status else 'TRUE'} AND id < ? AND coalesce(agent = ?, TRUE)"
+    with snapshot():
+        before = _position(cursor) or 2**62
+        rows = Run.where(f"{clause} ORDER BY id DESC LIMIT ?", before, agent, _size(limit) + 1)
+        following = str(rows[limit - 1].id) if len(rows) > limit else None
+        return [run_summary(run, serving) for run in rows[:limit]], following
+
+
+def list_approvals(limit: int, cursor: str | None) -> Page:
+    rows = approvals.pending(_position(cursor), _size(limit) + 1)
+    following = str(rows[limit - 1].id) if len(rows) > limit else None
+    return [approval_view(approval) for approval in rows[:limit]], following
+
+
+def queue_page(
+    only_stuck: bool, limit: int, cursor: str | None
+) -> tuple[list[tuple[Step, bool]], str | None]:
+    """Stuck steps, then the others. A cursor that starts with w is among the others."""
+    past_stuck = (cursor or "").startswith("w")
+    after = _position((cursor or "").removeprefix("w"))
+    rows = (
+        []
+        if past_stuck
+        else [(s, True) for s in inspection.listed_steps(True, after, _size(limit) + 1)]
+    )
+    if not only_stuck and len(rows) <= _size(limit):
+        others = inspection.listed_steps(False, after if past_stuck else 0, limit + 1 - len(rows))
+        rows += [(step, False) for step in others]
+    if len(rows) <= limit:
+        return rows, None
+    last, stuck = rows[limit - 1]
+    return rows[:limit], f"{'' if stuck else 'w'}{last.id}"
+
+
+def list_queue(only_stuck: bool, limit: int, cursor: str | None, serving: bool = True) -> Page:
+    with snapshot():
+        rows, following = queue_page(only_stuck, limit, cursor)
+        return [step_view(step, serving) | {"stuck": stuck} for step, stuck in rows], following
+
+
+def _usage(spends: list[Spend] | None) -> View:
+    if not spends:
+        return {}
+
+    def total(column: str) -> float | None:
+        known = [value for spend in spends if (value := getattr(spend, column)) is not None]
+        return sum(known) if known else None
+
+    tokens = {name: total(name) for name in ("prompt_tokens", "completion_tokens")}
+    return {"route": spends[-1].route, "cost_usd": total("cost"), **tokens}
+
+
+def _size(limit: int) -> int:
+    if not 1 <= limit <= LARGEST_PAGE:
+        raise BadInput(f"Give a limit from 1 to {LARGEST_PAGE}.")
+    return limit
+
+
+def _position(cursor: str | None) -> int:
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 18):
+        raise BadInput("That cursor is not valid. Pass the `next` value of the previous page.")
+    return int(cursor or 0)
+
+
+def _iso(moment: float | None) -> str | None:
+    return (
+        None
+        if moment is None
+        else datetime.fromtimestamp(moment, UTC).isoformat("T", "milliseconds")
+    )
