@@ -1,0 +1,3 @@
+from crew.cli.main import main
+
+main()

@@ -1,0 +1,132 @@
+"""crew ask and crew chat"""
+
+import signal
+import sys
+from contextlib import suppress
+
+import click
+
+from crew import agents
+from crew.check import require_readable_settings
+from crew.cli import session
+from crew.cli.follow import Follower
+from crew.cli.terminal import json_option, read_line, say, say_json, warn
+from crew.db.tables import Conversation, Run
+from crew.errors import ConfigError, CrewError
+from crew.models.routes import NO_ROUTES
+from tasks.table import Step
+from workflows import controls, views
+from workflows.inbound import LONGEST_MESSAGE, start_turn
+
+agent_option = click.option("--agent", help="Whom to ask. By default, master.")
+conversation_option = click.option("--conversation", help="Continue this one, such as c3.")
+autonomous_option = click.option(
+    "--autonomous/--no-autonomous", default=None, help="Whether tools run without asking."
+)
+CHAT_HELP = (
+    "/new starts afresh, /continue goes on after a halt or failure, /quit leaves. "
+    "Ctrl-C stops a turn."
+)
+
+
+@click.command()
+@click.argument("text")
+@agent_option
+@conversation_option
+@autonomous_option
+@click.option(
+    "--wait", is_flag=True, help="With no terminal, wait for approvals instead of exiting."
+)
+@json_option
+def ask(
+    text: str,
+    agent: str | None,
+    conversation: str | None,
+    autonomous: bool | None,
+    wait: bool,
+    as_json: bool,
+) -> None:
+    """Run one turn and print the reply. With - as TEXT, read it from standard input."""
+    _prepare(agent, conversation)
+    if text == "-":
+        text = sys.stdin.buffer.read(LONGEST_MESSAGE * 4 + 1).decode(errors="replace")
+    run = start_turn(text, agent_id=agent, conversation_ref=conversation, autonomous=autonomous)
+    run = Follower(run, "ask", stream=False).follow(prompt=sys.stdin.isatty(), wait=wait)
+    if as_json:
+        say_json(views.run_view(run, session.is_serving()))
+    elif run.status == "done":
+        say(run.reply or "")
+    _explain_unless_done(run)
+    sys.exit(0 if run.status == "done" else 1)
+
+
+@click.command()
+@agent_option
+@conversation_option
+@autonomous_option
+def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -> None:
+    """Chat in the terminal, with approvals at the prompt."""
+    name = _prepare(agent, conversation).name
+    warn(f"Chatting with {name}. {CHAT_HELP}", dim=True)
+    run = None
+    with suppress(EOFError, KeyboardInterrupt):
+        while (line := _next_message()) not in ("/quit", "/exit"):
+            try:
+                if line == "/new":
+                    conversation = run = None
+                elif line == "/help":
+                    warn(CHAT_HELP)
+                elif line == "/continue":
+                    run = _continue(run)
+                elif line:
+                    run = start_turn(
+                        line, agent_id=agent, conversation_ref=conversation, autonomous=autonomous
+                    )
+                    conversation = Conversation.ref_of(run.conversation_id)
+                    run = Follower(run, "chat", stream=True).follow(prompt=True)
+                    _explain_unless_done(run)
+            except CrewError as error:
+                warn(f"Error: {error}")
+    sys.exit(0 if run is None or run.status == "done" else 1)
+
+
+def _prepare(agent_id: str | None, conversation: str | None) -> agents.Agent:
+    session.open_home()
+    require_readable_settings()
+    agent_id = Conversation.named(conversation).agent if conversation else agent_id
+    agent = agents.agent(agent_id or agents.MASTER)
+    if not agent.settings.routes:
+        raise ConfigError(NO_ROUTES)
+    # Unwinding is a clean stop: the turn stays as it is, for `crew serve` to finish.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    return agent
+
+
+def _next_message() -> str | None:
+    if not sys.stdin.isatty():
+        return read_line("> ")
+    with suppress(ImportError):
+        import readline  # noqa: F401  Gives input() line editing and history.
+    return input("> ").strip()
+
+
+def _continue(run: Run | None) -> Run | None:
+    if run is None or run.status not in ("halted", "failed"):
+        warn("The last turn neither halted nor failed, so there is nothing to continue.")
+        return run
+    follower = Follower(run, "chat", stream=True)
+    follower.skip_what_is_past()
+    failed = Step.first("run_id = ? AND status = 'failed' ORDER BY ended_at DESC", run.id)
+    if failed and run.status == "failed":
+        controls.retry(failed.ref)
+    else:
+        controls.resume(run.ref)
+    run = follower.follow(prompt=True)
+    _explain_unless_done(run)
+    return run
+
+
+def _explain_unless_done(run: Run) -> None:
+    if run.status != "done":
+        summary = views.run_summary(run, session.is_serving())
+        warn(f"Run {run.ref}: {summary['why']}")

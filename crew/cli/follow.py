@@ -1,0 +1,160 @@
+"""Following one turn in the terminal, and running its steps here if no server will."""
+
+import time
+from contextlib import ExitStack
+from typing import Any
+
+from crew.bus import bus
+from crew.cli import session
+from crew.cli.terminal import approval_text, read_line, say, warn
+from crew.db.tables import Approval, Call, Message, Run
+from crew.errors import AlreadyDecided
+from crew.home import home
+from crew.secrets import redact
+from tasks import control
+from tasks.lock import HomeLock
+from tasks.table import Step
+from workflows import approvals, controls, views
+from workflows.engine import running_steps
+from workflows.explain import describe_call
+
+_IN_TREE = "run_id IN (SELECT id FROM run WHERE id >= ? AND coalesce(root_id, id) = ?)"
+_DECISIONS: dict[str, approvals.Decision] = {
+    **dict.fromkeys(("y", "yes"), "approve"),
+    **dict.fromkeys(("n", "no"), "deny"),
+    **dict.fromkeys(("a", "always"), "always"),
+}
+
+
+class Follower:
+    def __init__(self, run: Run, command: str, stream: bool) -> None:
+        self._run, self._command, self._stream = run, command, stream
+        self._tree = run.id, run.id
+        self._shown: set[object] = set()
+        self._last_message = self._last_call = 0
+        self._streamed = ""
+        self._lock, self._working = HomeLock(home.lock), False
+
+    def skip_what_is_past(self) -> None:
+        self._report(silently=True)
+
+    def follow(self, prompt: bool, wait: bool = False) -> Run:
+        """Returns when the run ends, or when it needs a person and may neither prompt nor wait."""
+        with ExitStack() as stack:
+            if self._stream:
+                stack.enter_context(session.relaying_drafts(f"c{self._run.conversation_id}"))
+            session.wake_server()
+            try:
+                self._watch(stack, prompt, wait)
+            except KeyboardInterrupt:
+                self._end_line()
+                controls.cancel(self._run.ref)
+                session.wake_server()
+                self._watch(stack, prompt=False, wait=False)
+        return Run.load(self._run.id)
+
+    def _watch(self, stack: ExitStack, prompt: bool, wait: bool) -> None:
+        while True:
+            seen = bus.snapshot
+            if not self._working and self._lock.acquire(self._command):
+                self._working = True
+                stack.callback(self._lock.release)
+                stack.enter_context(running_steps(only_tree=self._run.id))
+            ended, busy = Run.load(self._run.id).ended, control.has_work(self._run.id)
+            self._report()
+            if ended and not (busy and self._working):
+                return
+            asking = Approval.first(f"{approvals.PENDING} AND {_IN_TREE}", time.time(), *self._tree)
+            if asking and prompt:
+                prompt = self._prompt(asking)
+            elif asking and self._once(asking.ref):
+                warn(approval_text(views.approval_view(asking)))
+            elif asking and not wait and not busy:
+                return
+            bus.wait(seen, 0.1)
+            time.sleep(0.01)
+
+    def _report(self, silently: bool = False) -> None:
+        lines = []
+        for message in Message.where(
+            f"id > ? AND {_IN_TREE} ORDER BY id", self._last_message, *self._tree
+        ):
+            self._last_message = message.id
+            if message.role == "note":
+                lines.append(message.text)
+            elif message.role == "assistant" and message.run_id == self._run.id and not silently:
+                self._write(redact(message.text))
+                self._end_line()
+        for call in Call.where(f"id > ? AND {_IN_TREE} ORDER BY id", self._last_call, *self._tree):
+            self._last_call = call.id
+            lines.append(f"{Run.load(call.run_id).agent}: {describe_call(call)}")
+        for step in Step.where("status IN ('waiting', 'failed') AND scope = ?", self._run.id):
+            if step.error and step.run_id and self._once((step.id, step.error)):
+                if step.status == "waiting":
+                    lines.append(f"Trying again. {step.error}")
+                elif step.output.get("status") == "unknown":
+                    lines.append(step.error)
+        for line in () if silently else lines:
+            self._end_line()
+            warn(f"· {line}", dim=True)
+        for draft in bus.snapshot.drafts:
+            if draft.run == self._run.ref and Step.named(draft.step).status == "running":
+                self._write(draft.text)
+
+    def _write(self, text: str) -> None:
+        if not self._stream or self._streamed.startswith(text):
+            return
+        if not text.startswith(self._streamed):  # An attempt broke off, and this is the next.
+            self._end_line()
+        say(text[len(self._streamed) :], end="")
+        self._streamed = text
+
+    def _end_line(self) -> None:
+        if self._streamed:
+            say()
+            self._streamed = ""
+
+    def _once(self, key: object) -> bool:
+        is_new = key not in self._shown
+        self._shown.add(key)
+        return is_new
+
+    def _prompt(self, approval: Approval) -> bool:
+        """Asks the owner for one decision. Returns whether there is still anyone to ask."""
+        view = views.approval_view(approval)
+        if self._once(approval.ref):
+            warn(approval_text(view))
+        is_question = view["kind"] == "question"
+        try:
+            line = read_line(
+                "Your answer: " if is_question else "Allow? [y]es, [n]o and a reason, [a]lways: ",
+                still_wanted=lambda: Approval.load(approval.id).status == "pending",
+            )
+        except EOFError:
+            return False
+        try:
+            if line is None:
+                warn(f"· Settled elsewhere: {Approval.load(approval.id).status}.", dim=True)
+            elif is_question:
+                _answer(approval, view["arguments"], line)
+            else:
+                _decide(approval, line)
+        except AlreadyDecided as error:
+            warn(str(error))
+        session.wake_server()
+        return True
+
+
+def _answer(approval: Approval, question: dict[str, Any], line: str) -> None:
+    options = question.get("options", [])
+    numbered = {str(number): option for number, option in enumerate(options, 1)}
+    if answer := (line if line in options else numbered.get(line, line)) or question.get("default"):
+        approvals.decide(approval.ref, None, answer)
+
+
+def _decide(approval: Approval, line: str) -> None:
+    word, _, reason = line.partition(" ")
+    decision = _DECISIONS.get(word.lower().rstrip(",.:"))
+    # "yes, but only ..." is no approval.
+    if decision == "deny" or (decision and not reason):
+        approvals.decide(approval.ref, decision, reason)

@@ -1,0 +1,133 @@
+"""crew init and crew check"""
+
+import sys
+
+import click
+
+from crew import agents
+from crew.check import Findings, check_home, require_readable_settings
+from crew.cli.terminal import json_option, say, say_json, warn
+from crew.config.settings import config
+from crew.errors import BadInput, CrewError
+from crew.home import home
+from crew.models import setup
+from crew.models.faults import ModelFault
+from crew.models.routes import Endpoint, endpoint
+
+
+@click.command()
+@click.option("--provider", help="openrouter, ollama, or a name for the server at --url.")
+@click.option("--url", help="An OpenAI-compatible server, such as http://127.0.0.1:8081/v1.")
+@click.option("--model", "models", multiple=True, help="Use this one. Repeat it for a fallback.")
+@click.option(
+    "--yes",
+    "-y",
+    is_flag=True,
+    help="Ask nothing. A key comes from the environment or the env file.",
+)
+def init(provider: str | None, url: str | None, models: tuple[str, ...], yes: bool) -> None:
+    """Set up a model provider: propose routes, test a tool call, and save them."""
+    home.open()
+    require_readable_settings()
+    at = _choose_endpoint(provider, url, yes)
+    try:
+        routes, vision = (
+            ([f"{at.provider}:{m}" for m in models], []) if models else _propose(at, yes)
+        )
+        working = [route for route in routes if _works(at, route)]
+    except ModelFault as fault:
+        raise CrewError(f"{fault}. Nothing was saved.") from None
+    if not working:
+        if yes or not click.confirm("No model made a tool call. Save anyway, for plain chat?"):
+            raise CrewError(
+                "No model made a tool call, so nothing was saved. Try another with --model."
+            )
+        working = routes
+    setup.save(at, working, vision)
+    say(f'Saved to {home.config}. Next: `crew serve`, or `crew ask "hello"`.')
+
+
+def _choose_endpoint(provider: str | None, url: str | None, yes: bool) -> Endpoint:
+    if not (provider or url or yes):
+        choice = click.prompt(
+            "Provider: openrouter, ollama, or a server's URL", default="openrouter"
+        ).strip()
+        provider, url = (None, choice) if ":" in choice or "." in choice else (choice.lower(), None)
+    at = setup.candidate(provider, url, None)
+    if yes or at.provider == "ollama":
+        if at.key_name and not at.key:
+            raise BadInput(
+                f"Set {at.key_name} in the environment or in {home.env}, or leave out --yes."
+            )
+        return at
+    hint = (
+        "Enter keeps the present one"
+        if at.key
+        else "it is not shown"
+        if at.key_name
+        else "Enter for none"
+    )
+    pasted = click.prompt(
+        f"API key ({hint})", default="", hide_input=sys.stdin.isatty(), show_default=False
+    )
+    at = setup.candidate(provider, url, pasted)
+    if at.key_name and not at.key:
+        raise BadInput(
+            f"{at.provider} needs a key. Make one in your account there, and run this again."
+        )
+    return at
+
+
+def _propose(at: Endpoint, yes: bool) -> tuple[list[str], list[str]]:
+    proposal = setup.propose(at)
+    labelled = [*zip(("Route", "Fallback"), proposal.routes, strict=False)]
+    for label, route in labelled + [("Vision", route) for route in proposal.vision_routes]:
+        price = proposal.models[route].price
+        say(f"{label:<9}{route}" + (f"  (about ${price:.2f} per million tokens)" if price else ""))
+    replacing = f", in place of {', '.join(config().routes)}" if config().routes else ""
+    if yes or click.confirm(f"Test and save these{replacing}?", default=True):
+        return proposal.routes, proposal.vision_routes
+    names = click.prompt("Models to use instead, in order, with spaces between").split()
+    return [f"{at.provider}:{name.removeprefix(f'{at.provider}:')}" for name in names], []
+
+
+def _works(at: Endpoint, route: str) -> bool:
+    try:
+        called = setup.try_tool_call(at, route)
+    except ModelFault as fault:
+        if fault.kind == "account":
+            raise
+        warn(f"{route}: {fault}.")
+        return False
+    say(f"{route}: {'made a tool call' if called else 'answered, but made no tool call'}.")
+    return called
+
+
+@click.command()
+@click.option("--online", is_flag=True, help="Also make one small tool call on each route.")
+@json_option
+def check(online: bool, as_json: bool) -> None:
+    """Validate the home. Contacts nothing unless given --online."""
+    home.open()
+    findings = check_home()
+    if online and not findings.errors:
+        _check_routes_online(findings)
+    if as_json:
+        say_json({"errors": findings.errors, "warnings": findings.warnings})
+    else:
+        for label, problems in (("Warning", findings.warnings), ("Error", findings.errors)):
+            for problem in problems:
+                warn(f"{label}: {problem}")
+        if not findings.errors:
+            say(f"{home.root} is in order. Agents: {', '.join(agents.agent_ids())}.")
+    sys.exit(2 if findings.errors else 0)
+
+
+def _check_routes_online(findings: Findings) -> None:
+    crew = map(agents.agent, agents.agent_ids())
+    for route in dict.fromkeys(route for agent in crew for route in agent.settings.routes):
+        try:
+            if not setup.try_tool_call(endpoint(route), route):
+                findings.warnings.append(f"{route} answered, but made no tool call.")
+        except ModelFault as fault:
+            findings.broken.append(f"{route}: {fault}.")

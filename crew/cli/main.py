@@ -1,0 +1,44 @@
+"""The command group, and how errors become exit codes."""
+
+import io
+import logging
+import sys
+
+import click
+
+from crew.cli import ask, demo, init, inspect, serve, steer
+from crew.cli.terminal import warn
+from crew.errors import BadInput, CrewError
+from crew.secrets import RedactingFormatter
+from crew.version import VERSION
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(VERSION, prog_name="crew")
+def crew() -> None:
+    """A few AI assistants that work for you, and finish what they start.
+
+    Everything lives in $CREW_HOME, by default ~/.crew. New here? Try `crew demo`.
+    """
+
+
+for command in (
+    *(serve.serve, init.init, init.check, demo.demo, ask.ask, ask.chat),
+    *(inspect.runs, inspect.show, inspect.queue, inspect.approvals),
+    *(steer.retry, steer.resume, steer.cancel, steer.approve, steer.deny),
+):
+    crew.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    handler = logging.StreamHandler()
+    handler.setFormatter(RedactingFormatter("%(asctime)s %(levelname)s %(message)s", "%F %T"))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    try:
+        crew(prog_name="crew")
+    except CrewError as error:
+        warn(f"Error: {error}")
+        sys.exit(2 if isinstance(error, BadInput) else 1)

@@ -1,0 +1,81 @@
+"""crew serve"""
+
+import logging
+import os
+import signal
+import threading
+import time
+
+import click
+
+from crew.check import check_home, require_readable_settings
+from crew.cli.terminal import say, warn
+from crew.db.connection import open_database
+from crew.errors import BadInput
+from crew.home import home
+from tasks.lock import HomeLock
+from workflows.engine import running_steps
+
+STOP_SECONDS = 9
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    default=8765,
+    show_default=True,
+    type=click.IntRange(0, 65535),
+    help="0 picks a free one.",
+)
+def serve(host: str, port: int) -> None:
+    """Run the page, the API and the workers."""
+    from web.server import Server
+
+    for package in ("crew", "tasks", "workflows", "web"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    home.open()
+    require_readable_settings()
+    lock = _take_lock()
+    open_database(home.database)
+    server = Server(host, port)
+    stopping = _stop_signal()
+    try:
+        with running_steps():
+            server.start()
+            lock.announce("serve", server.url)
+            findings = check_home()
+            for problem in findings.errors + findings.warnings:
+                warn(problem)
+            say(f"Crew is running in {home.root}\nLog in: {server.login_link}")
+            stopping.wait()
+            # Whatever hangs from here on, the next start recovers from it.
+            deadline = threading.Timer(STOP_SECONDS, os._exit, [0])
+            deadline.daemon = True
+            deadline.start()
+    finally:
+        server.stop()
+
+
+def _take_lock() -> HomeLock:
+    """Waits for a command that runs its own turn, but not for another server."""
+    lock, announced = HomeLock(home.lock), False
+    while not lock.acquire("serve"):
+        holder = lock.holder()
+        if holder and holder.command == "serve":
+            raise BadInput(
+                f"Another `crew serve` (pid {holder.pid}, {holder.url or 'still starting'}) "
+                f"holds {home.root}. Use that one, stop it, or set CREW_HOME to another folder."
+            )
+        if holder and not announced:
+            warn(f"Waiting for `crew {holder.command}` (pid {holder.pid}) to finish its turn.")
+            announced = True
+        time.sleep(0.05)
+    return lock
+
+
+def _stop_signal() -> threading.Event:
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    return stopping

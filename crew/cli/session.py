@@ -1,0 +1,78 @@
+"""Opening the home for a command, and reaching its server if one is running.
+
+Commands read and write the same rows either way. A running server is only told to look.
+"""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import httpx
+
+from crew.bus import Draft, bus
+from crew.cli.terminal import warn
+from crew.db.connection import open_database
+from crew.errors import CrewError
+from crew.home import home
+from crew.secrets import login_token
+from tasks.lock import HomeLock
+
+
+def open_home() -> None:
+    home.open()
+    open_database(home.database)
+
+
+def server_url() -> str | None:
+    holder = HomeLock(home.lock).holder()
+    return holder.url if holder else None
+
+
+def is_serving() -> bool:
+    return HomeLock(home.lock).holder() is not None
+
+
+@contextmanager
+def _server(timeout: float) -> Iterator[httpx.Client]:
+    headers = {"Authorization": f"Bearer {login_token()}"}
+    url = server_url() or ""
+    with httpx.Client(base_url=url, headers=headers, timeout=timeout, trust_env=False) as client:
+        yield client
+
+
+def wake_server() -> None:
+    if server_url():
+        with suppress(httpx.HTTPError, CrewError), _server(timeout=2) as server:
+            server.post("/api/queue/wake")
+
+
+def hand_to_server() -> None:
+    wake_server()
+    if not is_serving():
+        warn("No server is running. This takes effect when `crew serve` starts.")
+
+
+@contextmanager
+def relaying_drafts(conversation: str) -> Iterator[None]:
+    """Copies a server's streamed text to this process's bus. Without it, replies come whole."""
+    done = threading.Event()
+
+    def relay() -> None:
+        with (
+            suppress(httpx.HTTPError, CrewError),
+            _server(timeout=30) as server,
+            server.stream("GET", "/api/events", params={"conversation": conversation}) as events,
+        ):
+            for line in events.iter_lines():
+                if done.is_set():
+                    return
+                if line.startswith("data:") and (data := json.loads(line[5:])):
+                    bus.write(Draft(**data))
+
+    if server_url():
+        threading.Thread(target=relay, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

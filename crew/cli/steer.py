@@ -1,0 +1,79 @@
+"""crew retry, resume, cancel, approve and deny"""
+
+import click
+
+from crew.cli import session
+from crew.cli.terminal import say
+from crew.db.tables import Run
+from tasks import control
+from workflows import approvals, controls
+
+
+@click.command()
+@click.argument("step")
+@click.option("--confirm", is_flag=True, help="Repeat a call whose outcome is unknown.")
+def retry(step: str, confirm: bool) -> None:
+    """Go on from a failed step, or run a delayed one now."""
+    session.open_home()
+    retried = controls.retry(step, confirm)
+    say(f"Run {Run.ref_of(retried.run_id)} goes on from {retried.ref}.")
+    session.hand_to_server()
+
+
+@click.command()
+@click.argument("run")
+@click.option("--steps", type=int, help="How many more model calls to allow.")
+@click.option("--usd", type=float, help="How many more dollars to allow.")
+def resume(run: str, steps: int | None, usd: float | None) -> None:
+    """Continue a halted run. By default, it gets the same allowance again."""
+    session.open_home()
+    say(f"Run {controls.resume(run, steps, usd).ref} goes on.")
+    session.hand_to_server()
+
+
+@click.command()
+@click.argument("run")
+def cancel(run: str) -> None:
+    """Stop a run, with its children and commands. On a failed run, dismiss the failure."""
+    session.open_home()
+    had_ended = Run.named(run).ended
+    ended = controls.cancel(run)
+    if had_ended:
+        say(f"Run {ended.ref} had already ended ({ended.status}), and is off the queue.")
+    else:
+        say(f"Run {ended.ref} is {ended.status}.")
+    if control.has_work(ended.tree_id):
+        session.hand_to_server()
+    else:
+        session.wake_server()
+
+
+@click.command()
+@click.argument("approval", metavar="ID")
+@click.option(
+    "--always", is_flag=True, help="Also allow this tool for the rest of the conversation."
+)
+@click.option("--answer", help="The answer, if it is a question.")
+def approve(approval: str, always: bool, answer: str | None) -> None:
+    """Let a call run, or answer a question."""
+    _decide(approval, "always" if always else "approve", answer)
+
+
+@click.command()
+@click.argument("approval", metavar="ID")
+@click.option("--reason", help="What to tell the agent.")
+def deny(approval: str, reason: str | None) -> None:
+    """Refuse a call, or decline a question."""
+    _decide(approval, "deny", reason)
+
+
+def _decide(ref: str, decision: approvals.Decision, answer: str | None) -> None:
+    session.open_home()
+    decided = approvals.decide(ref, decision, answer)
+    outcome = (
+        "approved, now and later in that conversation"
+        if decided.status == "always"
+        else decided.status
+    )
+    say(f"{decided.ref} is {outcome}.")
+    session.hand_to_server()

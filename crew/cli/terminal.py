@@ -1,0 +1,78 @@
+"""Writing to the terminal. Models' and tools' text stays text: it cannot move the cursor."""
+
+import json
+import select
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from crew.secrets import redact
+from crew.text import visible
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def plain(text: str) -> str:
+    return visible(redact(text).replace("\r\n", "\n"))
+
+
+def say(text: str = "", end: str = "\n") -> None:
+    click.echo(plain(text) + end, nl=False)
+
+
+def warn(text: str, dim: bool = False) -> None:
+    click.secho(plain(text), err=True, dim=dim)
+
+
+def say_json(value: Any) -> None:
+    click.echo(json.dumps(redact(value), indent=2))
+
+
+def say_table(headings: list[str], rows: list[list[str]]) -> None:
+    from rich.console import Console  # Slow to import, and the server never needs it.
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold", no_wrap=heading != headings[-1])
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def approval_text(approval: dict[str, Any]) -> str:
+    """An approval with the whole of its arguments."""
+    arguments = approval["arguments"]
+    if approval["kind"] == "question":
+        options = (f"  {n}. {option}" for n, option in enumerate(arguments.get("options", ()), 1))
+        default = [f"  Default: {arguments['default']}"] if arguments.get("default") else []
+        asks = f"{approval['id']}: {approval['agent']} asks: {arguments['question']}"
+        return "\n".join([asks, *options, *default])
+    lines = [
+        f"{approval['id']}: {approval['agent']} wants to use {approval['tool']}. {approval['why']}"
+    ]
+    for name, value in arguments.items():
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        lines.append(f"  {name}: " + text.replace("\n", "\n    | "))
+    return "\n".join(lines)
+
+
+def read_line(prompt: str, still_wanted: Callable[[], bool] = lambda: True) -> str | None:
+    """A line from the owner, or None once it is no longer wanted. Raises EOFError at the end."""
+    click.echo(prompt, nl=False, err=True)
+    while sys.stdin.isatty() and not select.select([sys.stdin], [], [], 0.2)[0]:
+        if not still_wanted():
+            click.echo(err=True)
+            return None
+    line = sys.stdin.readline()
+    if not sys.stdin.isatty() or not line:
+        click.echo(err=True)
+    if not line:
+        raise EOFError
+    return line.strip()

@@ -1,0 +1,58 @@
+"""The event stream: "reload" when rows change, and the text of replies as they are written."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import bottle
+
+from crew.bus import Snapshot, bus
+from web.http import Routes, TooManyStreams, query
+
+# Each stream holds one of the server's threads, and the API must always find a free one.
+MOST_STREAMS = 48
+HEARTBEAT_SECONDS = 5
+PAUSE_SECONDS = 0.05
+
+routes = Routes()
+_streams = threading.BoundedSemaphore(MOST_STREAMS)
+
+
+@routes.get("/api/events")
+def events() -> Iterator[str]:
+    if not _streams.acquire(blocking=False):
+        raise TooManyStreams(f"{MOST_STREAMS} event streams are open already. Close some tabs.")
+    bottle.response.content_type = "text/event-stream"
+    bottle.response.set_header("X-Accel-Buffering", "no")
+    stream = _stream(query("conversation"))
+    next(stream)  # Only a generator that has begun runs its `finally` when it is dropped.
+    return stream
+
+
+def _stream(conversation: str | None) -> Iterator[str]:
+    try:
+        yield ""
+        seen, sent_at = Snapshot(commits=-1), 0.0
+        while not (current := bus.wait(seen, HEARTBEAT_SECONDS)).closed:
+            news = "".join(_news(seen, current, conversation))
+            if news or time.monotonic() > sent_at + HEARTBEAT_SECONDS / 2:
+                yield news or _event("alive", {})
+                sent_at = time.monotonic()
+            seen = current
+            time.sleep(PAUSE_SECONDS)  # A burst of changes becomes one event.
+    finally:
+        _streams.release()
+
+
+def _news(seen: Snapshot, current: Snapshot, conversation: str | None) -> Iterator[str]:
+    if current.commits != seen.commits:
+        yield _event("reload", {})
+    for draft in current.drafts:
+        if draft.conversation == conversation and draft not in seen.drafts:
+            yield _event("draft", asdict(draft))
+
+
+def _event(name: str, data: dict[str, object]) -> str:
+    return f"event: {name}\ndata: {json.dumps(data)}\n\n"

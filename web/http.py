@@ -1,0 +1,123 @@
+"""Reading requests and writing errors, the same way for every route."""
+
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import bottle
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from crew import errors
+from crew.errors import BadInput, CrewError, TooLarge
+from crew.files import storable
+from crew.secrets import redact
+
+LARGEST_BODY = 1_000_000
+_MOST_DRAINED = 64_000_000
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Unauthorized(CrewError):
+    pass
+
+
+class Forbidden(CrewError):
+    pass
+
+
+class TooManyStreams(CrewError):
+    pass
+
+
+_STATUS: dict[type, int] = {
+    Unauthorized: 401,
+    Forbidden: 403,
+    errors.NotFound: 404,
+    errors.TooLarge: 413,
+    errors.BadInput: 400,
+    errors.Conflict: 409,
+    errors.StorageUnavailable: 503,
+    TooManyStreams: 503,
+}
+
+
+class Routes:
+    """A group of routes. Unlike Bottle's decorators, these keep a handler's types."""
+
+    def __init__(self) -> None:
+        self.entries: list[dict[str, Any]] = []
+
+    def get(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self._add("GET", path, options)
+
+    def post(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self._add("POST", path, options)
+
+    def _add(self, method: str, path: str, options: dict[str, Any]) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.entries.append({"path": path, "method": method, "callback": handler, **options})
+            return handler
+
+        return register
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+
+def status_for(error: CrewError) -> int:
+    return next((_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), 500)
+
+
+def error_json(code: str, message: str) -> str:
+    bottle.response.content_type = "application/json"
+    return json.dumps({"error": {"code": code, "message": redact(message)}})
+
+
+def raw_body(largest: int = LARGEST_BODY) -> bytes:
+    """Reads the stream itself: cheroot has undone any chunking, and Bottle would try again."""
+    stream = bottle.request.environ["wsgi.input"]
+    if (
+        bottle.request.content_length <= largest
+        and len(data := stream.read(largest + 1)) <= largest
+    ):
+        return bytes(data)
+    raise TooLarge(f"The request is over the limit of {largest // 1_000_000} MB. Send less.")
+
+
+def drain_body() -> None:
+    """A client that is still sending when we hang up sees a reset instead of our answer."""
+    stream = bottle.request.environ["wsgi.input"]
+    if bottle.request.content_length <= _MOST_DRAINED:
+        for _ in range(_MOST_DRAINED // 65536):
+            if not stream.read(65536):
+                break
+
+
+def json_body(shape: type[Shape]) -> Shape:
+    try:
+        given = json.loads(raw_body().strip() or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"The body is not valid JSON: {error}.") from None
+    if not isinstance(given, dict):
+        raise BadInput("The body must be a JSON object.")
+    try:
+        return shape.model_validate(
+            {storable(k): storable(v) if isinstance(v, str) else v for k, v in given.items()}
+        )
+    except ValidationError as invalid:
+        faults = "; ".join(f"{str(e['loc'][0])[:40]}: {e['msg']}" for e in invalid.errors()[:5])
+        raise BadInput(f"{faults}. The fields are {', '.join(shape.model_fields)}.") from None
+
+
+def query(name: str) -> str | None:
+    return bottle.request.query.getunicode(name) or None
+
+
+def page_size() -> int:
+    given = query("limit") or "50"
+    if not (given.isascii() and given.isdigit() and len(given) < 9):
+        raise BadInput("Give limit as a whole number, such as 50.")
+    return int(given)
