@@ -1,0 +1,37 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from crew.home import home as the_home  # noqa: E402
+from tests.support.crew import Crew  # noqa: E402
+from tests.support.model import Model  # noqa: E402
+
+
+@pytest.fixture
+def model():
+    server = Model()
+    yield server
+    server.close()
+    assert server.refused == []
+
+
+@pytest.fixture
+def crew(tmp_path, model):
+    """A home that uses the stand-in model. Its server is not started."""
+    harness = Crew(tmp_path, model)
+    yield harness
+    harness.close()
+    if harness.log.exists():
+        print(harness.log.read_text())
+
+
+@pytest.fixture
+def server(crew):
+    return crew.start()
+
+
+@pytest.fixture
+def home(tmp_path):
+    """An empty home, opened in the test's own process."""
+    the_home.open(tmp_path / "home")
+    return the_home.root

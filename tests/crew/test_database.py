@@ -1,0 +1,64 @@
+import pytest
+
+from crew.db import connection, tables
+from crew.db.base import Table
+from crew.db.connection import after_commit, database, open_database, transaction
+from crew.errors import ConfigError, StorageUnavailable
+from tasks.table import Step
+
+
+@pytest.fixture
+def path(tmp_path):
+    open_database(tmp_path / "crew.db")
+    yield tmp_path / "crew.db"
+    database.close()
+
+
+def test_the_models_match_the_migrated_schema(path):
+    assert Step in Table.__subclasses__()
+    for model in Table.__subclasses__():
+        columns = {column.name for column in database.get_columns(model._meta.table_name)}
+        assert columns == set(model._meta.fields), model
+
+
+def test_commits_are_synced_to_a_private_file(path):
+    assert (database.pragma("journal_mode"), database.pragma("synchronous")) == ("wal", 2)
+    assert path.stat().st_mode & 0o077 == 0
+
+
+def test_only_new_migrations_run_and_a_failing_one_changes_nothing(path, monkeypatch):
+    tables.Conversation.add(agent="master", title="kept")
+    released = list(connection.MIGRATIONS)
+    monkeypatch.setattr(connection, "MIGRATIONS", [*released, lambda: "CREATE TABLE a (x);\nOOPS"])
+    with pytest.raises(ConfigError):
+        open_database(path)
+    assert (database.pragma("user_version"), database.table_exists("a")) == (len(released), False)
+    monkeypatch.setattr(connection, "MIGRATIONS", [*released, lambda: "CREATE TABLE a (x)"])
+    open_database(path)
+    assert database.table_exists("a")
+    assert tables.Conversation.load(1).title == "kept"
+
+
+def test_a_full_disk_changes_nothing_and_calls_no_one_back(path):
+    called = []
+    database.pragma("max_page_count", database.pragma("page_count"))
+    with pytest.raises(StorageUnavailable, match="full"), transaction():
+        after_commit(lambda: called.append(True))
+        tables.Conversation.add(agent="master", title="small")
+        tables.Conversation.add(agent="master", title="x" * 100_000)
+    assert (called, tables.Conversation.count("TRUE")) == ([], 0)
+
+
+def test_a_database_from_a_newer_release_is_refused_and_left_alone(crew):
+    crew.cli("runs")
+    crew.sql("PRAGMA user_version = 99")
+    before = (crew.home / "crew.db").read_bytes()
+    for command in (["serve", "--port", "0"], ["runs"]):
+        assert "newer release" in crew.cli(*command, expect=2).stderr
+    assert (crew.home / "crew.db").read_bytes() == before
+
+
+def test_a_damaged_database_is_reported_and_left_alone(crew):
+    damaged = crew.write("crew.db", "not a database" * 100)
+    assert "cannot be opened" in crew.cli("serve", "--port", "0", expect=2).stderr
+    assert damaged.read_text() == "not a database" * 100

@@ -1,0 +1,88 @@
+"""The shapes that providers are known to send."""
+
+import pytest
+
+from crew.models.faults import fault_from
+from crew.models.reply import Reply
+from crew.models.request import request_body
+from crew.models.routes import Endpoint
+
+
+def assembled(*deltas):
+    reply = Reply()
+    for delta in deltas:
+        reply.absorb({"choices": [{"delta": delta}]})
+    return reply
+
+
+def piece(name=None, arguments="", **more):
+    return {"tool_calls": [{"function": {"name": name, "arguments": arguments}, **more}]}
+
+
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        [
+            piece("a", "{", index=0),
+            piece("b", "{", index=1),
+            piece(None, "}", index=0),
+            piece(None, "}", index=1),
+        ],
+        [piece("a", "{}"), piece("b", "{}")],
+        [piece("a", "{}", index=0, id="1"), piece("b", {}, index=0, id="2")],
+        [
+            piece("a", "{", index=0, id="1"),
+            piece("a", "}", index=0, id="1"),
+            piece("b", "{}", index=1),
+        ],
+    ],
+    ids=["interleaved", "no index", "one index for all", "name repeated"],
+)
+def test_calls_are_joined(deltas):
+    assert [(c.name, c.arguments) for c in assembled(*deltas).calls] == [("a", "{}"), ("b", "{}")]
+
+
+def test_reasoning_text_is_joined_and_keeps_its_late_signature():
+    def details(**item):
+        return {"reasoning_details": [{"type": "reasoning.text"} | item]}
+
+    sealed = {"type": "reasoning.encrypted", "data": "x"}
+    reply = assembled(
+        details(text="a"),
+        details(text="b"),
+        {"content": "Hi"},
+        details(signature="s"),
+        details(**sealed),
+    )
+    assert reply.reasoning == {
+        "reasoning_details": [{"type": "reasoning.text", "text": "ab", "signature": "s"}, sealed]
+    }
+
+
+def test_the_cost_of_the_owners_own_upstream_key_counts():
+    usage = {"cost": 0.01, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.2}}
+    assert Reply(usage=usage).cost(None) == pytest.approx(0.21)
+    assert Reply(usage={"cost": -1}).cost(None) is None
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "headers", "kind"),
+    [
+        ({"code": 402, "message": "credits"}, 402, {}, "account"),
+        ({"code": 402, "message": "in flight"}, 402, {"retry-after": "3"}, "down"),
+        ({"code": "insufficient_quota"}, 429, {}, "account"),
+        ({"code": 500, "metadata": {"error_type": "authentication"}}, 200, {}, "account"),
+        ({"code": "429"}, 200, {"retry-after": "soon"}, "down"),
+        ({"message": "the request exceeds the available context size"}, 500, {}, "rejected"),
+        ({"message": "flagged"}, 403, {}, "rejected"),
+        ("plain text", 504, {}, "down"),
+    ],
+)
+def test_errors_are_sorted_by_what_to_do(home, error, status, headers, kind):
+    assert fault_from(error, status, headers, Endpoint("p", "http://p")).kind == kind
+
+
+def test_openrouters_own_fields_go_only_to_openrouter():
+    plain = request_body("local:anthropic/x", [], [], "session")
+    special = request_body("openrouter:anthropic/x", [], [], "session")
+    assert special.keys() - plain.keys() == {"plugins", "session_id", "cache_control"}

@@ -1,0 +1,170 @@
+"""A home in a scratch folder, and the real `crew` process on it."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import textwrap
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import httpx
+import yaml
+
+CREW = str(Path(sys.executable).with_name("crew"))
+ENDED = ("done", "halted", "failed", "cancelled")
+
+
+def until(probe, seconds=40):
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        assert time.monotonic() < deadline, "what the test waits for did not happen"
+        time.sleep(0.02)
+    return found
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def kinds(run):
+    return [step["kind"] for step in run["steps"]]
+
+
+class Crew:
+    def __init__(self, folder, model):
+        self.home = folder / "home"
+        self.log = folder / "server.log"
+        self.model = model
+        self.process = None
+        self.port = 0
+        self.env = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
+        self.env |= {"CREW_HOME": str(self.home), "HOME": str(folder), "PYTHONWARNINGS": "error"}
+        self._spawned = []
+        self.http = httpx.Client(trust_env=False, timeout=60, verify=False)
+        self.configure()
+
+    # The home
+
+    def configure(self, **settings):
+        basics = {"providers": {"local": {"base_url": self.model.url}}, "routes": ["local:one"]}
+        self.write("config.yaml", yaml.safe_dump(basics | settings))
+
+    def agent(self, agent_id, **settings):
+        self.write(f"agents/{agent_id}/agent.yaml", yaml.safe_dump(settings))
+
+    def tools(self, source):
+        header = "import os, signal, time\nfrom crew import ToolContext, ToolError, tool\n"
+        self.write("tools/mine.py", header + textwrap.dedent(source))
+
+    def write(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def file(self, name, agent="master"):
+        return self.home / "agents" / agent / "workspace" / name
+
+    def put(self, name, content, agent="master"):
+        return self.write(self.file(name, agent), content)
+
+    def lines(self, name, agent="master"):
+        path = self.file(name, agent)
+        return path.read_text().splitlines() if path.exists() else []
+
+    def sql(self, statement, *params):
+        with closing(sqlite3.connect(self.home / "crew.db", timeout=30)) as database, database:
+            return database.execute(statement, params).fetchall()
+
+    # Processes
+
+    def spawn(self, *args, **options):
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True} | options
+        self._spawned.append(subprocess.Popen([CREW, *args], env=self.env, **options))
+        return self._spawned[-1]
+
+    def start(self, may_die=False):
+        with self.log.open("a") as log:
+            self.process = self.spawn("serve", "--port", str(self.port), stderr=log)
+        for line in self.process.stdout:
+            if line.startswith("Log in: "):
+                self.link = line.split()[-1]
+                self.url = self.link.partition("/login")[0]
+                self.token = self.env.get("CREW_TOKEN") or (self.home / "token").read_text().strip()
+                return self
+        assert may_die, self.log.read_text()
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+    def cli(self, *args, stdin="", expect=0):
+        done = subprocess.run(
+            [CREW, *args], env=self.env, input=stdin, capture_output=True, text=True, timeout=90
+        )
+        assert done.returncode == expect, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def cli_json(self, *args, **options):
+        return json.loads(self.cli(*args, "--json", **options).stdout)
+
+    def close(self):
+        self.http.close()
+        for process in self._spawned:
+            with suppress(BrokenPipeError), process:
+                process.kill()
+        for folder in self.home.glob("commands/*"):
+            with suppress(OSError):
+                (folder / "stop").touch()
+
+    # The API
+
+    def request(self, method, path, **options):
+        headers = {"Authorization": f"Bearer {self.token}"} | options.pop("headers", {})
+        return self.http.request(method, self.url + path, headers=headers, **options)
+
+    def get(self, path, expect=200, **query):
+        response = self.request("GET", f"/api/{path}", params=query)
+        assert response.status_code == expect, response.text
+        return response.json()
+
+    def post(self, path, expect=200, **body):
+        response = self.request("POST", f"/api/{path}", json=body)
+        assert response.status_code == expect, response.text
+        return response.json()
+
+    def send(self, text, after=None, **body):
+        """Starts a turn, in the conversation of the run `after` if one is given."""
+        if after:
+            body["conversation_id"] = self.run(after)["conversation_id"]
+        return self.post("inbound", expect=202, text=text, **body)["run_id"]
+
+    def run(self, run_id):
+        return self.get(f"runs/{run_id}")
+
+    def wait(self, run_id, status="done"):
+        run = until(lambda: (r := self.run(run_id))["status"] in (status, *ENDED) and r)
+        assert run["status"] == status, json.dumps(run, indent=1)
+        return run
+
+    def turn(self, text, status="done", **body):
+        return self.wait(self.send(text, **body), status)
+
+    def approvals(self, count=1):
+        return until(lambda: len(found := self.get("approvals")["approvals"]) >= count and found)
+
+    def decide(self, approval, decision="approve", **body):
+        return self.post(f"approvals/{approval['id']}", decision=decision, **body)
+
+    def queue(self, **query):
+        return self.get("queue", **query)["steps"]

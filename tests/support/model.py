@@ -1,0 +1,224 @@
+"""A stand-in for an OpenAI-compatible server. Like a strict provider, it refuses invalid histories.
+
+A test gives it a script for each keyword. The keyword picks the script by the latest user message
+that holds one, and the number of assistant messages since then picks the move.
+"""
+
+import itertools
+import json
+import re
+import sys
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_ids = itertools.count(1)
+
+
+def call(name, arguments=None, /, **named):
+    """A tool call. `arguments` is for raw text that keyword arguments could not express."""
+    text = json.dumps(named) if arguments is None else arguments
+    return {"id": f"call_{next(_ids)}", "function": {"name": name, "arguments": text}}
+
+
+def say(text, cost=0.001, finish="stop", **extra):
+    pieces = [{"content": text[at : at + 7]} for at in range(0, len(text), 7)]
+    return stream([extra, *pieces], finish, cost)
+
+
+def use(*calls, cost=0.001, finish="tool_calls", **extra):
+    deltas = [extra]
+    for index, each in enumerate(calls):
+        name, text = each["function"]["name"], each["function"]["arguments"]
+        half = len(text) // 2
+        first = {**each, "index": index, "function": {"name": name, "arguments": text[:half]}}
+        rest = {"index": index, "function": {"arguments": text[half:]}}
+        deltas += [{"tool_calls": [first]}, {"tool_calls": [rest]}]
+    return stream(deltas, finish, cost)
+
+
+def stream(deltas, finish="stop", cost=0.001):
+    usage = {"prompt_tokens": 100, "completion_tokens": 10}
+    return events(
+        *(delta_event(delta) for delta in deltas),
+        {"choices": [{"delta": {}, "finish_reason": finish}]},
+        {"choices": [], "usage": usage if cost is None else usage | {"cost": cost}},
+        "[DONE]",
+    )
+
+
+def delta_event(delta):
+    return {"choices": [{"delta": delta, "finish_reason": None}]}
+
+
+def events(*chunks):
+    """Sends these and hangs up. A function among them is called at that point."""
+
+    def move(exchange):
+        exchange.begin(200, "text/event-stream")
+        exchange.wfile.write(b": OPENROUTER PROCESSING\n\n")
+        for chunk in chunks:
+            if callable(chunk):
+                chunk(exchange)
+            else:
+                text = chunk if isinstance(chunk, str) else json.dumps(chunk, ensure_ascii=False)
+                exchange.wfile.write(f"data: {text}\n\n".encode(errors="backslashreplace"))
+
+    return move
+
+
+def respond(status, body, **headers):
+    def move(exchange):
+        exchange.begin(status, "application/json", headers)
+        exchange.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+
+    return move
+
+
+def fail(status, message="no", **headers):
+    return respond(status, {"error": {"code": status, "message": message}}, **headers)
+
+
+def tries(*moves):
+    """Makes a different move each time that this point is reached, and then repeats the last."""
+    left = list(moves)
+    return lambda exchange: (left.pop(0) if len(left) > 1 else left[0])(exchange)
+
+
+def by_model(**moves):
+    return lambda exchange: moves[exchange.body["model"]](exchange)
+
+
+def echo(exchange):
+    """Answers with the results of the last round, so that a test can see what the model got."""
+    results = itertools.takewhile(lambda m: m["role"] == "tool", exchange.body["messages"][::-1])
+    say("\n".join(reversed([message["content"] for message in results])) or "nothing")(exchange)
+
+
+class Hold:
+    """A move that waits until the test releases it."""
+
+    def __init__(self, move=lambda exchange: None):
+        self._move = move
+        self._released = threading.Event()
+        self.arrivals = 0
+
+    def __call__(self, exchange):
+        self.arrivals += 1
+        while not self._released.wait(0.02):
+            if exchange.server.closing.is_set():
+                return
+        self._move(exchange)
+
+    def release(self):
+        self._released.set()
+
+
+def fault_in(body):
+    messages = body["messages"]
+    seen, unanswered, previous = set(), [], None
+    for message in messages:
+        role = message["role"]
+        if role == "tool":
+            if message["tool_call_id"] not in unanswered:
+                return f"a result for {message['tool_call_id']}, which no open call has"
+            unanswered.remove(message["tool_call_id"])
+        elif unanswered:
+            return f"no result for {unanswered}"
+        elif role == previous or (role == "system" and previous):
+            return f"a {role} message after a {previous} one"
+        if not message.get("tool_calls") and not (message["content"] or "").strip():
+            return f"an empty {role} message"
+        for each in message.get("tool_calls", ()):
+            function = each["function"]
+            if not each["id"] or each["id"] in seen:
+                return f"the call id {each['id']!r} is missing or repeated"
+            if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", function["name"]):
+                return f"the tool name {function['name']!r}"
+            if not isinstance(json.loads(function["arguments"]), dict):
+                return "arguments that are no object"
+            seen.add(each["id"])
+            unanswered.append(each["id"])
+        previous = role
+    if unanswered or previous == "assistant" or body.get("tools") == []:
+        return "an ending that leaves nothing to answer, or an empty tool list"
+    return None
+
+
+class _Exchange(BaseHTTPRequestHandler):
+    def do_GET(self):
+        found = self.path == "/v1/models"
+        (respond(200, {"data": self.server.listing}) if found else fail(404))(self)
+
+    def do_POST(self):
+        length = int(self.headers["Content-Length"])
+        if len(data := self.rfile.read(length)) < length:
+            return  # The test killed the sender.
+        self.body = json.loads(data)
+        self.server.requests.append(self.body)
+        self.server.keys.append(self.headers["Authorization"])
+        if self.path != "/v1/chat/completions":
+            move = fail(404)
+        elif self.server.key and self.headers["Authorization"] != f"Bearer {self.server.key}":
+            move = fail(401, f"Invalid key: {self.headers['Authorization']}")
+        elif fault := fault_in(self.body):
+            self.server.refused.append(fault)
+            move = fail(400, fault)
+        else:
+            move = self.server.move_for(self.body["messages"])
+        with suppress(OSError):
+            move(self)
+
+    def begin(self, status, content_type, headers=None):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        for name, value in (headers or {}).items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+
+    def log_message(self, *args):
+        pass
+
+
+class Model(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Exchange)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.scripts, self.requests, self.keys, self.refused = {}, [], [], []
+        self.listing = [{"id": "one"}]
+        self.key = None
+        self.closing = threading.Event()
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def script(self, keyword, *moves):
+        """After its last move, a script repeats that one."""
+        self.scripts[keyword] = moves
+
+    def move_for(self, messages):
+        replies = 0
+        for message in reversed(messages):
+            replies += message["role"] == "assistant"
+            for keyword, moves in self.scripts.items():
+                if message["role"] == "user" and keyword in message["content"]:
+                    return moves[min(replies, len(moves) - 1)]
+            if message["role"] == "user" and not message["content"].startswith(("[Crew]", "Also")):
+                break
+        return say("Hello.")
+
+    def asked(self, keyword):
+        return [body for body in self.requests if keyword in body["messages"][1]["content"]]
+
+    def results(self):
+        """The tool results in the latest request."""
+        return [m["content"] for m in self.requests[-1]["messages"] if m["role"] == "tool"]
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        if not isinstance(error := sys.exception(), OSError):
+            self.refused.append(repr(error))
