@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import Any
 
@@ -65,17 +65,8 @@ def _exchange(
     at: Endpoint, path: str, content: bytes | None, timeout: float, on_progress: Callable[[], None]
 ) -> Iterator[tuple[httpx.Response, Iterator[bytes]]]:
     deadline = time.monotonic() + timeout
-    headers = at.headers
-    if content is not None:
-        headers |= {"Content-Type": "application/json", "Content-Length": str(len(content))}
     try:
-        with _client().stream(
-            "GET" if content is None else "POST",
-            at.base_url + path,
-            headers=headers,
-            content=content and iter([content]),  # As plain bytes, httpx would keep it in memory.
-            timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
-        ) as response:
+        with closing(_send(at, path, content, timeout)) as response:
             lines = _lines(response, deadline, on_progress)
             if response.status_code != 200:
                 error = _error_in(b"\n".join(lines))
@@ -87,6 +78,29 @@ def _exchange(
         raise ModelFault("down", f"no whole reply came within {timeout:g} s") from None
     except httpx.HTTPError as error:
         raise ModelFault("down", f"the connection broke ({error})") from None
+
+
+def _send(at: Endpoint, path: str, content: bytes | None, timeout: float) -> httpx.Response:
+    headers = at.headers
+    if content is not None:
+        headers |= {"Content-Type": "application/json", "Content-Length": str(len(content))}
+    events: list[str] = []
+    while True:
+        request = _client().build_request(
+            "GET" if content is None else "POST",
+            at.base_url + path,
+            headers=headers,
+            content=content and iter([content]),  # As plain bytes, httpx would keep it in memory.
+            timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
+            extensions={"trace": lambda event, _: events.append(event)},
+        )
+        try:
+            return _client().send(request, stream=True)
+        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+            # llama.cpp hangs up after each stream without saying so. A pooled connection that
+            # turns out to be dead is no fault of the route; a new one that breaks is.
+            if "connection.connect_tcp.started" in events:
+                raise
 
 
 def _lines(

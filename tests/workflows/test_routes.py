@@ -144,6 +144,17 @@ def test_a_server_that_does_not_stream_and_odd_characters(server, model):
     assert server.turn("odd")["reply"] == "a\u2028b\x85c \ufffd"
 
 
+def test_a_kept_connection_that_the_server_drops_costs_no_retry(server, model):
+    def answer_then_drop_the_next_request(exchange):
+        body = json.dumps({"choices": [{"message": {"content": "first"}}]}).encode()
+        exchange.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+        exchange.rfile.read(1)
+
+    model.script("go", answer_then_drop_the_next_request)
+    assert server.turn("go")["reply"] == "first"
+    assert server.turn("hi")["steps"][0]["attempts"] == 1
+
+
 def test_with_no_provider_the_server_starts_and_says_how_to_add_one(crew, model):
     (crew.home / "config.yaml").unlink()
     run = crew.start().turn("hi", "failed")
