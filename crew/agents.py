@@ -24,6 +24,7 @@ class Agent:
     folder: Path
     settings: AgentSettings  # With config.yaml's defaults filled in.
     never_autonomous: bool  # Its own file says so, which even a parent cannot override.
+    has_own_routes: bool
     instructions: str
     soul: str
 
@@ -89,6 +90,7 @@ def _load(folder: Path) -> Agent:
         folder=folder,
         settings=own.model_copy(update=defaults | {"routes": own.routes or config().routes}),
         never_autonomous="autonomous" not in inherited and not own.autonomous,
+        has_own_routes=bool(own.routes),
         instructions=read_text(instructions).strip(),
         soul=read_text(soul).strip(),
     )

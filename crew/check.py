@@ -1,9 +1,10 @@
 """Everything that is wrong with a home, found without contacting anyone."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from crew import agents, secrets, workspace
-from crew.config.schema import INERT_KEYS, Shared
+from crew.config.schema import INERT_KEYS, AgentSettings, Shared
 from crew.config.settings import config, config_problem
 from crew.errors import ConfigError, suggest
 from crew.home import home
@@ -63,14 +64,21 @@ def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
                 findings.broken.append(str(error))
 
 
+def unknown_names(path: Path, settings: AgentSettings) -> list[str]:
+    return [
+        f"{path}: {key}: there is no '{name}'. {suggest(name, known)}"
+        for key, names, known in (
+            ("tools", settings.tools, list(all_tools())),
+            ("delegates", settings.delegates, agents.agent_ids()),
+        )
+        for name in names or ()
+        if name not in known
+    ]
+
+
 def _check_agent(findings: Findings, agent: agents.Agent) -> None:
     path, settings = agent.folder / "agent.yaml", agent.settings
-    for key, names, known in (
-        ("tools", settings.tools, list(all_tools())),
-        ("delegates", settings.delegates, agents.agent_ids()),
-    ):
-        for name in (name for name in names or () if name not in known):
-            findings.broken.append(f"{path}: {key}: there is no '{name}'. {suggest(name, known)}")
+    findings.broken += unknown_names(path, settings)
     root = workspace.root_of(agent)
     if workspace.is_private(agent, root, root):
         findings.warnings.append(

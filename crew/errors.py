@@ -46,6 +46,10 @@ class NeedsConfirmation(Conflict):
     pass
 
 
+class ChangedMeanwhile(Conflict):
+    pass
+
+
 class StorageUnavailable(CrewError):
     """The database cannot be written just now, and nothing was changed."""
 

@@ -50,6 +50,10 @@ class Home:
         return self.root / "tools"
 
     @property
+    def trash(self) -> Path:
+        return self.root / "trash"
+
+    @property
     def commands(self) -> Path:
         return self.root / "commands"
 

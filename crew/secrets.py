@@ -138,7 +138,11 @@ def _masked(value: Any, pattern: re.Pattern[str]) -> Any:
     return value
 
 
+def mask(text: str) -> str:
+    """Like redact, but with the secrets known already: it does not look at the env file."""
+    return _pattern(_known).sub(MASK, text)
+
+
 class RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        # Reading the env file can itself log, so this uses what is known already.
-        return _pattern(_known).sub(MASK, super().format(record))
+        return mask(super().format(record))  # Reading the env file can itself log.

@@ -8,8 +8,10 @@ from crew.agents import Agent
 from crew.home import home
 from crew.tools.base import ToolError
 
-FILE_LINE = re.compile(
-    r"^[ \t]*FILE:[ \t]*`?(?P<path>[^`\s][^`\n]{0,1000}?)`?[ \t\r]*$", re.MULTILINE
+# A code block matches too, with no path, so that a FILE line inside one stays as it is.
+_FILE_LINE = re.compile(
+    r"^```(?s:.*?)(?:^```|\Z)|^[ \t]*FILE:[ \t]*`?(?P<path>[^`\s][^`\n]{0,1000}?)`?[ \t\r]*$",
+    re.MULTILINE,
 )
 
 # Folders of the home whose contents Crew reads as settings, code or memory.
@@ -58,4 +60,8 @@ def _is_same(path: Path, identity: os.stat_result) -> bool:
 
 def files_named_in(reply: str) -> list[str]:
     """The paths on a reply's `FILE: path` lines."""
-    return list(dict.fromkeys(match["path"] for match in FILE_LINE.finditer(reply)))
+    return list(dict.fromkeys(filter(None, _FILE_LINE.findall(reply))))
+
+
+def without_file_lines(reply: str) -> str:
+    return _FILE_LINE.sub(lambda match: "" if match["path"] else match[0], reply).strip("\n")

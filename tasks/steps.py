@@ -20,7 +20,7 @@ from crew.files import storable
 from crew.secrets import redact
 from tasks.broker import huey, storage
 from tasks.recovery import CUTS_BEFORE_FAILING
-from tasks.table import QUICK, Step
+from tasks.table import EVENTS_KEPT, QUICK, Step
 
 log = logging.getLogger(__name__)
 
@@ -148,7 +148,8 @@ def _settle(row: Step, claimed: Step, lane: str, outcome: Outcome) -> None:
         case None:
             changes = {"status": "done", "error": None, "ended_at": clock.now()}
     kept = {"state": claimed.state, "output": claimed.output, "worked": claimed.worked}
-    row.change(lane=lane, cuts=0, **kept, **changes)
+    spans = [*row.spans, [row.claimed_at, clock.now()]][-EVENTS_KEPT:]
+    row.change(lane=lane, cuts=0, spans=spans, **kept, **changes)
     if isinstance(outcome, Fail) and not outcome.handled:
         for hook in _failure_hooks:
             hook(row, outcome.why)

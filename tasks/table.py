@@ -39,6 +39,7 @@ class Step(Table):
     state = JSONField(default=dict)  # What the step keeps from one attempt or wait to the next.
     output = JSONField(default=dict)
     events = JSONField(default=list)
+    spans = JSONField(default=list)  # When a worker had it, as [start, end] pairs.
     error = TextField(null=True)
     needs_attention = BooleanField(default=False)
 

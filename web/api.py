@@ -1,5 +1,6 @@
 """The JSON API."""
 
+import json
 from typing import Annotated
 
 import bottle
@@ -78,6 +79,14 @@ def list_runs() -> View:
 @routes.get("/api/runs/<ref>")
 def get_run(ref: str) -> View:
     return views.run_view(Run.named(ref))
+
+
+@routes.get("/api/runs/<ref>/export")
+def export_run(ref: str) -> str:
+    run = Run.named(ref)
+    bottle.response.content_type = "application/json"
+    bottle.response.set_header("Content-Disposition", f'attachment; filename="{run.ref}.json"')
+    return json.dumps(views.run_export(run), indent=2)
 
 
 @routes.post("/api/runs/<ref>/cancel")

@@ -7,19 +7,25 @@ from typing import Any
 
 import bottle
 
+from crew.config.settings import config
 from crew.errors import CrewError
-from web import api, events, pages
+from crew.text import language, t
+from web import api, events, files
 from web.auth import Door
 from web.http import Unauthorized, drain_body, error_json, status_for
+from web.pages import approvals, chat, costs, crew, demo, login, queue, runs, setup
+from web.rendering import render, see_other
 
 log = logging.getLogger(__name__)
 
+GROUPS = (api, events, files, approvals, chat, costs, crew, demo, login, queue, runs, setup)
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
@@ -28,7 +34,7 @@ HEADERS = {
 def make_app(door: Door) -> Any:
     app = bottle.Bottle()
     app.config["crew.door"] = door
-    for group in (api, events, pages):
+    for group in GROUPS:
         for entry in group.routes.entries:
             handler = _guarded(door, entry["callback"], entry.get("public", False))
             app.route(entry["path"], entry["method"], handler)
@@ -39,20 +45,23 @@ def make_app(door: Door) -> Any:
 
 def _guarded(door: Door, handler: Callable[..., Any], public: bool) -> Callable[..., Any]:
     def guarded(*args: Any, **kwargs: Any) -> Any:
-        for name, value in HEADERS.items():
-            bottle.response.set_header(name, value)
+        language.set("en" if _is_api() else config().language)
         try:
             door.check_source()
             if not public:
                 door.check_login()
-            return handler(*args, **kwargs)
+            answer = handler(*args, **kwargs)
         except CrewError as error:
+            answer = _error(status_for(error), error.code, str(error))
             if isinstance(error, Unauthorized) and not _wants_json():
-                return pages.see_other("/login")
-            return _error(status_for(error), error.code, str(error))
+                answer = see_other("/login")
         except Exception:
             log.exception("%s %s failed", bottle.request.method, bottle.request.path)
-            return _error(500, "InternalError", "Crew hit a bug. The server's log has the details.")
+            answer = _error(500, "InternalError", t("Crew hit a bug. Its log has the details."))
+        response = answer if isinstance(answer, bottle.HTTPResponse) else bottle.response
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return answer
 
     return guarded
 
@@ -60,7 +69,8 @@ def _guarded(door: Door, handler: Callable[..., Any], public: bool) -> Callable[
 def _not_routed(error: Any) -> str:
     phrase, request = HTTPStatus(error.status_code).phrase, bottle.request
     message = f"{phrase}: {request.method} {request.path[:200]}. docs/api.md lists the routes."
-    return _error(error.status_code, phrase.replace(" ", ""), message)
+    shown = message if _is_api() else t("There is no such page.")
+    return _error(error.status_code, phrase.replace(" ", ""), shown)
 
 
 def _error(status: int, code: str, message: str) -> str:
@@ -68,8 +78,13 @@ def _error(status: int, code: str, message: str) -> str:
     bottle.response.status = status
     if status == 401:
         bottle.response.set_header("WWW-Authenticate", "Bearer")
-    return error_json(code, message) if _wants_json() else pages.error_page(message)
+    return error_json(code, message) if _wants_json() else render("error", message=message)
+
+
+def _is_api() -> bool:
+    return bool(bottle.request.path.startswith(("/api/", "/healthz")))
 
 
 def _wants_json() -> bool:
-    return bool(bottle.request.path.startswith(("/api/", "/healthz")))
+    """The page's script asks for errors as JSON, to show them without losing what was typed."""
+    return _is_api() or "HTTP_X_CREW_SCRIPT" in bottle.request.environ

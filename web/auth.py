@@ -44,7 +44,7 @@ class Door:
         scheme, _, bearer = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() == "bearer" and _same(bearer.strip(), self._token):
             return
-        if not _same(bottle.request.get_cookie(self._cookie) or "", self._session):
+        if not self.has_cookie():
             raise Unauthorized(
                 "Log in first: send `Authorization: Bearer <token>`, "
                 "with the token from the file `token` in Crew's home."
@@ -52,6 +52,9 @@ class Door:
         # A browser sends the cookie for any site's form, but always says whose form it was.
         if bottle.request.method not in ("GET", "HEAD") and "HTTP_ORIGIN" not in environ:
             raise Forbidden("A change made with the login cookie needs an Origin header.")
+
+    def has_cookie(self) -> bool:
+        return _same(bottle.request.get_cookie(self._cookie) or "", self._session)
 
     def log_in(self, offered: str) -> bool:
         accepted = _same(offered.strip(), self._token) or _same(offered, self.link_code)

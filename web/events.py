@@ -10,6 +10,7 @@ import bottle
 
 from crew.bus import Snapshot, bus
 from web.http import Routes, TooManyStreams, query
+from web.markdown import markdown
 
 # Each stream holds one of the server's threads, and the API must always find a free one.
 MOST_STREAMS = 48
@@ -50,7 +51,11 @@ def _news(seen: Snapshot, current: Snapshot, conversation: str | None) -> Iterat
     if current.commits != seen.commits:
         yield _event("reload", {})
     for draft in current.drafts:
-        if draft.conversation == conversation and draft not in seen.drafts:
+        if draft in seen.drafts:
+            continue
+        if conversation == "*":  # The page: a browser's tabs share one stream.
+            yield _event("draft", asdict(draft) | {"html": markdown(draft.text)})
+        elif conversation == draft.conversation:
             yield _event("draft", asdict(draft))
 
 

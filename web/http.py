@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl
 
 import bottle
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -11,6 +12,7 @@ from crew import errors
 from crew.errors import BadInput, CrewError, TooLarge
 from crew.files import storable
 from crew.secrets import redact
+from crew.text import t
 
 LARGEST_BODY = 1_000_000
 _MOST_DRAINED = 64_000_000
@@ -84,7 +86,7 @@ def raw_body(largest: int = LARGEST_BODY) -> bytes:
         and len(data := stream.read(largest + 1)) <= largest
     ):
         return bytes(data)
-    raise TooLarge(f"The request is over the limit of {largest // 1_000_000} MB. Send less.")
+    raise TooLarge(t("That is over the limit of {n} MB. Send less.", n=largest // 1_000_000))
 
 
 def drain_body() -> None:
@@ -112,12 +114,22 @@ def json_body(shape: type[Shape]) -> Shape:
         raise BadInput(f"{faults}. The fields are {', '.join(shape.model_fields)}.") from None
 
 
+def form() -> dict[str, str]:
+    # Percent-encoding can make text nine times as long as it is.
+    fields = parse_qsl(raw_body(10 * LARGEST_BODY).decode(errors="replace"), keep_blank_values=True)
+    return {name: value.replace("\r\n", "\n") for name, value in fields}
+
+
 def query(name: str) -> str | None:
     return bottle.request.query.getunicode(name) or None
 
 
 def page_size() -> int:
-    given = query("limit") or "50"
-    if not (given.isascii() and given.isdigit() and len(given) < 9):
-        raise BadInput("Give limit as a whole number, such as 50.")
+    return whole_number("limit", 50)
+
+
+def whole_number(name: str, default: int = 0) -> int:
+    given = query(name) or str(default)
+    if not (given.isascii() and given.isdigit() and len(given) < 18):
+        raise BadInput(f"Give {name} as a whole number, such as 50.")
     return int(given)

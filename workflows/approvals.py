@@ -7,7 +7,7 @@ from crew.db.connection import transaction
 from crew.db.tables import Approval, Call, Run, StandingGrant
 from crew.errors import AlreadyDecided, BadInput, TooLarge
 from crew.files import storable
-from crew.text import duration
+from crew.text import duration, t
 from tasks import control
 from tasks.steps import Wait
 from tasks.table import Step
@@ -21,13 +21,6 @@ _NO_WORKAROUND = (
     "Nothing was run. Do not try to reach the same effect with another tool. "
     "Tell the owner what is left undone."
 )
-_WAS = {
-    "approved": "was already approved",
-    "always": "was already approved, with always",
-    "answered": "was already answered",
-    "denied": "was already denied",
-    "cancelled": "was cancelled with its turn",
-}
 
 
 def request(call: Call, cause: str, pattern: str | None = None) -> None:
@@ -52,12 +45,16 @@ def decide(ref: str, decision: Decision | None, answer: str | None = None) -> Ap
     with transaction():
         approval = Approval.named(ref)
         if approval.status != "pending" or approval.expires_at <= clock.now():
-            was = _WAS.get(approval.status, "has expired")
-            raise AlreadyDecided(f"{approval.ref} {was}, so this changes nothing.")
+            raise AlreadyDecided(_too_late(approval))
         _record(approval, _status_for(approval, decision, answer), answer)
         if approval.status == "always":
             _grant(approval)
         return approval
+
+
+def revoke(grant_ref: str) -> None:
+    with transaction():
+        StandingGrant.named(grant_ref).delete_instance()
 
 
 def settle(step: Step) -> Approval:
@@ -89,12 +86,23 @@ def denial_text(approval: Approval) -> str:
     return f"Denied by the owner.{reason}{_NO_WORKAROUND}"
 
 
+def _too_late(approval: Approval) -> str:
+    was = {
+        "approved": t("was already approved"),
+        "always": t("was already approved, with always"),
+        "answered": t("was already answered"),
+        "denied": t("was already denied"),
+        "cancelled": t("was cancelled with its turn"),
+    }.get(approval.status, t("has expired"))
+    return t("{id} {was}, so this changes nothing.", id=approval.ref, was=was)
+
+
 def _status_for(approval: Approval, decision: Decision | None, answer: str | None) -> str:
     if decision == "deny":
         return "denied"
     if approval.cause == "question":
         if answer is None:
-            raise BadInput(f"{approval.ref} is a question. Give an answer, or deny it.")
+            raise BadInput(t("{id} is a question. Give an answer, or deny it.", id=approval.ref))
         return "answered"
     if decision is None:
         raise BadInput(f"{approval.ref} needs a decision: approve, deny or always.")

@@ -6,7 +6,7 @@ from crew import clock
 from crew.agents import Agent
 from crew.bus import Draft, bus
 from crew.config.settings import config
-from crew.db.tables import Conversation, Run
+from crew.db.tables import Conversation, Message, Run
 from crew.errors import ConfigError
 from crew.models import client
 from crew.models.fallback import Fallback
@@ -23,6 +23,7 @@ from workflows import limits
 from workflows.queueing import model_time_limit
 
 CHAT_PATIENCE_SECONDS = 3600
+_SAID_IN_RUN = "run_id = ? AND role IN ('user', 'assistant')"
 _USE_REAL_CALLS = (
     "[Crew] Your last reply wrote a tool call as text, so nothing ran. "
     "Make a real tool call, or answer in plain words."
@@ -59,6 +60,8 @@ def _ask(step: Step, run: Run, agent: Agent, route: str, remind: bool) -> Reply:
 
     reply = Reply()
     step.output = {"route": route}
+    newest = Message.first(f"{_SAID_IN_RUN} ORDER BY id DESC", run.id)
+    step.state["after"] = newest.id if newest else None
     try:
         timeout = config().model_timeout_seconds
         client.complete(endpoint(route), body, reply, timeout, _Streamer(step, run, reply))

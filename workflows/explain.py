@@ -51,7 +51,7 @@ def explain_ending(run: Run) -> Explanation:
             return Explanation(state)
         return Explanation(state, f"`crew resume {run.ref}` continues it.", ("resume",))
     if run.status == "failed":
-        failed = Step.first("run_id = ? AND status = 'failed' ORDER BY ended_at DESC", run.id)
+        failed = runs.failed_step(run)
         return _failed(failed, run, timed=False) if failed else Explanation(run.detail or "")
     if run.status == "cancelled" and run.reason == "parent":
         return Explanation(t("Cancelled, because its parent was stopped."))
@@ -181,9 +181,15 @@ def _due(step: Step) -> Explanation:
 
 
 def describe_call(call: Call) -> str:
-    first = next((value for value in call.arguments.values() if isinstance(value, str)), None)
-    main = call.arguments.get("command") or call.arguments.get("path") or first
-    return f"{call.tool} “{excerpt(redact(str(main)), 60)}”" if main else call.tool
+    subject = call_subject(call, 60)
+    return f"{call.tool} “{subject}”" if subject else call.tool
+
+
+def call_subject(call: Call, length: int) -> str:
+    """The argument that best says what a call is about."""
+    telling = (call.arguments.get(name) for name in ("command", "task", "pattern", "path"))
+    texts = (value for value in (*telling, *call.arguments.values()) if isinstance(value, str))
+    return excerpt(redact(next(texts, "")), length)
 
 
 def _since(moment: float | None) -> str:

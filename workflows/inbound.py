@@ -9,7 +9,7 @@ from crew.db.tables import Conversation, Inbox, Run
 from crew.errors import BadInput, InboundBusy, TooLarge
 from crew.files import storable
 from crew.secrets import redact
-from crew.text import excerpt
+from crew.text import excerpt, t
 from tasks.steps import Wait
 from tasks.table import Step
 from workflows import runs
@@ -33,7 +33,7 @@ def start_turn(
     """Accepts a message. Once this returns, the turn will reach an outcome with no more input."""
     text = storable(text)
     if not text.strip():
-        raise BadInput("The message is empty. Write what you want done.")
+        raise BadInput(t("The message is empty. Write what you want done."))
     if len(text) > LONGEST_MESSAGE:
         raise TooLarge(f"A message holds at most {LONGEST_MESSAGE:,} characters. Send a file.")
     title = excerpt(redact(text[:2000]))

@@ -77,6 +77,10 @@ def dismiss_failures(run: Run, keep_unknown: bool = False) -> None:
             step.change(needs_attention=False)
 
 
+def failed_step(run: Run) -> Step | None:
+    return Step.first("run_id = ? AND status = 'failed' ORDER BY ended_at DESC", run.id)
+
+
 def call_of(step: Step) -> Call | None:
     return Call.load(step.input["call"]) if "call" in step.input else None
 

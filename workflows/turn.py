@@ -40,6 +40,7 @@ def model_call(step: Step) -> Commit:
     def commit() -> None:
         run = Run.load(step.run_id)
         message = rounds.record_reply(run, reply, step.output["route"])
+        step.output["message"] = message.ref
         if proposals:
             rounds.open_calls(run, message, proposals)
         elif inbox.has_unread(run):

@@ -1,5 +1,6 @@
 """Runs, steps and approvals as the API and the command line show them, with secrets masked."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -66,7 +67,7 @@ def run_view(run: Run, serving: bool = True) -> View:
         notes = Message.where("run_id = ? AND role = 'note' ORDER BY id", run.id)
         return run_summary(run, serving) | {
             "notes": [redact(note.text) for note in notes],
-            "steps": [step_view(step, serving) | _usage(spends.get(step.id)) for step in steps],
+            "steps": [step_view(step, serving) | usage_of(spends.get(step.id)) for step in steps],
         }
 
 
@@ -87,6 +88,30 @@ def step_view(step: Step, serving: bool = True) -> View:
     if call := runs.call_of(step):
         view |= {"tool": call.tool, "arguments": call.arguments, "result": call.result}
     return redact(view)
+
+
+def model_exchange(step: Step) -> View:
+    """What was new in a model call's request, and what it answered. The rest came before."""
+    exchange: View = {"input": None, "reply": None}
+    if newest := Message.first("id = ?", step.state.get("after")):
+        calls = Call.where("message_id = ? ORDER BY id", newest.id)
+        results = (f"{call.tool}: {call.result}" for call in calls)
+        exchange["input"] = "\n\n".join(results) or newest.text
+    if "message" in step.output:
+        answer = Message.named(step.output["message"])
+        calls = Call.where("message_id = ? ORDER BY id", answer.id)
+        asked = (f"{call.tool}({json.dumps(call.arguments, ensure_ascii=False)})" for call in calls)
+        exchange["reply"] = "\n".join([answer.text, *asked]).strip()
+    return redact(exchange)
+
+
+def run_export(run: Run) -> View:
+    """A run with its children inside it, and each model call's input and reply."""
+    with snapshot():
+        view = run_view(run)
+        for step in view["steps"]:
+            step |= model_exchange(Step.named(step["id"])) if step["kind"] == "model_call" else {}
+        return view | {"children": [run_export(child) for child in run.children()]}
 
 
 def approval_view(approval: Approval) -> View:
@@ -120,10 +145,10 @@ def list_runs(
 ) -> Page:
     if status and status not in _HAS_STATUS:
         raise BadInput(f"A run is never '{status[:40]}'. {suggest(status[:40], _HAS_STATUS)}")
-    clause = f"{_HAS_STATUS[status] if status else 'TRUE'} AND id < ? AND coalesce(agent = ?, TRUE)"
+    clauses = [_HAS_STATUS[status] if status else "TRUE", "agent = ?" if agent else "? IS NULL"]
+    clause = f"{' AND '.join(clauses)} AND id < ? ORDER BY id DESC LIMIT ?"
     with snapshot():
-        before = _position(cursor) or 2**62
-        rows = Run.where(f"{clause} ORDER BY id DESC LIMIT ?", before, agent, _size(limit) + 1)
+        rows = Run.where(clause, agent or None, _position(cursor) or 2**62, _size(limit) + 1)
         following = str(rows[limit - 1].id) if len(rows) > limit else None
         return [run_summary(run, serving) for run in rows[:limit]], following
 
@@ -160,7 +185,7 @@ def list_queue(only_stuck: bool, limit: int, cursor: str | None, serving: bool =
         return [step_view(step, serving) | {"stuck": stuck} for step, stuck in rows], following
 
 
-def _usage(spends: list[Spend] | None) -> View:
+def usage_of(spends: list[Spend] | None) -> View:
     if not spends:
         return {}
 

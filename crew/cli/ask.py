@@ -14,8 +14,7 @@ from crew.cli.terminal import json_option, read_line, say, say_json, warn
 from crew.db.tables import Conversation, Run
 from crew.errors import ConfigError, CrewError
 from crew.models.routes import NO_ROUTES
-from tasks.table import Step
-from workflows import controls, views
+from workflows import controls, runs, views
 from workflows.inbound import LONGEST_MESSAGE, start_turn
 
 agent_option = click.option("--agent", help="Whom to ask. By default, master.")
@@ -116,7 +115,7 @@ def _continue(run: Run | None) -> Run | None:
         return run
     follower = Follower(run, "chat", stream=True)
     follower.skip_what_is_past()
-    failed = Step.first("run_id = ? AND status = 'failed' ORDER BY ended_at DESC", run.id)
+    failed = runs.failed_step(run)
     if failed and run.status == "failed":
         controls.retry(failed.ref)
     else:

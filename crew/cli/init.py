@@ -31,12 +31,13 @@ def init(provider: str | None, url: str | None, models: tuple[str, ...], yes: bo
     require_readable_settings()
     at = _choose_endpoint(provider, url, yes)
     try:
-        routes, vision = (
-            ([f"{at.provider}:{m}" for m in models], []) if models else _propose(at, yes)
-        )
-        working = [route for route in routes if _works(at, route)]
+        routes, vision = (setup.routes_for(at, models), []) if models else _propose(at, yes)
+        problems = setup.try_routes(at, routes)
     except ModelFault as fault:
         raise CrewError(f"{fault}. Nothing was saved.") from None
+    for route, problem in problems.items():
+        say(f"{route}: {problem or 'made a tool call'}.")
+    working = [route for route, problem in problems.items() if not problem]
     if not working:
         if yes or not click.confirm("No model made a tool call. Save anyway, for plain chat?"):
             raise CrewError(
@@ -88,19 +89,7 @@ def _propose(at: Endpoint, yes: bool) -> tuple[list[str], list[str]]:
     if yes or click.confirm(f"Test and save these{replacing}?", default=True):
         return proposal.routes, proposal.vision_routes
     names = click.prompt("Models to use instead, in order, with spaces between").split()
-    return [f"{at.provider}:{name.removeprefix(f'{at.provider}:')}" for name in names], []
-
-
-def _works(at: Endpoint, route: str) -> bool:
-    try:
-        called = setup.try_tool_call(at, route)
-    except ModelFault as fault:
-        if fault.kind == "account":
-            raise
-        warn(f"{route}: {fault}.")
-        return False
-    say(f"{route}: {'made a tool call' if called else 'answered, but made no tool call'}.")
-    return called
+    return setup.routes_for(at, names), []
 
 
 @click.command()

@@ -218,6 +218,6 @@ class AgentSettings(Shared):
 
 # Valid keys that nothing acts on in this release. `crew check` names those that are set.
 INERT_KEYS = {
-    *("vision_routes", "telegram", "mcp_servers", "language"),
+    *("vision_routes", "telegram", "mcp_servers"),
     *("mcp", "script_calls", "memory_consolidate", "schedules"),
 }

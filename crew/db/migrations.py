@@ -55,6 +55,7 @@ def turns_on_a_queue() -> str:
     CREATE INDEX run_by_conversation ON run (conversation_id);
     CREATE INDEX run_by_parent ON run (parent_id) WHERE parent_id IS NOT NULL;
     CREATE INDEX run_by_status ON run (status);
+    CREATE INDEX run_by_agent ON run (agent);
 
     CREATE TABLE step (
         id INTEGER PRIMARY KEY,
@@ -70,6 +71,7 @@ def turns_on_a_queue() -> str:
         state TEXT NOT NULL,
         output TEXT NOT NULL,
         events TEXT NOT NULL,
+        spans TEXT NOT NULL,
         error TEXT,
         needs_attention INTEGER NOT NULL,
         claims INTEGER NOT NULL,
@@ -124,6 +126,7 @@ def turns_on_a_queue() -> str:
         UNIQUE (conversation_id, wire_id)
     );
     CREATE INDEX call_by_message ON call (message_id);
+    CREATE INDEX call_by_conversation ON call (conversation_id);
     CREATE INDEX call_unanswered ON call (run_id) WHERE result IS NULL;
 
     CREATE TABLE output (
@@ -148,7 +151,7 @@ def turns_on_a_queue() -> str:
     CREATE INDEX approval_by_call ON approval (call_id);
 
     CREATE TABLE standing_grant (
-        id INTEGER PRIMARY KEY,
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
         conversation_id INTEGER NOT NULL REFERENCES conversation,
         tool TEXT NOT NULL,
         created_at REAL NOT NULL,
@@ -168,7 +171,7 @@ def turns_on_a_queue() -> str:
         created_at REAL NOT NULL
     );
     CREATE INDEX spend_by_run ON spend (run_id);
-    CREATE INDEX spend_by_day ON spend (day);
+    CREATE INDEX spend_by_day ON spend (day, agent, route, cost, prompt_tokens, completion_tokens);
 
     CREATE TABLE day (
         id INTEGER PRIMARY KEY,

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from crew.models.faults import ModelFault
 from crew.models.reply import Reply
 from crew.models.request import request_body
 from crew.models.routes import Endpoint
+from crew.text import t
 from crew.tools.base import ToolError, tool
 from crew.tools.signature import parse_arguments
 
@@ -118,6 +120,25 @@ def try_tool_call(at: Endpoint, route: str) -> bool:
                 if call.name == confirm_setup.name:
                     return True
     return False
+
+
+def try_routes(at: Endpoint, routes: list[str]) -> dict[str, str | None]:
+    """What is wrong with each route, if anything. A bad key or no credit raises ModelFault."""
+    problems: dict[str, str | None] = {}
+    for route in routes:
+        try:
+            called = try_tool_call(at, route)
+            problems[route] = None if called else t("answered, but made no tool call")
+        except ModelFault as fault:
+            if fault.kind == "account":
+                raise
+            problems[route] = str(fault)
+    return problems
+
+
+def routes_for(at: Endpoint, names: Iterable[str]) -> list[str]:
+    models = (name.strip().removeprefix(f"{at.provider}:") for name in names)
+    return [f"{at.provider}:{model}" for model in dict.fromkeys(models) if model]
 
 
 def save(at: Endpoint, routes: list[str], vision_routes: list[str]) -> None:

@@ -95,6 +95,11 @@ def workspace_edit(context: ToolContext, path: str, old: str, new: str) -> str:
         text = bytes_of(target, path).decode()  # Keeps a byte-order mark as it is.
     except UnicodeDecodeError:
         raise ToolError(f"'{path}' is not UTF-8 text, so it cannot be edited safely.") from None
+    write_file(target, edited(text, path, old, new).encode())
+    return f"Edited {path}."
+
+
+def edited(text: str, path: str, old: str, new: str) -> str:
     if "\r\n" in text and "\r" not in old + new and (old not in text or "\n" not in old):
         old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
     if not old or (count := text.count(old)) == 0:
@@ -103,8 +108,7 @@ def workspace_edit(context: ToolContext, path: str, old: str, new: str) -> str:
         raise ToolError(
             f"`old` occurs {count} times in {path}. Include more of the text around it."
         )
-    write_file(target, text.replace(old, new).encode())
-    return f"Edited {path}."
+    return text.replace(old, new)
 
 
 def bytes_of(target: Path, name: str, largest: int = LARGEST_FILE) -> bytes:

@@ -30,7 +30,7 @@ class ScratchServer:
 
     def start(self) -> int:
         self._process = process = subprocess.Popen(
-            [sys.executable, "-m", "crew.cli", "serve", "--port", "0"],
+            [sys.executable, "-P", "-m", "crew.cli", "serve", "--port", "0"],
             env=self._environment,
             cwd=self.root,
             stdin=subprocess.DEVNULL,

@@ -1,0 +1,60 @@
+"""Files that travel with a message: saved to the workspace's inbox, and named on `FILE:` lines."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from crew import agents, workspace
+from crew.agents import Agent
+from crew.errors import BadInput, CrewError, NotFound
+from crew.handover import place
+from crew.text import t
+from crew.tools.base import ToolError
+
+LARGEST_UPLOAD = 20 * 1024 * 1024
+
+# By content and not by name, so that nothing which can hold a script counts as an image.
+_IMAGES = {
+    rb"\x89PNG\r\n": "image/png",
+    rb"\xff\xd8\xff": "image/jpeg",
+    rb"GIF8[79]a": "image/gif",
+    rb"(?s)RIFF....WEBP": "image/webp",
+}
+
+
+@dataclass(frozen=True)
+class Attachment:
+    path: Path
+    size: int
+    image_type: str | None
+
+
+def find(agent_id: str, name: str) -> Attachment:
+    """A file of this agent's workspace, and nowhere else."""
+    try:
+        path = workspace.resolve(agents.agent(agent_id), name)
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(12)
+            kinds = (kind for magic, kind in _IMAGES.items() if re.match(magic, head))
+            return Attachment(path, path.stat().st_size, next(kinds, None))
+    except (ToolError, CrewError, OSError):
+        pass
+    raise NotFound(
+        t("{name} is not a file in the workspace of {agent}.", name=name, agent=agent_id)
+    )
+
+
+def save(agent: Agent, name: str, data: bytes) -> str:
+    """Saves without replacing anything, and returns the path inside the workspace."""
+    try:
+        return place(agent, f"inbox/{safe_name(name)}", data)
+    except (ToolError, OSError) as error:
+        raise BadInput(t("The file could not be saved: {error}", error=error)) from None
+
+
+def safe_name(name: str) -> str:
+    base = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1])
+    path = Path(re.sub(r"[^\w.-]+", "_", base).lstrip("._-") or "file")
+    return path.stem.encode()[:120].decode(errors="ignore") + path.suffix[:12]

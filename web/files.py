@@ -1,0 +1,45 @@
+"""Files in and out: the page's own assets, uploads, and downloads from a workspace."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import bottle
+
+from crew import agents, attachments
+from crew.errors import NotFound
+from crew.text import t
+from web.http import Routes, query, raw_body
+
+STATIC = Path(__file__).parent / "static"
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+routes = Routes()
+
+
+@routes.get("/static/<name>", public=True)
+def static(name: str) -> Any:
+    if name not in {path.name for path in STATIC.iterdir()}:
+        raise NotFound(t("There is no such page."))
+    kind = _TYPES[Path(name).suffix]
+    return bottle.static_file(name, STATIC, kind, headers={"Cache-Control": "no-cache"})
+
+
+@routes.post("/files/<agent_id>")
+def upload(agent_id: str) -> dict[str, str]:
+    data = raw_body(attachments.LARGEST_UPLOAD)
+    return {"path": attachments.save(agents.agent(agent_id), query("name") or "", data)}
+
+
+@routes.get("/files/<agent_id>")
+def download(agent_id: str) -> Any:
+    """Only plain images are shown. Anything else, HTML and SVG above all, is only ever saved."""
+    found = attachments.find(agent_id, query("path") or "")
+    how = "inline" if found.image_type else "attachment"
+    headers = {
+        "Content-Type": found.image_type or "application/octet-stream",
+        "Content-Length": str(found.size),
+        "Content-Disposition": f"{how}; filename*=UTF-8''{quote(found.path.name, safe='')}",
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
+    return bottle.HTTPResponse(found.path.open("rb"), headers=headers)

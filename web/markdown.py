@@ -1,0 +1,71 @@
+"""A model's Markdown as HTML. Its HTML stays text, and its images become links."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from crew.secrets import mask
+from crew.text import visible
+
+LONGEST_PARSED = 60_000
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return bool(re.match(r"https?://|mailto:", url, re.IGNORECASE))
+
+
+def _link_to(address: object) -> str:
+    quoted = escape(str(address))
+    return f'<a href="{quoted}" title="{quoted}" target="_blank" rel="noopener noreferrer">'
+
+
+def _link_open(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+    return _link_to(tokens[at].attrs["href"])
+
+
+def _image(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+    # Loading it would tell its host that the reply was read, and whatever the address holds.
+    address = str(tokens[at].attrs["src"])
+    return f"{_link_to(address)}{escape(tokens[at].content or address)}</a>"
+
+
+def _cell_open(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+    # The page's policy forbids the style attribute that would carry the alignment.
+    side = str(tokens[at].attrs.get("style", "")).removeprefix("text-align:")
+    return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
+
+
+_parser = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+for _name, _rule in {
+    "link_open": _link_open,
+    "image": _image,
+    "th_open": _cell_open,
+    "td_open": _cell_open,
+}.items():
+    _parser.add_render_rule(_name, _rule)
+
+
+def as_text(text: str) -> str:
+    """Any text made safe for the page. Every value in a template passes through here."""
+    return escape(_showable(text))
+
+
+def markdown(text: str) -> str:
+    if len(text) > LONGEST_PARSED:
+        return f'<p class="verbatim">{as_text(text)}</p>'
+    return _rendered(_showable(text))
+
+
+def _showable(text: str) -> str:
+    return visible(mask(text).replace("\r\n", "\n"))
+
+
+@lru_cache(maxsize=256)
+def _rendered(text: str) -> str:
+    return str(_parser.render(text))

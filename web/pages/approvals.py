@@ -1,0 +1,69 @@
+"""One inbox for every agent's approvals, with standing grants and past decisions."""
+
+from crew.db.connection import snapshot
+from crew.db.tables import Approval, Conversation, StandingGrant
+from crew.errors import BadInput
+from crew.text import t
+from web.http import Routes, form, query, whole_number
+from web.pages.cards import ApprovalCard
+from web.rendering import go_back, page, pending_count
+from workflows import approvals
+
+PAGE_SIZE = 20
+_DECISIONS: dict[str, approvals.Decision | None] = {
+    "approve": "approve",
+    "always": "always",
+    "deny": "deny",
+    "answer": None,
+}
+routes = Routes()
+
+
+@routes.get("/approvals")
+def inbox() -> str:
+    tab, cursor = query("tab"), whole_number("cursor")
+    older = "id < ? ORDER BY id DESC LIMIT ?", cursor or 2**62, PAGE_SIZE + 1
+    with snapshot():
+        rows: list[Approval] | list[StandingGrant]
+        if tab == "grants":
+            rows = StandingGrant.where(*older)
+            items: list[object] = [(row, Conversation.load(row.conversation_id)) for row in rows]
+        else:
+            decided = f"status != 'pending' AND {older[0]}", *older[1:]
+            rows = (
+                Approval.where(*decided)
+                if tab == "past"
+                else approvals.pending(cursor, PAGE_SIZE + 1)
+            )
+            items = [ApprovalCard(row) for row in rows]
+        following = rows[PAGE_SIZE - 1].id if len(rows) > PAGE_SIZE else None
+        return page(
+            "approvals",
+            "approvals",
+            t("Approvals"),
+            tab=tab,
+            items=items[:PAGE_SIZE],
+            following=following,
+        )
+
+
+@routes.get("/approvals/count")
+def count() -> dict[str, int]:
+    """For hidden tabs, which keep no stream but still show the count in their title."""
+    return {"count": pending_count()}
+
+
+@routes.post("/approvals/<ref>")
+def decide(ref: str) -> str:
+    fields = form()
+    decision = fields.get("decision", "answer")
+    if decision not in _DECISIONS:
+        raise BadInput("The decision must be approve, always, deny or answer.")
+    approvals.decide(ref, _DECISIONS[decision], fields.get("answer"))
+    return go_back()
+
+
+@routes.post("/grants/<ref>/revoke")
+def revoke(ref: str) -> str:
+    approvals.revoke(ref)
+    return go_back()

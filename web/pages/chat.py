@@ -1,0 +1,94 @@
+"""Conversations: listing them, showing one, and writing to it."""
+
+import secrets
+
+from crew import agents
+from crew.agents import Agent
+from crew.db.connection import snapshot
+from crew.db.tables import Conversation, Run
+from crew.errors import CrewError
+from crew.text import t
+from web.http import Routes, form, query, whole_number
+from web.pages.thread import Thread
+from web.rendering import go_back, page, see_other
+from workflows.inbound import set_autonomous, start_turn
+
+PAGE_SIZE = 50
+routes = Routes()
+
+
+@routes.get("/")
+def new() -> str:
+    agent = agents.agent(query("agent") or agents.MASTER)
+    if not agent.settings.routes:
+        return see_other("/setup")
+    crew = [found for found in map(readable_agent, agents.agent_ids()) if found]
+    return page("chat_new", "chat", t("New chat"), agent=agent, crew=crew, request_id=_request_id())
+
+
+@routes.get("/chats")
+def listing() -> str:
+    skip = whole_number("skip")
+    latest = "delegated = 0 ORDER BY active_at DESC LIMIT ? OFFSET ?"
+    rows = Conversation.where(latest, PAGE_SIZE + 1, skip)
+    following = skip + PAGE_SIZE if len(rows) > PAGE_SIZE else None
+    return page("chats", "chat", t("All chats"), rows=rows[:PAGE_SIZE], following=following)
+
+
+@routes.get("/chats/<ref>")
+def show(ref: str) -> str:
+    with snapshot():
+        conversation = Conversation.named(ref)
+        agent = readable_agent(conversation.agent)
+        autonomous = conversation.autonomous
+        first = Run.first("conversation_id = ? ORDER BY id", conversation.id)
+        return page(
+            "chat",
+            "chat",
+            conversation.title,
+            conversation=conversation,
+            agent_name=agent.name if agent else conversation.agent,
+            autonomous=bool(agent and agent.settings.autonomous)
+            if autonomous is None
+            else autonomous,
+            parent=Run.load(first.parent_id) if first and first.parent_id else None,
+            thread=Thread(conversation, before=whole_number("before")),
+            request_id=_request_id(),
+        )
+
+
+@routes.post("/chats")
+@routes.post("/chats/<ref>")
+def send(ref: str | None = None) -> str:
+    fields = form()
+    attached = (f"FILE: {path}" for path in fields.get("files", "").split("\n") if path)
+    autonomous = None
+    if ref is None:  # Unless the switch was moved, the conversation follows its agent's setting.
+        usual = agents.agent(fields.get("agent") or agents.MASTER).settings.autonomous
+        autonomous = None if usual == ("autonomous" in fields) else not usual
+    run = start_turn(
+        "\n".join([fields.get("text", "").rstrip(), *attached]).lstrip("\n"),
+        agent_id=fields.get("agent"),
+        conversation_ref=ref,
+        autonomous=autonomous,
+        request_id=fields.get("request_id", "")[:200],
+        if_busy="steer" if fields.get("if_busy") == "steer" else "queue",
+    )
+    return see_other(f"/chats/{Conversation.ref_of(run.conversation_id)}")
+
+
+@routes.post("/chats/<ref>/autonomous")
+def switch(ref: str) -> str:
+    set_autonomous(Conversation.named(ref), form().get("to") == "on")
+    return go_back()
+
+
+def readable_agent(agent_id: str) -> Agent | None:
+    try:
+        return agents.agent(agent_id)
+    except CrewError:  # The frame shows why, and the page must still open.
+        return None
+
+
+def _request_id() -> str:
+    return secrets.token_hex(16)

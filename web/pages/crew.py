@@ -1,0 +1,120 @@
+"""The agents and their files, who holds which tool, and the order of routes."""
+
+from typing import Any
+from urllib.parse import quote
+
+from crew import agents, editing
+from crew.config.settings import config
+from crew.editing import Editable
+from crew.errors import BadInput
+from crew.home import home
+from crew.prompt import system_prompt
+from crew.secrets import redact
+from crew.text import t, visible
+from crew.tools.registry import all_tools, held_tools
+from web.http import Routes, form, query
+from web.pages.chat import readable_agent
+from web.rendering import go_back, page, see_other
+
+routes = Routes()
+
+
+@routes.get("/crew")
+def show() -> str:
+    crew = {agent_id: readable_agent(agent_id) for agent_id in agents.agent_ids()}
+    return page(
+        "crew",
+        "crew",
+        t("Crew"),
+        crew=crew,
+        tools=all_tools(),
+        held={agent_id: held_tools(agent) if agent else {} for agent_id, agent in crew.items()},
+        model_routes=config().routes,
+        version=Editable(home.config).version(),
+        trashed=query("trashed"),
+    )
+
+
+@routes.post("/crew")
+def add() -> str:
+    fields = form()
+    editing.add_agent(agent_id := fields.get("id", "").strip(), fields.get("description", ""))
+    return see_other(f"/crew/{quote(agent_id)}/AGENTS.md")
+
+
+@routes.get("/crew/<agent_id>/<name>")
+def show_agent(agent_id: str, name: str) -> str:
+    agent = readable_agent(agent_id)
+    file = Editable.of_agent(agent_id, "agent.yaml" if name == "prompt" else name)
+    return page(
+        "agent",
+        "crew",
+        agent.name if agent else agent_id,
+        agent_id=agent_id,
+        agent=agent,
+        tab=name,
+        prompt=system_prompt(agent) if agent else "",
+        held=held_tools(agent) if agent else {},
+        **_editor(file),
+    )
+
+
+@routes.post("/crew/<agent_id>/<name>")
+def change_agent(agent_id: str, name: str) -> str:
+    if name == "delete":
+        return see_other("/crew", trashed=editing.delete_agent(agent_id).name)
+    if name == "routes":
+        return _reorder(
+            Editable.of_agent(agent_id, "agent.yaml"), agents.agent(agent_id).settings.routes
+        )
+    return _save(Editable.of_agent(agent_id, name), f"/crew/{quote(agent_id)}/{name}")
+
+
+@routes.get("/settings")
+def show_settings() -> str:
+    return page("settings", "crew", "config.yaml", **_editor(Editable(home.config)))
+
+
+@routes.post("/settings")
+def save_settings() -> str:
+    return _save(Editable(home.config), "/settings")
+
+
+@routes.post("/settings/routes")
+def change_routes() -> str:
+    return _reorder(Editable(home.config), config().routes)
+
+
+def _editor(file: Editable) -> dict[str, Any]:
+    text, version = file.read()
+    # The page would show a stand-in for these, and saving would then write the stand-in.
+    locked = visible(redact(text)) != text
+    return {
+        "text": text,
+        "version": version,
+        "locked": locked,
+        "path": file.path,
+        "saved": query("saved"),
+    }
+
+
+def _save(file: Editable, address: str) -> str:
+    fields = form()
+    if "text" not in fields:
+        raise BadInput("The form has no text, so nothing was saved.")
+    file.save(fields["text"], fields.get("version", ""))
+    return see_other(address, saved=file.version())
+
+
+def _reorder(file: Editable, present: list[str]) -> str:
+    fields, order = form(), list(present)
+    for verb, shift in (("up", -1), ("down", 1), ("remove", None)):
+        if (route := fields.get(verb)) in order:
+            position = order.index(route)
+            order.remove(route)
+            if shift:
+                order.insert(max(position + shift, 0), route)
+    if (added := fields.get("add", "").strip()) and added not in order:
+        order.append(added)
+    file.set_routes(order, fields.get("version", ""))
+    return go_back()

@@ -1,0 +1,47 @@
+"""The queue inspector, and the buttons that move a turn from any page."""
+
+from crew import clock
+from crew.config.settings import config
+from crew.db.connection import snapshot
+from crew.db.tables import Run
+from crew.text import t
+from tasks import inspection
+from web.http import Routes, form, query
+from web.rendering import go_back, page
+from workflows import controls, views
+from workflows.explain import explain_step
+
+PAGE_SIZE = 50
+routes = Routes()
+
+
+@routes.get("/queue")
+def show() -> str:
+    with snapshot():
+        steps, following = views.queue_page(False, PAGE_SIZE, query("cursor"))
+        rows = [
+            (step, stuck, Run.first("id = ?", step.run_id), explain_step(step))
+            for step, stuck in steps
+        ]
+        load = inspection.load()
+        oldest = None if load.oldest_due_at is None else clock.now() - load.oldest_due_at
+        figures = {"load": load, "oldest": oldest, "workers": config().workers}
+        return page("queue", "queue", t("Queue"), rows=rows, following=following, **figures)
+
+
+@routes.post("/steps/<ref>/retry")
+def retry(ref: str) -> str:
+    controls.retry(ref, confirm="confirm" in form())
+    return go_back()
+
+
+@routes.post("/runs/<ref>/cancel")
+def cancel(ref: str) -> str:
+    controls.cancel(ref)
+    return go_back()
+
+
+@routes.post("/runs/<ref>/resume")
+def resume(ref: str) -> str:
+    controls.resume(ref)
+    return go_back()

@@ -1,0 +1,128 @@
+"""The list of runs, and one run as a waterfall of its steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from crew import agents, clock
+from crew.db.connection import snapshot
+from crew.db.tables import Call, Run, Spend
+from crew.text import t
+from crew.tools.outputs import shorten, whole_result
+from tasks import control
+from tasks.table import Step
+from web.http import Routes, query, whole_number
+from web.pages.cards import arguments_of
+from web.rendering import page
+from workflows import runs, views
+from workflows.explain import call_subject, explain_ending, explain_step
+
+PAGE_SIZE = 50
+STEPS_SHOWN = 100
+CHILD_STEPS_SHOWN = 30
+LONGEST_OUTPUT_SHOWN = 100_000
+routes = Routes()
+
+
+@dataclass
+class Row:
+    step: Step
+    depth: int
+    child: Run | None = None
+
+    @cached_property
+    def call(self) -> Call | None:
+        return runs.call_of(self.step)
+
+    @cached_property
+    def usage(self) -> views.View:
+        mine = "run_id = ? AND step_id = ?", self.step.run_id, self.step.id
+        return views.usage_of(Spend.where(*mine)) if self.step.kind == "model_call" else {}
+
+    @property
+    def subject(self) -> str:
+        if self.call:
+            name = self.child.agent if self.child else self.call.tool
+            return f"{name} {call_subject(self.call, 80)}"
+        return str(self.step.output.get("route", ""))
+
+    @property
+    def end(self) -> float:
+        return self.step.ended_at or clock.now()
+
+    @property
+    def working(self) -> list[list[float]]:
+        now_running = (
+            [[self.step.claimed_at or 0, self.end]] if self.step.status == "running" else []
+        )
+        return [*self.step.spans, *now_running]
+
+    @property
+    def seconds_working(self) -> float:
+        running = self.step.status == "running" and self.step.claimed_at
+        return self.step.worked + (self.end - running if running else 0)
+
+    @property
+    def seconds_waiting(self) -> float:
+        return self.end - self.step.created_at - self.seconds_working
+
+    @property
+    def restarts(self) -> list[float]:
+        return [event["at"] for event in self.step.events if event["type"] in ("crash", "stop")]
+
+    @property
+    def fell_back(self) -> bool:
+        return bool(set(self.step.state.get("routes", ())) - {self.step.output.get("route")})
+
+    def input_and_output(self) -> tuple[list[tuple[str, str]], str | None]:
+        if self.call is None:
+            exchange = views.model_exchange(self.step)
+            return [("", exchange["input"])] if exchange["input"] else [], exchange["reply"]
+        if "decision" in self.step.output:
+            return arguments_of(self.call), self.step.output["decision"]
+        result = shorten(whole_result(self.call), LONGEST_OUTPUT_SHOWN, self.call.wire_id)
+        return arguments_of(self.call), result
+
+
+@routes.get("/runs")
+def listing() -> str:
+    agent, status = query("agent"), query("status")
+    rows, following = views.list_runs(agent, status, PAGE_SIZE, query("cursor"))
+    filters = {"agent": agent, "status": status, "agent_ids": agents.agent_ids()}
+    return page("runs", "runs", t("Runs"), rows=rows, following=following, **filters)
+
+
+@routes.get("/runs/<ref>")
+def show(ref: str) -> str:
+    with snapshot():
+        run, after = Run.named(ref), whole_number("after")
+        rows = list(islice(_rows(run, after, STEPS_SHOWN, depth=0), STEPS_SHOWN * 2))
+        last = max((row.step.id for row in rows if row.depth == 0), default=0)
+        start = min((row.step.created_at for row in rows), default=0)
+        length = max(max((row.end for row in rows), default=0) - start, 0.001)
+        open_steps = control.unfinished_steps(run.id)
+        return page(
+            "run",
+            "runs",
+            t("Run {id}", id=run.ref),
+            run=run,
+            status=views.status_of(run),
+            acting_step=open_steps[0] if open_steps else runs.failed_step(run),
+            explanation=explain_step(open_steps[0]) if open_steps else explain_ending(run),
+            seconds=(run.ended_at or clock.now()) - run.created_at,
+            rows=rows,
+            length=length,
+            percent=lambda moment: round((moment - start) / length * 100, 2),
+            opened=query("step"),
+            after=after,
+            following=last if Step.first("run_id = ? AND id > ?", run.id, last or 2**62) else None,
+        )
+
+
+def _rows(run: Run, after: int, limit: int, depth: int) -> Iterator[Row]:
+    for step in Step.where("run_id = ? AND +id > ? ORDER BY +id LIMIT ?", run.id, after, limit):
+        child = Run.load(step.state["child"]) if "child" in step.state else None
+        yield Row(step, depth, child)
+        if child:
+            yield from _rows(child, 0, CHILD_STEPS_SHOWN, depth + 1)

@@ -1,0 +1,154 @@
+"""What a conversation shows: its messages, the cards of their calls, and how its turns stand."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from crew import attachments, clock, workspace
+from crew.bus import bus
+from crew.db.connection import database
+from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Run
+from crew.errors import NotFound
+from tasks import control
+from tasks.table import Step
+from web.pages.cards import ApprovalCard, arguments_of
+from workflows import approvals, runs, views
+from workflows.explain import Explanation, call_subject, explain_ending, explain_step
+
+MESSAGES_SHOWN = 40
+
+
+@dataclass
+class FileLink:
+    name: str
+    found: attachments.Attachment | None
+
+
+@dataclass
+class CallCard:
+    call: Call
+    approval: Approval | None
+    child: Run | None
+    asking: list[ApprovalCard] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str:
+        return call_subject(self.call, 120)
+
+    @property
+    def arguments(self) -> list[tuple[str, str]]:
+        return arguments_of(self.call)
+
+    @property
+    def status(self) -> str:
+        if self.child:
+            return views.status_of(self.child)
+        if self.approval and self.approval.status in ("pending", "expired", "answered"):
+            return self.approval.status
+        return self.call.status
+
+    @property
+    def latest_note(self) -> str | None:
+        if self.child is None or self.child.ended:
+            return None
+        note = Message.first("run_id = ? AND role = 'note' ORDER BY id DESC", self.child.id)
+        return note.text if note else None
+
+
+@dataclass
+class Standing:
+    """A sentence on a turn, with the buttons that would move it."""
+
+    run: Run
+    step: Step | None
+    explanation: Explanation
+
+
+@dataclass
+class Entry:
+    message: Message
+    text: str
+    files: list[FileLink]
+    cards: list[CallCard]
+    ending: Standing | None = None
+
+
+class Thread:
+    def __init__(self, conversation: Conversation, before: int) -> None:
+        self._conversation = conversation
+        self.is_latest = not before
+        newest = "conversation_id = ? AND id < ? ORDER BY id DESC LIMIT ?"
+        rows = Message.where(newest, conversation.id, before or 2**62, MESSAGES_SHOWN + 1)
+        messages = rows[:MESSAGES_SHOWN][::-1]
+        self.earlier = messages[0].id if len(rows) > MESSAGES_SHOWN else None
+        self.busy = runs.holder_of(conversation.id)
+        self.entries = [self._entry(message) for message in messages]
+        for entry, following in pairwise([*self.entries, None]):
+            if entry and (
+                following.message.run_id != entry.message.run_id if following else not before
+            ):
+                entry.ending = _ending(Run.load(entry.message.run_id))
+
+    @property
+    def spent(self) -> float | None:
+        totals = "SELECT total(cost), total(unpriced_calls) FROM run WHERE conversation_id = ?"
+        [(cost, unpriced)] = database.execute_sql(totals, [self._conversation.id]).fetchall()
+        return None if unpriced and not cost else float(cost)
+
+    @property
+    def unread(self) -> list[Inbox]:
+        open_runs = "SELECT id FROM run WHERE conversation_id = ? AND ended_at IS NULL"
+        waiting = f"text IS NOT NULL AND run_id IN ({open_runs}) ORDER BY id"
+        return Inbox.where(waiting, self._conversation.id)
+
+    @property
+    def progress(self) -> Standing | None:
+        steps = control.unfinished_steps(self.busy.id) if self.busy else []
+        return (
+            Standing(self.busy, steps[0], explain_step(steps[0])) if self.busy and steps else None
+        )
+
+    def draft_of(self, step: Step) -> str:
+        return next((draft.text for draft in bus.snapshot.drafts if draft.step == step.ref), "")
+
+    def _entry(self, message: Message) -> Entry:
+        text, names = (
+            workspace.without_file_lines(message.text),
+            workspace.files_named_in(message.text),
+        )
+        cards = map(_card, Call.where("message_id = ? ORDER BY id", message.id))
+        return Entry(message, text, [self._link(name) for name in names], list(cards))
+
+    def _link(self, name: str) -> FileLink:
+        try:
+            return FileLink(name, attachments.find(self._conversation.agent, name))
+        except NotFound:
+            return FileLink(name, None)
+
+
+def _card(call: Call) -> CallCard:
+    approval = Approval.first("call_id = ? ORDER BY id DESC", call.id)
+    card = CallCard(call, approval, _child_of(call) if call.tool == "delegate" else None)
+    if approval and approval.status == "pending":
+        card.asking = [ApprovalCard(approval)]
+    elif card.child and not card.child.ended:
+        card.asking = [ApprovalCard(found) for found in _asked_under(card.child)]
+    return card
+
+
+def _child_of(call: Call) -> Run | None:
+    steps = Step.where("run_id = ? AND kind = 'delegate'", call.run_id)
+    children = (step.state.get("child") for step in steps if step.input["call"] == call.id)
+    return Run.first("id = ?", next(children, None))
+
+
+def _asked_under(run: Run) -> list[Approval]:
+    own = Approval.where(f"{approvals.PENDING} AND run_id = ? ORDER BY id", clock.now(), run.id)
+    return own + [
+        found for child in run.children() if not child.ended for found in _asked_under(child)
+    ]
+
+
+def _ending(run: Run) -> Standing | None:
+    if not run.ended or run.status == "done":
+        return None
+    return Standing(run, runs.failed_step(run), explain_ending(run))

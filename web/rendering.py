@@ -1,0 +1,122 @@
+"""Templates, and the frame that every page shares."""
+
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import bottle
+
+from crew import clock
+from crew.check import check_home
+from crew.config.settings import config
+from crew.db.tables import Approval, Conversation
+from crew.secrets import known_secrets
+from crew.text import duration, language, money, t
+from tasks import inspection
+from web.icons import icon
+from web.markdown import as_text, markdown
+from workflows import approvals
+
+TEMPLATES = Path(__file__).parent / "templates"
+CONVERSATIONS_IN_SIDEBAR = 25
+
+
+@cache
+def _template(name: str) -> Any:
+    return bottle.SimpleTemplate(name=name, lookup=[str(TEMPLATES)], escape_func=as_text)
+
+
+def render(name: str, **values: Any) -> str:
+    known_secrets()  # Reads the env file once, for all the masking that follows.
+    return str(_template(name).render(_HELPERS, lang=language.get(), **values))
+
+
+def page(name: str, section: str, title: str, **values: Any) -> str:
+    """A template inside the frame, with its navigation, counts and problems."""
+    latest = "delegated = 0 ORDER BY active_at DESC LIMIT ?"
+    frame = {
+        "approvals": pending_count(),
+        "stuck": inspection.stuck_count(),
+        "conversations": Conversation.where(latest, CONVERSATIONS_IN_SIDEBAR),
+        "problems": check_home().errors,
+        "path": bottle.request.path,
+    }
+    return render(name, section=section, title=title, frame=frame, **values)
+
+
+def pending_count() -> int:
+    return Approval.count(approvals.PENDING, clock.now())
+
+
+def see_other(path: str, **query: object) -> str:
+    bottle.response.status = 303
+    bottle.response.set_header("Location", address(path, **query))
+    return ""
+
+
+def go_back() -> str:
+    """To the page whose form this was. Only its path is used, so it cannot lead to another site."""
+    came_from = urlsplit(bottle.request.environ.get("HTTP_REFERER", ""))
+    path = "/" + came_from.path.lstrip("/\\")
+    return see_other(f"{path}?{came_from.query}" if came_from.query else path)
+
+
+def address(path: str, /, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path
+
+
+def when(moment: float | str) -> str:
+    zone = config().zone
+    at = (
+        datetime.fromisoformat(moment)
+        if isinstance(moment, str)
+        else datetime.fromtimestamp(moment, zone)
+    )
+    at, today = at.astimezone(zone), datetime.fromtimestamp(clock.now(), zone).date()
+    return f"{at:%H:%M}" if at.date() == today else f"{at:%Y-%m-%d %H:%M}"
+
+
+def span(seconds: float) -> str:
+    """A length of time, with the fractions of a second that steps are measured in."""
+    if seconds < 0.9995:
+        return f"{max(seconds, 0) * 1000:.0f} ms"
+    return t("{n} s", n=f"{seconds:.1f}") if seconds < 10 else duration(seconds)
+
+
+def label(status: str) -> str:
+    """The word for a status of a run, step, call or approval."""
+    return {
+        "queued": t("queued"),
+        "ready": t("queued"),
+        "running": t("running"),
+        "open": t("running"),
+        "waiting": t("waiting"),
+        "pending": t("waiting"),
+        "done": t("done"),
+        "ok": t("done"),
+        "halted": t("halted"),
+        "failed": t("failed"),
+        "error": t("failed"),
+        "cancelled": t("cancelled"),
+        "refused": t("refused"),
+        "unknown": t("outcome unknown"),
+        "stuck": t("stuck"),
+        "approved": t("approved"),
+        "always": t("always allowed"),
+        "answered": t("answered"),
+        "denied": t("denied"),
+        "expired": t("expired"),
+    }.get(status, status)
+
+
+def badge(status: str) -> str:
+    return f'<span class="badge {as_text(status)}">{as_text(label(status))}</span>'
+
+
+_HELPERS = {
+    helper.__name__: helper
+    for helper in (t, money, duration, markdown, icon, address, when, span, label, badge)
+}

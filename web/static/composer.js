@@ -1,0 +1,80 @@
+// The message box: Enter to send, attachments, and one request id for each message.
+import { post } from "./forms.js";
+import { toast } from "./view.js";
+
+const LARGEST_UPLOAD = 20 * 1024 * 1024;
+
+export function setUpComposer(form) {
+  const { text, files, request_id: requestId } = form.elements;
+  const chips = form.querySelector(".attached");
+  const picker = form.querySelector("[type=file]");
+  const unsent = `unsent:${location.pathname}`;
+
+  // The same message sent twice keeps its id, so the server starts one turn. An edit is a new one.
+  function changed() {
+    const bytes = crypto.getRandomValues(new Uint8Array(16));
+    requestId.value = [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+    files.value = [...chips.children].map((chip) => chip.dataset.path ?? "").join("\n").trim();
+    sessionStorage.setItem(unsent, JSON.stringify([text.value, requestId.value]));
+    fit();
+  }
+
+  function fit() {
+    text.style.height = "auto";
+    text.style.height = `${text.scrollHeight}px`;
+  }
+
+  async function attach(file) {
+    if (file.size > LARGEST_UPLOAD) return toast(`${file.name} ${form.dataset.textTooLarge}`);
+    const chip = chips.appendChild(document.createElement("li"));
+    const remove = Object.assign(document.createElement("button"), { type: "button", textContent: "×" });
+    remove.ariaLabel = `${form.dataset.textRemove} ${file.name}`;
+    remove.addEventListener("click", () => (chip.remove(), changed()));
+    chip.append(file.name, remove);
+    const query = new URLSearchParams({ name: file.name });
+    const response = await post(`/files/${encodeURIComponent(form.dataset.agent)}?${query}`, file);
+    if (response) chip.dataset.path = (await response.json()).path;
+    else chip.remove();
+    changed();
+  }
+
+  function attachAll(event, list) {
+    if (!list.length) return;
+    event.preventDefault();
+    [...list].forEach(attach);
+  }
+
+  text.addEventListener("input", changed);
+  text.addEventListener("keydown", (event) => {
+    // Safari ends a composition before its Enter arrives, and marks that key with code 229.
+    const composing = event.isComposing || event.keyCode === 229;
+    const touchScreen = matchMedia("(pointer: coarse)").matches;
+    if (event.key !== "Enter" || event.shiftKey || composing || touchScreen) return;
+    event.preventDefault();
+    form.requestSubmit(form.querySelector("#send"));
+  });
+  picker.addEventListener("change", (event) => (attachAll(event, picker.files), (picker.value = "")));
+  text.addEventListener("paste", (event) => {
+    if (!event.clipboardData.getData("text")) attachAll(event, event.clipboardData.files);
+  });
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => attachAll(event, event.dataTransfer.files));
+  form.addEventListener("submit", (event) => {
+    const uploading = chips.querySelector("li:not([data-path])");
+    if (uploading || !(text.value.trim() || files.value)) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  });
+  form.addEventListener("sent", ({ detail: sent }) => {
+    // Whatever was typed while the message was on its way stays.
+    if (text.value.startsWith(sent.get("text"))) text.value = text.value.slice(sent.get("text").length);
+    chips.replaceChildren();
+    changed();
+    text.focus();
+  });
+
+  const kept = JSON.parse(sessionStorage.getItem(unsent));
+  if (kept?.[0] && !text.value) [text.value, requestId.value] = kept;
+  fit();
+}

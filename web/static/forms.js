@@ -1,0 +1,40 @@
+// Sends forms without leaving the page, so that an error never costs what was typed.
+import { refresh, show, ticket, toast } from "./view.js";
+
+const sending = new WeakSet();
+
+// The response, or null after telling the owner what went wrong.
+export async function post(url, body) {
+  try {
+    const response = await fetch(url, { method: "POST", body, headers: { "X-Crew-Script": "1" } });
+    if (response.ok) return response;
+    toast((await response.json()).error.message);
+  } catch {
+    toast(document.body.dataset.textOffline);
+  }
+  return null;
+}
+
+export async function submit(event) {
+  const { target: form, submitter } = event;
+  event.preventDefault();
+  if (sending.has(form)) return;
+  if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) return;
+  sending.add(form);
+  form.setAttribute("aria-busy", "true");
+  toast(null);
+  const fields = new URLSearchParams(new FormData(form, submitter));
+  const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.pathname;
+  const response = await post(url, fields);
+  const html = await response?.text().catch(() => null);
+  if (response) form.dispatchEvent(new CustomEvent("sent", { detail: fields, bubbles: true }));
+  if (response && (response.url !== location.href.split("#")[0] || "reload" in form.dataset)) {
+    location.assign(response.url);
+  } else if (html) {
+    if (form.id !== "composer") form.reset();
+    show(html, ticket());
+  }
+  refresh();
+  form.removeAttribute("aria-busy");
+  sending.delete(form);
+}

@@ -1,0 +1,70 @@
+// Keeps the page's live regions equal to what the server would render now.
+import { morphChildren } from "./morph.js";
+
+const PAUSE_MS = 200;
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+let lastShown = 0;
+let lastAsked = 0;
+let refreshing = false;
+let askedAgain = false;
+const drafts = new Map();
+
+// Numbers each request, so that a slow answer cannot undo a newer one.
+export const ticket = () => ++lastAsked;
+
+export function show(html, number) {
+  if (number < lastShown) return;
+  lastShown = number;
+  const fresh = parse(html);
+  document.title = fresh.title;
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const replacement = fresh.getElementById(region.id);
+    if (replacement) morphChildren(region, replacement);
+  }
+  for (const id of drafts.keys()) drawDraft(id) || drafts.delete(id);
+}
+
+export function showDraft({ step, attempt, html }) {
+  const id = `draft-${step}-${attempt}`;
+  drafts.set(id, html);
+  drawDraft(id);
+}
+
+function drawDraft(id) {
+  const place = document.getElementById(id);
+  if (place) morphChildren(place, parse(drafts.get(id)).body);
+  return place;
+}
+
+export async function refresh() {
+  askedAgain = refreshing;
+  if (refreshing) return;
+  refreshing = true;
+  try {
+    const number = ticket();
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(15_000) });
+    if (new URL(response.url).pathname === "/login") location.assign("/login");
+    else if (response.ok && !response.redirected) show(await response.text(), number);
+    setReachable(response.status < 502);
+  } catch {
+    setReachable(false);
+  }
+  await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+  refreshing = false;
+  if (askedAgain) refresh();
+}
+
+export async function refreshCount() {
+  const { count } = await (await fetch("/approvals/count")).json();
+  document.title = (count ? `(${count}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+}
+
+function setReachable(reachable) {
+  document.getElementById("offline").hidden = reachable;
+}
+
+export function toast(message) {
+  const box = document.getElementById("toast");
+  box.querySelector("p").textContent = message ?? "";
+  box.hidden = !message;
+}
