@@ -11,6 +11,8 @@ from crew.home import home
 from crew.models.routes import NO_ROUTES, endpoint
 from crew.tools.registry import all_tools, tool_problems
 
+_MEANT = {name.lower(): name for name in agents.FILES} | {"agent.md": "AGENTS.md"}
+
 
 @dataclass
 class Findings:
@@ -41,6 +43,10 @@ def check_home() -> Findings:
     for folder in agents.agent_folders():
         if not agents.AGENT_ID.fullmatch(folder.name):
             findings.broken.append(f"{folder}: rename it with letters, digits, - and _ only.")
+    for stray in filter(Path.is_file, home.agents.glob("[!.]*")):
+        findings.warnings.append(
+            f"{stray} is not read. An agent is a folder, with agent.yaml in it."
+        )
     for path in (home.env, home.token):
         if path.exists() and path.stat().st_mode & 0o077:
             findings.warnings.append(f"Other users can read {path}. Run: chmod 600 {path}")
@@ -80,6 +86,14 @@ def _check_agent(findings: Findings, agent: agents.Agent) -> None:
     path, settings = agent.folder / "agent.yaml", agent.settings
     findings.broken += unknown_names(path, settings)
     root = workspace.root_of(agent)
+    if settings.workspace and not root.is_dir():
+        findings.warnings.append(
+            f"{path}: workspace: {root} does not exist yet. Check its spelling."
+        )
+    for stray in agent.folder.glob("*.*"):
+        meant = _MEANT.get(stray.name.lower().removesuffix(".txt"))
+        if meant and not (agent.folder / meant).exists():
+            findings.warnings.append(f"{stray} is not read. Rename it to {meant}.")
     if workspace.is_private(agent, root, root):
         findings.warnings.append(
             f"{path}: workspace: {root} holds Crew's own files, which tools may not touch. "

@@ -1,6 +1,7 @@
 """Where secrets come from, and how they are kept out of everything else."""
 
 import io
+import json
 import logging
 import os
 import re
@@ -31,7 +32,9 @@ _known: frozenset[str] = frozenset()
 
 def remember(*values: str) -> None:
     global _known
-    if new := {value for value in values if len(value) >= SHORTEST_MASKED} - _known:
+    long_enough = [value for value in values if len(value) >= SHORTEST_MASKED]
+    in_json = (json.dumps(value, ensure_ascii=False)[1:-1] for value in long_enough)
+    if new := {*long_enough, *in_json} - _known:
         _known = _known | new
 
 

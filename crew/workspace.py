@@ -33,7 +33,8 @@ def resolve(agent: Agent, path: str) -> Path:
         target = Path(os.path.realpath(root / os.path.expanduser(path)))  # noqa: PTH111
     except ValueError:
         raise ToolError(f"{path!r} is not a valid path.") from None
-    if not target.is_relative_to(root):
+    # realpath gives up at a loop of links, and leaves the links after it unresolved.
+    if not target.is_relative_to(root) or os.path.realpath(target) != str(target):
         raise ToolError(f"'{path}' is outside the workspace. Use a path inside it.")
     if is_private(agent, root, target):
         raise ToolError(f"'{path}' is inside Crew's home folder, which tools may not touch.")

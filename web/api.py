@@ -109,7 +109,8 @@ def list_approvals() -> View:
 @routes.post("/api/approvals/<ref>")
 def decide(ref: str) -> View:
     body = json_body(Decision)
-    return views.approval_view(approvals.decide(ref, body.decision, body.answer or body.reason))
+    said = body.answer or (body.reason if body.decision == "deny" else None)
+    return views.approval_view(approvals.decide(ref, body.decision, said))
 
 
 @routes.get("/api/queue")

@@ -106,6 +106,8 @@ def _status_for(approval: Approval, decision: Decision | None, answer: str | Non
         return "answered"
     if decision is None:
         raise BadInput(f"{approval.ref} needs a decision: approve, deny or always.")
+    if answer:
+        raise BadInput(f"{approval.ref} is no question. Approve it with no answer, or deny it.")
     return "always" if decision == "always" else "approved"
 
 

@@ -65,6 +65,10 @@ def _ask(step: Step, run: Run, agent: Agent, route: str, remind: bool) -> Reply:
     try:
         timeout = config().model_timeout_seconds
         client.complete(endpoint(route), body, reply, timeout, _Streamer(step, run, reply))
+    except ModelFault as fault:
+        if fault.kind == "down" and (reply.content or reply.calls or reply.reasoning):
+            fault.kind = "broken"
+        raise
     finally:
         bus.erase(step.ref)
         if reply.began:
@@ -101,8 +105,12 @@ def _after_fault(
     delay = max(fallback.ready_at(following) - clock.now(), 0)
     step.state["waited"] = step.state.get("waited", 0) + delay
     if not run.autonomous and step.state["waited"] + step.worked > CHAT_PATIENCE_SECONDS:
-        return Fail(f"No route was available within an hour. {fallback.summary()}")
-    switch = f" Falling back to {following}." if following != route else ""
+        return Fail(
+            f"No route is available within an hour, the most that a chat waits. "
+            f"{fallback.summary()}"
+        )
+    is_later = fallback.routes.index(following) > fallback.routes.index(route)
+    switch = f" Falling back to {following}." if is_later else ""
     return Retry(clock.now() + delay, f"{route}: {fault}.{switch}")
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from crew.config.settings import config
+from crew.db.connection import transaction
+from crew.db.tables import ServerStart
 from tasks.workers import Workers
 from workflows.commands import adopt_commands
 
@@ -12,6 +14,9 @@ from workflows.commands import adopt_commands
 def running_steps(only_tree: int | None = None) -> Iterator[None]:
     """Runs every step, or those of one run and its children. The caller holds the home lock."""
     workers = Workers(config().workers, only_tree)
+    if only_tree is None:
+        with transaction():
+            ServerStart.add()
     adopt_commands()
     workers.start()
     try:

@@ -1,12 +1,14 @@
 """Why a turn is where it is: what it waits for, since when, and what would move it."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from crew import clock
 from crew.db.tables import Approval, Call, Run
 from crew.secrets import redact
 from crew.text import duration, excerpt, money, t
 from tasks.inspection import UNTAKEN_SECONDS
+from tasks.lock import home_lock
 from tasks.table import ALONE, Step
 from workflows import limits, runs
 
@@ -21,24 +23,21 @@ class Explanation:
         return f"{self.state} {self.move}".strip()
 
 
-def explain_step(step: Step, serving: bool = True) -> Explanation:
-    """For a step that is unfinished or failed. `serving` is whether any process runs steps."""
+def explain_step(step: Step) -> Explanation:
+    """For a step that is unfinished or failed."""
     run = Run.load(step.run_id) if step.run_id else None
     if step.status == "failed":
         return _failed(step, run)
     if run and run.status == "queued":
         return _in_line(run)
+    attended = home_lock.is_attended(step.scope)
     if step.status == "waiting" and (step.due_at is None or step.due_at > clock.now()):
         parked = _parked(step)
-    elif not serving:
-        state = t(
-            "Ready for {time}, but no server is running.",
-            time=_since(step.due_at or step.claimed_at),
-        )
-        parked = Explanation(state)
+    elif not attended:
+        parked = _unattended(step)
     else:
         parked = _running(step) if step.status == "running" else _due(step)
-    start = "" if serving else " `crew serve` must be running for it to go on."
+    start = "" if attended else " `crew serve` must be running for it to go on."
     stop = f" `crew cancel {run.ref}` stops the turn." if run and not run.ended else ""
     move = f"{parked.move}{start}{stop}".strip()
     return Explanation(parked.state, move, (*parked.actions, *(["cancel"] if stop else [])))
@@ -53,9 +52,25 @@ def explain_ending(run: Run) -> Explanation:
     if run.status == "failed":
         failed = runs.failed_step(run)
         return _failed(failed, run, timed=False) if failed else Explanation(run.detail or "")
-    if run.status == "cancelled" and run.reason == "parent":
-        return Explanation(t("Cancelled, because its parent was stopped."))
-    return Explanation(t("Cancelled by the owner.") if run.status == "cancelled" else "")
+    if run.status != "cancelled":
+        return Explanation("")
+    by_parent = run.reason == "parent"
+    said = [
+        t("Cancelled, because its parent was stopped.")
+        if by_parent
+        else t("Cancelled by the owner.")
+    ]
+    for call in _unknown_calls(run)[:3]:
+        said.append(
+            t("{call} was stopped while it ran: outcome unknown.", call=describe_call(call))
+        )
+    return Explanation(" ".join(said))
+
+
+def _unknown_calls(run: Run) -> list[Call]:
+    mine = "conversation_id = ? AND run_id = ? AND status = 'unknown'"
+    theirs = (_unknown_calls(child) for child in run.children() if child.status == "cancelled")
+    return [*Call.where(mine, run.conversation_id, run.id), *chain(*theirs)]
 
 
 def _halt(run: Run) -> str:
@@ -158,6 +173,19 @@ def _for_owner(approval: Approval, call: Call) -> Explanation:
     )
     move = f"`crew approve {approval.ref}` or `crew deny {approval.ref}` decides."
     return Explanation(state, move, ("decide",))
+
+
+def _unattended(step: Step) -> Explanation:
+    """Only the terminal shows this, since the page needs a server."""
+    since = _since(step.due_at or step.claimed_at)
+    state = f"Due for {since}"
+    if step.status == "running":
+        state = f"Begun {since} ago and cut off"
+    elif step.status == "waiting" and step.kind == "approval_wait":
+        state = f"Its approval expired {since} ago"
+    holder = home_lock.holder()
+    other = f" `crew {holder.command}` (pid {holder.pid}) runs only its own turn." if holder else ""
+    return Explanation(f"{state}, and no server is running.{other}")
 
 
 def _running(step: Step) -> Explanation:

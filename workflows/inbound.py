@@ -101,18 +101,8 @@ def _check_room(conversation: Conversation, busy: Run, if_busy: IfBusy) -> None:
 
 
 def _new_run(conversation: Conversation, agent: Agent, title: str, parent_step: Step | None) -> Run:
-    settings = agent.settings
-    run = Run(
-        conversation_id=conversation.id,
-        agent=agent.id,
-        title=title,
-        autonomous=settings.autonomous
-        if conversation.autonomous is None
-        else conversation.autonomous,
-        approval_ttl=settings.approval_ttl_seconds,
-        max_steps=settings.max_steps,
-        cost_cap=settings.cost_cap_usd,
-    )
+    terms = runs.terms(conversation, agent)
+    run = Run(conversation_id=conversation.id, agent=agent.id, title=title, **terms)
     if parent_step:
         parent = Run.load(parent_step.run_id)
         run.parent_id, run.parent_step_id, run.root_id = parent.id, parent_step.id, parent.tree_id

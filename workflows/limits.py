@@ -3,7 +3,6 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Any
 
 from crew import clock
 from crew.config.settings import config
@@ -17,7 +16,7 @@ LOOP_REFUSAL = f"The same call came {HALT_AT} times in a row, so the turn was ha
 _ROUNDING = 1e-9  # Ten sums of 0.1 fall just short of 1.
 
 
-def count_repeat(run: Run, tool: str, arguments: dict[str, Any]) -> int:
+def count_repeat(run: Run, tool: str, arguments: object) -> int:
     """How many times in a row this call has been made. At the limit, the count stands still."""
     if run.repeats < HALT_AT:
         digest = hashlib.sha256(json.dumps([tool, arguments], sort_keys=True).encode()).hexdigest()

@@ -30,7 +30,7 @@ def record_reply(run: Run, reply: Reply, route: str) -> Message:
 def open_calls(run: Run, message: Message, proposals: list[Proposal]) -> None:
     for proposal in proposals:
         verdict, name = proposal.verdict, storable(proposal.call.name[:200])
-        repeats = limits.count_repeat(run, name, proposal.arguments)
+        repeats = limits.count_repeat(run, name, proposal.arguments or _unparsed(proposal))
         if repeats >= limits.HALT_AT:
             verdict = gate.Refuse(limits.LOOP_REFUSAL)
         call = Call(
@@ -47,6 +47,10 @@ def open_calls(run: Run, message: Message, proposals: list[Proposal]) -> None:
             call.effect, call.time_limit = verdict.tool.effect, verdict.tool.timeout
         hold_back(call.store(), verdict)
     advance(run)
+
+
+def _unparsed(proposal: Proposal) -> str:
+    return proposal.call.arguments if isinstance(proposal.verdict, gate.Refuse) else ""
 
 
 def hold_back(call: Call, verdict: gate.Verdict) -> None:

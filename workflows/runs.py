@@ -1,7 +1,13 @@
 """A run takes its conversation, and gives it up. All of this happens inside a commit."""
 
-from crew import clock
-from crew.db.tables import Approval, Call, Run
+from contextlib import suppress
+from typing import Any
+
+from crew import agents, clock
+from crew.db.connection import after_commit
+from crew.db.tables import Approval, Call, Conversation, Run
+from crew.errors import CrewError
+from crew.tools.commands import Command
 from tasks import control
 from tasks.steps import on_failure
 from tasks.table import Step
@@ -16,6 +22,17 @@ _CUT_SHORT = {
 
 def holder_of(conversation_id: int) -> Run | None:
     return Run.first("conversation_id = ? AND holds_conversation = 1", conversation_id)
+
+
+def terms(conversation: Conversation, agent: agents.Agent) -> dict[str, Any]:
+    """The settings that a run keeps from its start to its end."""
+    settings, chosen = agent.settings, conversation.autonomous
+    return {
+        "autonomous": settings.autonomous if chosen is None else chosen,
+        "approval_ttl": settings.approval_ttl_seconds,
+        "max_steps": settings.max_steps,
+        "cost_cap": settings.cost_cap_usd,
+    }
 
 
 def begin(run: Run) -> None:
@@ -47,6 +64,9 @@ def end(
         control.wake(run.parent_step_id)
     next_in_line = "conversation_id = ? AND status = 'queued' ORDER BY id"
     if held and (queued := Run.first(next_in_line, run.conversation_id)):
+        with suppress(CrewError):  # If the agent cannot be read, its first step says so.
+            conversation = Conversation.load(queued.conversation_id)
+            queued.change(**terms(conversation, agents.agent(queued.agent)))
         begin(queued)
 
 
@@ -61,6 +81,8 @@ def fail(step: Step, why: str) -> None:
 
 
 def obstacle_to_reopening(run: Run) -> str | None:
+    if run.status == "cancelled":
+        return "it was cancelled"
     if run.parent_id:
         return f"its parent {Run.ref_of(run.parent_id)} has already been told how it ended"
     later = "conversation_id = ? AND id > ? AND (started_at IS NOT NULL OR status = 'queued')"
@@ -75,6 +97,13 @@ def dismiss_failures(run: Run, keep_unknown: bool = False) -> None:
         call = call_of(step)
         if not (keep_unknown and call and call.status == "unknown"):
             step.change(needs_attention=False)
+
+
+def resumable() -> list[Run]:
+    """The latest halted runs that can still be continued."""
+    halted = Run.where("status = 'halted' ORDER BY id DESC LIMIT 20")
+    recent = (run for run in halted if clock.now() - (run.ended_at or 0) < 7 * 86400)
+    return [run for run in recent if not obstacle_to_reopening(run)]
 
 
 def failed_step(run: Run) -> Step | None:
@@ -111,4 +140,6 @@ def _close_cut_call(run: Run, call: Call, because: str, began: bool) -> None:
     else:
         call.change(status="cancelled", result=f"Not run, because {because}.")
     if began and call.tool == "shell_run":
+        # The step makes sure of it. The callback makes it prompt, even with no server running.
         queue_step("stop_command", run, key=call.key)
+        after_commit(Command(call.key).try_to_stop)

@@ -34,9 +34,9 @@ def status_of(run: Run) -> str:
     return "waiting" if Run.count(f"id = ? AND {_HAS_STATUS['waiting']}", run.id) else "running"
 
 
-def run_summary(run: Run, serving: bool = True) -> View:
+def run_summary(run: Run) -> View:
     open_steps = [] if run.ended else control.unfinished_steps(run.id)
-    why = explain_step(open_steps[0], serving) if open_steps else explain_ending(run)
+    why = explain_step(open_steps[0]) if open_steps else explain_ending(run)
     view = {
         "id": run.ref,
         "agent": run.agent,
@@ -57,7 +57,7 @@ def run_summary(run: Run, serving: bool = True) -> View:
     return redact(view)
 
 
-def run_view(run: Run, serving: bool = True) -> View:
+def run_view(run: Run) -> View:
     with snapshot():
         run = Run.load(run.id)
         spends: dict[int, list[Spend]] = {}
@@ -65,20 +65,20 @@ def run_view(run: Run, serving: bool = True) -> View:
             spends.setdefault(spend.step_id, []).append(spend)
         steps = Step.where("run_id = ? ORDER BY id", run.id)
         notes = Message.where("run_id = ? AND role = 'note' ORDER BY id", run.id)
-        return run_summary(run, serving) | {
+        return run_summary(run) | {
             "notes": [redact(note.text) for note in notes],
-            "steps": [step_view(step, serving) | usage_of(spends.get(step.id)) for step in steps],
+            "steps": [step_view(step) | usage_of(spends.get(step.id)) for step in steps],
         }
 
 
-def step_view(step: Step, serving: bool = True) -> View:
+def step_view(step: Step) -> View:
     view = {
         "id": step.ref,
         "run_id": Run.ref_of(step.run_id),
         "kind": step.kind,
         "status": step.status,
         "attempts": step.attempts,
-        "why": None if step.status in ("done", "cancelled") else str(explain_step(step, serving)),
+        "why": None if step.status in ("done", "cancelled") else str(explain_step(step)),
         "output": step.output,
         "events": [event | {"at": _iso(event["at"])} for event in step.events],
         "worked_seconds": round(step.worked, 4),
@@ -140,9 +140,7 @@ def why_it_asks(approval: Approval, call: Call) -> str:
     return t("{tool} asks first unless the conversation is autonomous.", tool=call.tool)
 
 
-def list_runs(
-    agent: str | None, status: str | None, limit: int, cursor: str | None, serving: bool = True
-) -> Page:
+def list_runs(agent: str | None, status: str | None, limit: int, cursor: str | None) -> Page:
     if status and status not in _HAS_STATUS:
         raise BadInput(f"A run is never '{status[:40]}'. {suggest(status[:40], _HAS_STATUS)}")
     clauses = [_HAS_STATUS[status] if status else "TRUE", "agent = ?" if agent else "? IS NULL"]
@@ -150,7 +148,7 @@ def list_runs(
     with snapshot():
         rows = Run.where(clause, agent or None, _position(cursor) or 2**62, _size(limit) + 1)
         following = str(rows[limit - 1].id) if len(rows) > limit else None
-        return [run_summary(run, serving) for run in rows[:limit]], following
+        return [run_summary(run) for run in rows[:limit]], following
 
 
 def list_approvals(limit: int, cursor: str | None) -> Page:
@@ -179,10 +177,10 @@ def queue_page(
     return rows[:limit], f"{'' if stuck else 'w'}{last.id}"
 
 
-def list_queue(only_stuck: bool, limit: int, cursor: str | None, serving: bool = True) -> Page:
+def list_queue(only_stuck: bool, limit: int, cursor: str | None) -> Page:
     with snapshot():
         rows, following = queue_page(only_stuck, limit, cursor)
-        return [step_view(step, serving) | {"stuck": stuck} for step, stuck in rows], following
+        return [step_view(step) | {"stuck": stuck} for step, stuck in rows], following
 
 
 def usage_of(spends: list[Spend] | None) -> View:

@@ -1,5 +1,6 @@
 """crew ask and crew chat"""
 
+import re
 import signal
 import sys
 from contextlib import suppress
@@ -7,14 +8,15 @@ from contextlib import suppress
 import click
 
 from crew import agents
-from crew.check import require_readable_settings
 from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, read_line, say, say_json, warn
+from crew.config.settings import config
 from crew.db.tables import Conversation, Run
 from crew.errors import ConfigError, CrewError
 from crew.models.routes import NO_ROUTES
 from workflows import controls, runs, views
+from workflows.explain import explain_ending
 from workflows.inbound import LONGEST_MESSAGE, start_turn
 
 agent_option = click.option("--agent", help="Whom to ask. By default, master.")
@@ -49,10 +51,11 @@ def ask(
     _prepare(agent, conversation)
     if text == "-":
         text = sys.stdin.buffer.read(LONGEST_MESSAGE * 4 + 1).decode(errors="replace")
+    _finish_earlier_turn(conversation, "ask", prompt=sys.stdin.isatty())
     run = start_turn(text, agent_id=agent, conversation_ref=conversation, autonomous=autonomous)
     run = Follower(run, "ask", stream=False).follow(prompt=sys.stdin.isatty(), wait=wait)
     if as_json:
-        say_json(views.run_view(run, session.is_serving()))
+        say_json(views.run_view(run))
     elif run.status == "done":
         say(run.reply or "")
     _explain_unless_done(run)
@@ -67,23 +70,23 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
     """Chat in the terminal, with approvals at the prompt."""
     name = _prepare(agent, conversation).name
     warn(f"Chatting with {name}. {CHAT_HELP}", dim=True)
-    run = None
+    run = _finish_earlier_turn(conversation, "chat", prompt=True)
     with suppress(EOFError, KeyboardInterrupt):
         while (line := _next_message()) not in ("/quit", "/exit"):
             try:
                 if line == "/new":
                     conversation = run = None
-                elif line == "/help":
-                    warn(CHAT_HELP)
                 elif line == "/continue":
                     run = _continue(run)
+                elif re.fullmatch(r"/\w*", line or ""):
+                    warn(CHAT_HELP)
                 elif line:
                     run = start_turn(
                         line, agent_id=agent, conversation_ref=conversation, autonomous=autonomous
                     )
                     conversation = Conversation.ref_of(run.conversation_id)
                     run = Follower(run, "chat", stream=True).follow(prompt=True)
-                    _explain_unless_done(run)
+                    _explain_in_chat(run)
             except CrewError as error:
                 warn(f"Error: {error}")
     sys.exit(0 if run is None or run.status == "done" else 1)
@@ -91,7 +94,7 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
 
 def _prepare(agent_id: str | None, conversation: str | None) -> agents.Agent:
     session.open_home()
-    require_readable_settings()
+    config()
     agent_id = Conversation.named(conversation).agent if conversation else agent_id
     agent = agents.agent(agent_id or agents.MASTER)
     if not agent.settings.routes:
@@ -101,12 +104,24 @@ def _prepare(agent_id: str | None, conversation: str | None) -> agents.Agent:
     return agent
 
 
+def _finish_earlier_turn(conversation: str | None, command: str, prompt: bool) -> Run | None:
+    run = runs.holder_of(Conversation.id_in(conversation)) if conversation else None
+    if run is None or run.parent_id:
+        return None
+    warn(f"Run {run.ref} is unfinished, so that comes first.")
+    follower = Follower(run, command, stream=command == "chat")
+    follower.skip_what_is_past()
+    return follower.follow(prompt)
+
+
 def _next_message() -> str | None:
     if not sys.stdin.isatty():
         return read_line("> ")
     with suppress(ImportError):
-        import readline  # noqa: F401  Gives input() line editing and history.
-    return input("> ").strip()
+        import readline  # Gives input() line editing and history.
+
+        readline.parse_and_bind("set enable-bracketed-paste on")  # Pasted lines are one message.
+    return input("> ").replace("\r", "\n").strip()
 
 
 def _continue(run: Run | None) -> Run | None:
@@ -121,11 +136,18 @@ def _continue(run: Run | None) -> Run | None:
     else:
         controls.resume(run.ref)
     run = follower.follow(prompt=True)
-    _explain_unless_done(run)
+    _explain_in_chat(run)
     return run
 
 
 def _explain_unless_done(run: Run) -> None:
     if run.status != "done":
-        summary = views.run_summary(run, session.is_serving())
+        summary = views.run_summary(run)
         warn(f"Run {run.ref}: {summary['why']}")
+
+
+def _explain_in_chat(run: Run) -> None:
+    if run.status in ("halted", "failed"):
+        warn(f"{explain_ending(run).state} /continue goes on from there.")
+    else:
+        _explain_unless_done(run)

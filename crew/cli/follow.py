@@ -2,17 +2,15 @@
 
 import time
 from contextlib import ExitStack
-from typing import Any
 
 from crew.bus import bus
 from crew.cli import session
-from crew.cli.terminal import approval_text, read_line, say, warn
+from crew.cli.terminal import approval_text, chosen_option, read_line, say, warn
 from crew.db.tables import Approval, Call, Message, Run
 from crew.errors import AlreadyDecided
-from crew.home import home
 from crew.secrets import redact
 from tasks import control
-from tasks.lock import HomeLock
+from tasks.lock import home_lock
 from tasks.table import Step
 from workflows import approvals, controls, views
 from workflows.engine import running_steps
@@ -33,7 +31,7 @@ class Follower:
         self._shown: set[object] = set()
         self._last_message = self._last_call = 0
         self._streamed = ""
-        self._lock, self._working = HomeLock(home.lock), False
+        self._working = False
 
     def skip_what_is_past(self) -> None:
         self._report(silently=True)
@@ -56,10 +54,8 @@ class Follower:
     def _watch(self, stack: ExitStack, prompt: bool, wait: bool) -> None:
         while True:
             seen = bus.snapshot
-            if not self._working and self._lock.acquire(self._command):
-                self._working = True
-                stack.callback(self._lock.release)
-                stack.enter_context(running_steps(only_tree=self._run.id))
+            if not self._working:
+                self._work_unless_served(stack)
             ended, busy = Run.load(self._run.id).ended, control.has_work(self._run.id)
             self._report()
             if ended and not (busy and self._working):
@@ -74,20 +70,30 @@ class Follower:
             bus.wait(seen, 0.1)
             time.sleep(0.01)
 
+    def _work_unless_served(self, stack: ExitStack) -> None:
+        if home_lock.acquire(self._command, scope=self._run.id):
+            self._working = True
+            stack.callback(home_lock.release)
+            stack.enter_context(running_steps(only_tree=self._run.id))
+        elif (other := home_lock.holder()) and other.scope and self._once(other):
+            warn(f"Waiting for `crew {other.command}` (pid {other.pid}) to finish its turn.")
+
     def _report(self, silently: bool = False) -> None:
-        lines = []
+        lines, notes = [], []
         for message in Message.where(
             f"id > ? AND {_IN_TREE} ORDER BY id", self._last_message, *self._tree
         ):
             self._last_message = message.id
             if message.role == "note":
-                lines.append(message.text)
+                notes.append(message.text)
             elif message.role == "assistant" and message.run_id == self._run.id and not silently:
                 self._write(redact(message.text))
                 self._end_line()
         for call in Call.where(f"id > ? AND {_IN_TREE} ORDER BY id", self._last_call, *self._tree):
             self._last_call = call.id
-            lines.append(f"{Run.load(call.run_id).agent}: {describe_call(call)}")
+            if call.tool != "progress_note":
+                lines.append(f"{Run.load(call.run_id).agent}: {describe_call(call)}")
+        lines += notes
         for step in Step.where("status IN ('waiting', 'failed') AND scope = ?", self._run.id):
             if step.error and step.run_id and self._once((step.id, step.error)):
                 if step.status == "waiting":
@@ -136,7 +142,9 @@ class Follower:
             if line is None:
                 warn(f"· Settled elsewhere: {Approval.load(approval.id).status}.", dim=True)
             elif is_question:
-                _answer(approval, view["arguments"], line)
+                question = view["arguments"]
+                if answer := chosen_option(question, line) or question.get("default"):
+                    approvals.decide(approval.ref, None, answer)
             else:
                 _decide(approval, line)
         except AlreadyDecided as error:
@@ -145,16 +153,14 @@ class Follower:
         return True
 
 
-def _answer(approval: Approval, question: dict[str, Any], line: str) -> None:
-    options = question.get("options", [])
-    numbered = {str(number): option for number, option in enumerate(options, 1)}
-    if answer := (line if line in options else numbered.get(line, line)) or question.get("default"):
-        approvals.decide(approval.ref, None, answer)
-
-
 def _decide(approval: Approval, line: str) -> None:
     word, _, reason = line.partition(" ")
     decision = _DECISIONS.get(word.lower().rstrip(",.:"))
     # "yes, but only ..." is no approval.
     if decision == "deny" or (decision and not reason):
-        approvals.decide(approval.ref, decision, reason)
+        warn(
+            f"· {approval.ref}: {approvals.decide(approval.ref, decision, reason).status}.",
+            dim=True,
+        )
+    else:
+        warn("Type just y, or a to always allow this tool, or n with any reason after it.")

@@ -1,5 +1,6 @@
 """crew init and crew check"""
 
+import logging
 import sys
 
 import click
@@ -13,6 +14,7 @@ from crew.home import home
 from crew.models import setup
 from crew.models.faults import ModelFault
 from crew.models.routes import Endpoint, endpoint
+from crew.tools.registry import BUILT_IN, all_tools
 
 
 @click.command()
@@ -98,6 +100,7 @@ def _propose(at: Endpoint, yes: bool) -> tuple[list[str], list[str]]:
 def check(online: bool, as_json: bool) -> None:
     """Validate the home. Contacts nothing unless given --online."""
     home.open()
+    logging.disable(logging.WARNING)  # What would be logged is what this prints.
     findings = check_home()
     if online and not findings.errors:
         _check_routes_online(findings)
@@ -108,7 +111,9 @@ def check(online: bool, as_json: bool) -> None:
             for problem in problems:
                 warn(f"{label}: {problem}")
         if not findings.errors:
-            say(f"{home.root} is in order. Agents: {', '.join(agents.agent_ids())}.")
+            own_tools = ", ".join(name for name in all_tools() if name not in BUILT_IN) or "none"
+            say(f"{home.root} is in order.")
+            say(f"Agents: {', '.join(agents.agent_ids())}. Your own tools: {own_tools}.")
     sys.exit(2 if findings.errors else 0)
 
 

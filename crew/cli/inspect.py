@@ -5,11 +5,15 @@ from datetime import datetime
 
 import click
 
+from crew import clock
 from crew.cli import session
 from crew.cli.terminal import approval_text, json_option, say, say_json, say_table, warn
 from crew.db.tables import Run
-from crew.text import excerpt, money
+from crew.text import duration, excerpt, money
+from tasks import inspection
 from workflows import views
+from workflows.explain import explain_ending
+from workflows.runs import resumable
 from workflows.views import Page, View
 
 limit_option = click.option("--limit", default=50, show_default=True, help="How many to list.")
@@ -42,12 +46,14 @@ def runs(
         ]
         say_table(["Run", "Started", "Agent", "Status", "Cost", "Request"], rows)
 
-    page = views.list_runs(agent, status, limit, cursor, session.is_serving())
+    page = views.list_runs(agent, status, limit, cursor)
     _listing("runs", page, as_json, table, "No runs.")
 
 
 @click.command()
-@click.option("--stuck", is_flag=True, help="Only what will not move by itself.")
+@click.option(
+    "--stuck", is_flag=True, help="Only what is failed, overdue or retried again and again."
+)
 @limit_option
 @cursor_option
 @json_option
@@ -60,10 +66,19 @@ def queue(stuck: bool, limit: int, cursor: str | None, as_json: bool) -> None:
             mark = "STUCK" if step["stuck"] else step["status"]
             say(f"{step['run_id']} {step['id']} {step['kind']} [{mark}]\n  {step['why']}")
 
-    page = views.list_queue(stuck, limit, cursor, session.is_serving())
+    page = views.list_queue(stuck, limit, cursor)
     _listing(
         "steps", page, as_json, sentences, "Nothing is stuck." if stuck else "The queue is empty."
     )
+    if as_json or stuck:
+        return
+    for run in resumable():
+        say(f"{run.ref} [halted]\n  {explain_ending(run)}")
+    if page[0]:
+        load = inspection.load()
+        since = load.oldest_due_at
+        oldest = f" (the oldest for {duration(clock.now() - since)})" if since else ""
+        say(f"\nDue: {load.due}{oldest}. Waiting: {load.waiting}. Working: {load.busy_workers}.")
 
 
 @click.command()
@@ -90,7 +105,7 @@ def approvals(limit: int, cursor: str | None, as_json: bool) -> None:
 def show(run: str, as_json: bool) -> None:
     """Show a run and its steps."""
     session.open_home()
-    view = views.run_view(Run.named(run), session.is_serving())
+    view = views.run_view(Run.named(run))
     if as_json:
         say_json(view)
         return

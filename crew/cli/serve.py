@@ -13,7 +13,7 @@ from crew.cli.terminal import say, warn
 from crew.db.connection import open_database
 from crew.errors import BadInput
 from crew.home import home
-from tasks.lock import HomeLock
+from tasks.lock import home_lock
 from workflows.engine import running_steps
 
 STOP_SECONDS = 9
@@ -36,32 +36,28 @@ def serve(host: str, port: int) -> None:
         logging.getLogger(package).setLevel(logging.INFO)
     home.open()
     require_readable_settings()
-    lock = _take_lock()
+    _take_lock()
     open_database(home.database)
     server = Server(host, port)
     stopping = _stop_signal()
     try:
         with running_steps():
             server.start()
-            lock.announce("serve", server.url)
+            home_lock.announce_server(server.url)
             findings = check_home()
             for problem in findings.errors + findings.warnings:
                 warn(problem)
             say(f"Crew is running in {home.root}\nLog in: {server.login_link}")
             stopping.wait()
-            # Whatever hangs from here on, the next start recovers from it.
-            deadline = threading.Timer(STOP_SECONDS, os._exit, [0])
-            deadline.daemon = True
-            deadline.start()
     finally:
         server.stop()
 
 
-def _take_lock() -> HomeLock:
+def _take_lock() -> None:
     """Waits for a command that runs its own turn, but not for another server."""
-    lock, announced = HomeLock(home.lock), False
-    while not lock.acquire("serve"):
-        holder = lock.holder()
+    announced = False
+    while not home_lock.acquire("serve"):
+        holder = home_lock.holder()
         if holder and holder.command == "serve":
             raise BadInput(
                 f"Another `crew serve` (pid {holder.pid}, {holder.url or 'still starting'}) "
@@ -71,11 +67,18 @@ def _take_lock() -> HomeLock:
             warn(f"Waiting for `crew {holder.command}` (pid {holder.pid}) to finish its turn.")
             announced = True
         time.sleep(0.05)
-    return lock
 
 
 def _stop_signal() -> threading.Event:
     stopping = threading.Event()
+
+    def stop(*_: object) -> None:
+        # Whatever hangs from here on, the next start recovers from it.
+        deadline = threading.Timer(STOP_SECONDS, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
+        stopping.set()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
+        signal.signal(number, stop)
     return stopping

@@ -13,10 +13,11 @@ import httpx
 from crew.bus import Draft, bus
 from crew.cli.terminal import warn
 from crew.db.connection import open_database
+from crew.db.tables import Run
 from crew.errors import CrewError
 from crew.home import home
 from crew.secrets import login_token
-from tasks.lock import HomeLock
+from tasks.lock import home_lock
 
 
 def open_home() -> None:
@@ -25,12 +26,8 @@ def open_home() -> None:
 
 
 def server_url() -> str | None:
-    holder = HomeLock(home.lock).holder()
+    holder = home_lock.holder()
     return holder.url if holder else None
-
-
-def is_serving() -> bool:
-    return HomeLock(home.lock).holder() is not None
 
 
 @contextmanager
@@ -47,10 +44,11 @@ def wake_server() -> None:
             server.post("/api/queue/wake")
 
 
-def hand_to_server() -> None:
+def hand_to_server(run_id: int | None) -> None:
     wake_server()
-    if not is_serving():
-        warn("No server is running. This takes effect when `crew serve` starts.")
+    run = Run.first("id = ?", run_id)
+    if not home_lock.is_attended(run.tree_id if run else None):
+        warn("No server is running. The turn goes on when `crew serve` starts.")
 
 
 @contextmanager

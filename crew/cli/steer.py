@@ -3,21 +3,25 @@
 import click
 
 from crew.cli import session
-from crew.cli.terminal import say
-from crew.db.tables import Run
+from crew.cli.terminal import chosen_option, say
+from crew.db.tables import Approval, Call, Run
+from crew.errors import Conflict
 from tasks import control
-from workflows import approvals, controls
+from workflows import approvals, controls, runs
+from workflows.explain import explain_ending
 
 
 @click.command()
 @click.argument("step")
 @click.option("--confirm", is_flag=True, help="Repeat a call whose outcome is unknown.")
 def retry(step: str, confirm: bool) -> None:
-    """Go on from a failed step, or run a delayed one now."""
+    """Go on from a failed step, or run a delayed one now. A run's id names its failed step."""
     session.open_home()
+    if step.lower().startswith(Run.prefix):
+        step = _step_to_retry(Run.named(step))
     retried = controls.retry(step, confirm)
     say(f"Run {Run.ref_of(retried.run_id)} goes on from {retried.ref}.")
-    session.hand_to_server()
+    session.hand_to_server(retried.run_id)
 
 
 @click.command()
@@ -27,8 +31,9 @@ def retry(step: str, confirm: bool) -> None:
 def resume(run: str, steps: int | None, usd: float | None) -> None:
     """Continue a halted run. By default, it gets the same allowance again."""
     session.open_home()
-    say(f"Run {controls.resume(run, steps, usd).ref} goes on.")
-    session.hand_to_server()
+    resumed = controls.resume(run, steps, usd)
+    say(f"Run {resumed.ref} goes on.")
+    session.hand_to_server(resumed.id)
 
 
 @click.command()
@@ -41,11 +46,8 @@ def cancel(run: str) -> None:
     if had_ended:
         say(f"Run {ended.ref} had already ended ({ended.status}), and is off the queue.")
     else:
-        say(f"Run {ended.ref} is {ended.status}.")
-    if control.has_work(ended.tree_id):
-        session.hand_to_server()
-    else:
-        session.wake_server()
+        say(f"Run {ended.ref}: {explain_ending(ended)}")
+    session.wake_server()
 
 
 @click.command()
@@ -53,7 +55,7 @@ def cancel(run: str) -> None:
 @click.option(
     "--always", is_flag=True, help="Also allow this tool for the rest of the conversation."
 )
-@click.option("--answer", help="The answer, if it is a question.")
+@click.option("--answer", help="The answer to a question, or the number of an option.")
 def approve(approval: str, always: bool, answer: str | None) -> None:
     """Let a call run, or answer a question."""
     _decide(approval, "always" if always else "approve", answer)
@@ -69,6 +71,8 @@ def deny(approval: str, reason: str | None) -> None:
 
 def _decide(ref: str, decision: approvals.Decision, answer: str | None) -> None:
     session.open_home()
+    if answer and decision != "deny":
+        answer = chosen_option(Call.load(Approval.named(ref).call_id).arguments, answer)
     decided = approvals.decide(ref, decision, answer)
     outcome = (
         "approved, now and later in that conversation"
@@ -76,4 +80,13 @@ def _decide(ref: str, decision: approvals.Decision, answer: str | None) -> None:
         else decided.status
     )
     say(f"{decided.ref} is {outcome}.")
-    session.hand_to_server()
+    session.hand_to_server(decided.run_id)
+
+
+def _step_to_retry(run: Run) -> str:
+    delayed = (step for step in control.unfinished_steps(run.id) if step.cause == "retry")
+    if step := next(delayed, None) or runs.failed_step(run):
+        return step.ref
+    raise Conflict(
+        f"{run.ref} has no failed or delayed step. `crew show {run.ref}` says how it stands."
+    )

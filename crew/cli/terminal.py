@@ -3,6 +3,7 @@
 import json
 import select
 import sys
+import termios
 from collections.abc import Callable
 from typing import Any
 
@@ -63,8 +64,17 @@ def approval_text(approval: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def chosen_option(question: dict[str, Any], typed: str) -> str:
+    """Only the terminal numbers the options, so the model must get the text."""
+    options = question.get("options", [])
+    numbered = {str(number): option for number, option in enumerate(options, 1)}
+    return typed if typed in options else str(numbered.get(typed.strip(), typed))
+
+
 def read_line(prompt: str, still_wanted: Callable[[], bool] = lambda: True) -> str | None:
     """A line from the owner, or None once it is no longer wanted. Raises EOFError at the end."""
+    if sys.stdin.isatty():  # What was typed before the question was shown is no answer to it.
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
     click.echo(prompt, nl=False, err=True)
     while sys.stdin.isatty() and not select.select([sys.stdin], [], [], 0.2)[0]:
         if not still_wanted():

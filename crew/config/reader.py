@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from crew.config.schema import AgentSettings, Config
 from crew.errors import ConfigError, suggest
 
 Settings = TypeVar("Settings", bound=BaseModel)
@@ -15,13 +16,24 @@ Location = tuple[str | int, ...]
 
 _WANTED = {
     "int": "a whole number, such as 30",
-    "float": "a number, such as 0.5",
+    "float": "a number with no unit, such as 2 or 1.5",
     "finite": "a number, such as 0.5",
     "bool": "true or false",
     "string": "one piece of text, in quotes if it has a colon",
     "list": "a list, such as [a, b]",
     "dict": "key: value lines, indented under it",
     "model": "key: value lines, indented under it",
+}
+
+
+_BELONGS_IN = {
+    **dict.fromkeys(Config.model_fields, "config.yaml"),
+    **dict.fromkeys(AgentSettings.model_fields, "an agent's agent.yaml"),
+}
+_FIXES = {
+    "\\t": "Indent with spaces, not tabs",
+    "'`'": "Remove the backticks",
+    "mapping values": "Check its indentation, and put quotes around a value that has a colon",
 }
 
 
@@ -39,8 +51,8 @@ class Document:
             self.data = (self._plain(root, ()) if root else None) or {}
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            tab = "\\t" in str(error.problem)
-            fix = "Indent with spaces, not tabs" if tab else "Check its indentation and quotes"
+            fixes = (fix for sign, fix in _FIXES.items() if sign in str(error.problem))
+            fix = next(fixes, "Check its indentation and quotes")
             line = mark.line + 1 if mark else 1
             raise ConfigError(f"{path}:{line}: not valid YAML ({error.problem}). {fix}.") from None
         except (yaml.YAMLError, RecursionError):
@@ -89,7 +101,9 @@ class Document:
         known = (at[:length] for length in range(len(at), 0, -1) if at[:length] in self._lines)
         line = self._lines.get(next(known, ()), 1)
         wanted = _WANTED.get(error["type"].split("_")[0])
-        if error["type"] == "extra_forbidden":
+        if error["type"] == "extra_forbidden" and len(at) == 1 and at[0] in _BELONGS_IN:
+            advice = f"this key belongs in {_BELONGS_IN[str(at[0])]}"
+        elif error["type"] == "extra_forbidden":
             advice = f"unknown key. {suggest(str(at[-1]), _keys_beside(schema, at))}"
         elif error["type"] == "missing":
             advice = "this key is missing. Add it."

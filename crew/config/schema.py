@@ -1,5 +1,6 @@
 """The keys of config.yaml and agent.yaml. Scalars arrive as text; each key converts its own."""
 
+from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
@@ -95,7 +96,7 @@ def _zone(name: str) -> str:
     if found := zones.get(name.lower().replace(" ", "_")):
         return found
     cities = {zone.rpartition("/")[2]: zones[zone] for zone in zones}
-    near = get_close_matches(name.lower().replace(" ", "_").rpartition("/")[2], cities, n=1)
+    near = get_close_matches(name.lower().replace(" ", "_").rpartition("/")[2], cities, 1, 0.85)
     hint = f"Did you mean '{cities[near[0]]}'?" if near else "An example is Europe/Berlin."
     raise ValueError(f"there is no time zone '{name}'. {hint}")
 
@@ -190,8 +191,11 @@ class Config(Shared):
         return value or None
 
     @property
-    def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone) if self.timezone else get_localzone()
+    def zone(self) -> tzinfo:
+        try:
+            return ZoneInfo(self.timezone) if self.timezone else get_localzone()
+        except (KeyError, ValueError):  # TZ may hold a rule, such as ICT-7, instead of a name.
+            return datetime.now().astimezone().tzinfo or UTC
 
 
 class AgentSettings(Shared):

@@ -173,6 +173,12 @@ def turns_on_a_queue() -> str:
     CREATE INDEX spend_by_run ON spend (run_id);
     CREATE INDEX spend_by_day ON spend (day, agent, route, cost, prompt_tokens, completion_tokens);
 
+    CREATE TABLE server_start (
+        id INTEGER PRIMARY KEY,
+        at REAL NOT NULL
+    );
+    CREATE INDEX server_start_by_time ON server_start (at);
+
     CREATE TABLE day (
         id INTEGER PRIMARY KEY,
         date TEXT NOT NULL UNIQUE,

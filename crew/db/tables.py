@@ -163,3 +163,9 @@ class Day(Table):
     date = TextField()
     cost = FloatField(default=0)
     extra_allowed = FloatField(default=0)
+
+
+class ServerStart(Table):
+    """So that a run can show the restarts that it lived through."""
+
+    at = FloatField(default=_now)

@@ -9,7 +9,8 @@ from crew import clock
 from crew.models.faults import ModelFault
 
 BACKOFF = wait_exponential(multiplier=0.5, max=60) + wait_random(0, 0.25)
-TRIES = {"down": 3, "empty": 3, "markup": 2, "rejected": 1}
+TRIES = {"down": 3, "broken": 3, "empty": 3, "markup": 2, "rejected": 1}
+MOST_BROKEN = 6
 LONGEST_WAIT_BEFORE_FALLING_BACK = 30
 
 
@@ -40,8 +41,12 @@ class Fallback:
         for route in self.routes:
             if not self.record.get(route, {}).get("exhausted"):
                 return route
-        down = [route for route in self.routes if self.record[route]["kind"] == "down"]
-        return min(down, key=self.ready_at, default=None)
+        return min(filter(self._may_recover, self.routes), key=self.ready_at, default=None)
+
+    def _may_recover(self, route: str) -> bool:
+        failures = self.record[route]
+        often_broken = failures["counts"].get("broken", 0) >= MOST_BROKEN
+        return failures["kind"] in ("down", "broken") and not often_broken
 
     def ready_at(self, route: str) -> float:
         return float(self.record.get(route, {}).get("ready_at", 0))

@@ -18,7 +18,8 @@ from crew.text import excerpt
 
 # down: it may pass, so wait.       empty, markup: a useless reply, so ask a few more times.
 # rejected: try another route.      account: only the owner can mend it, so stop.
-Kind = Literal["down", "empty", "markup", "rejected", "account"]
+# broken: down, but in mid-reply. Each such try may be billed, so the waiting has an end.
+Kind = Literal["down", "broken", "empty", "markup", "rejected", "account"]
 
 _OVERFLOW = re.compile(
     "context[ _](length|window|size)|maximum prompt length|prompt is too long"

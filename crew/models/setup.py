@@ -11,7 +11,7 @@ from crew import secrets
 from crew.config.editor import change_config
 from crew.config.schema import BUILT_IN_PROVIDERS, check_url
 from crew.config.settings import config
-from crew.errors import BadInput
+from crew.errors import BadInput, suggest
 from crew.models import client
 from crew.models.faults import ModelFault
 from crew.models.reply import Reply
@@ -56,9 +56,8 @@ def candidate(provider: str | None, url: str | None, pasted_key: str | None) -> 
     elif known:
         url = known.base_url
     else:
-        raise BadInput(
-            f"Give the address of the provider '{name}', such as http://127.0.0.1:8081/v1."
-        )
+        near = suggest(name, config().providers)
+        raise BadInput(f"There is no provider '{name}'. {near} For a new one, give its URL.")
     # A saved key goes only to the address that it was saved for.
     saved_name = known.api_key_env if known and known.base_url == url else None
     if key := secrets.clean_key("The key", pasted_key or ""):
@@ -137,7 +136,7 @@ def try_routes(at: Endpoint, routes: list[str]) -> dict[str, str | None]:
 
 
 def routes_for(at: Endpoint, names: Iterable[str]) -> list[str]:
-    models = (name.strip().removeprefix(f"{at.provider}:") for name in names)
+    models = (name.strip(", ").removeprefix(f"{at.provider}:") for name in names)
     return [f"{at.provider}:{model}" for model in dict.fromkeys(models) if model]
 
 

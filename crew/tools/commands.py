@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from crew.files import make_folder
@@ -63,6 +64,10 @@ class Command:
         """Leaves a file instead of a signal, so it also stops one that is about to start."""
         make_folder(self._folder)
         (self._folder / "stop").touch()
+
+    def try_to_stop(self) -> None:
+        with suppress(OSError):
+            self.stop()
 
     def output(self) -> str:
         try:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crew import workspace
 from crew.files import decode, write_file
+from crew.secrets import MASK, redact
 from crew.tools.base import ToolContext, ToolError, tool
 
 LARGEST_FILE = 10_000_000
@@ -57,7 +58,7 @@ def workspace_search(context: ToolContext, pattern: str, path: str = ".") -> str
     found: list[str] = []
     try:
         for name, text in _texts_under(context, root):
-            for number, line in enumerate(text.split("\n"), 1):
+            for number, line in enumerate(redact(text).split("\n"), 1):
                 left = max(deadline - time.monotonic(), 0)
                 if match := expression.search(line, timeout=left, concurrent=True):
                     start = max(match.start() - 100, 0)
@@ -79,6 +80,10 @@ def workspace_write(context: ToolContext, path: str, content: str) -> str:
     target = context.path(path)
     if target.exists() and not target.is_file():
         raise ToolError(f"'{path}' is not a file. Give a file name.")
+    if MASK in content and target.exists() and redact(old := text_of(target, path)) != old:
+        raise ToolError(
+            f"{path} holds a secret that you saw as {MASK}. Use workspace_edit around it."
+        )
     write_file(target, content.encode())
     return f"Wrote {len(content)} characters to {path}."
 

@@ -86,7 +86,7 @@ def run(orders: dict[str, Any], reason_to_stop: Callable[[], str | None]) -> dic
                 wait_for(process, LOOK_SECONDS)
     finally:
         if process.poll() is None:
-            end_group(process)
+            end_session(process)
     output.finish()
     return {"code": process.returncode, "stopped": stopped}
 
@@ -96,11 +96,21 @@ def wait_for(process: "subprocess.Popen[bytes]", seconds: float) -> None:
         process.wait(seconds)
 
 
-def end_group(process: "subprocess.Popen[bytes]") -> None:
+def end_session(process: "subprocess.Popen[bytes]") -> None:
+    """Ends more than the command's process group, which `timeout` and job control both leave."""
     for number in (signal.SIGTERM, signal.SIGKILL):
         with suppress(OSError):
             os.killpg(process.pid, number)
+        for pid in all_pids():
+            with suppress(OSError):
+                if os.getsid(pid) == process.pid:
+                    os.kill(pid, number)
         wait_for(process, GRACE_SECONDS)
+
+
+def all_pids() -> list[int]:
+    names = [path.name for path in Path("/proc").glob("[0-9]*")]
+    return [int(name) for name in names or subprocess.getoutput("/bin/ps -A -o pid=").split()]
 
 
 def main() -> None:

@@ -5,13 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from crew import agents
-from crew.db.tables import Message
+from crew.db.tables import Message, Run
 from crew.errors import CrewError, suggest
 from crew.files import storable
 from crew.tools.base import AskOwner, Result, StartChild, ToolContext, ToolError, tool
 
 DEEPEST = 3
-Text = Annotated[str, Field(min_length=1)]
+MOST_CHILDREN = 100  # In one turn's whole tree. Where cost is unknown, nothing else bounds it.
+Text = Annotated[str, Field(min_length=1, max_length=200_000)]
 
 
 # Read-only as a call: whatever the child changes passes the gate on its own.
@@ -30,6 +31,12 @@ def delegate(
         raise ToolError(f"You cannot delegate to '{agent}'. {suggest(agent, reachable)}")
     if len(context.run.lineage()) > DEEPEST:
         raise ToolError(f"Delegation is at its depth limit of {DEEPEST}. Do this task yourself.")
+    if Run.count("id > ? AND root_id = ?", *[context.run.tree_id] * 2) >= MOST_CHILDREN:
+        raise ToolError(
+            f"This turn is at its limit of {MOST_CHILDREN} delegations. Do it yourself."
+        )
+    if not task.strip():
+        raise ToolError("The task is empty. Say what the agent should do.")
     try:
         return StartChild(agents.agent(agent), task, list(files))
     except CrewError as error:
@@ -48,7 +55,9 @@ def ask_user(question: Text, options: tuple[str, ...] = (), default: str = "") -
 
 
 @tool(read_only=True)
-def progress_note(context: ToolContext, text: Annotated[Text, Field(max_length=2000)]) -> Result:
+def progress_note(
+    context: ToolContext, text: Annotated[str, Field(min_length=1, max_length=2000)]
+) -> Result:
     """Show the owner one line on how long work is going, without ending your turn."""
     run = context.run
     note = {"conversation_id": run.conversation_id, "run_id": run.id, "text": storable(text)}

@@ -16,6 +16,7 @@ from crew.tools import files, outputs, people, shell
 from crew.tools.base import TOOL_NAME, Tool, ToolError
 
 log = logging.getLogger(__name__)
+LOAD_SECONDS = 5
 
 
 def _tools_in(module: ModuleType) -> dict[str, Tool]:
@@ -78,13 +79,24 @@ def _owners_files() -> dict[Path, _ToolFile]:
     paths = sorted(home.tools.glob("[!._]*.py"))
     with _loading:
         for path in paths:
-            seen = fingerprint(path)
-            if path not in _loaded or _loaded[path].seen != seen:
-                _loaded[path] = _load(path, seen)
+            known, seen = _loaded.setdefault(path, _ToolFile(seen=())), fingerprint(path)
+            if known.seen != seen:
+                _reload(path, known)
+                known.seen = seen
         return {path: _loaded[path] for path in paths}
 
 
-def _load(path: Path, seen: object) -> _ToolFile:
+def _reload(path: Path, known: _ToolFile) -> None:
+    """Keeps the last good tools if the file is broken, and does not hang with it."""
+    known.problem = f"{path}: it has been loading for {LOAD_SECONDS} s. Move slow work into a tool."
+    loader = threading.Thread(target=_load, args=(path, known), daemon=True)
+    loader.start()
+    loader.join(LOAD_SECONDS)
+    if known.problem:
+        log.warning("%s", known.problem)
+
+
+def _load(path: Path, known: _ToolFile) -> None:
     """Runs a file by its path: on sys.path, an owner's `tasks.py` would shadow our package."""
     module = ModuleType(f"crew_owner_tools.{path.stem}")
     module.__file__ = str(path)
@@ -101,7 +113,6 @@ def _load(path: Path, seen: object) -> _ToolFile:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
-        problem = f"{path}:{line}: its tools are not loaded. {type(error).__name__}: {error}"
-        log.warning("%s", problem)
-        return _ToolFile(seen, problem=problem)
-    return _ToolFile(seen, tools)
+        known.problem = f"{path}:{line}: it cannot be loaded. {type(error).__name__}: {error}"
+    else:
+        known.tools, known.problem = tools, None

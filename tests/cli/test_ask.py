@@ -58,7 +58,8 @@ def test_ask_with_no_server_runs_its_own_steps_and_no_others(crew, model):
     assert "No server is running" in crew.cli("approve", "a1").stderr
     assert crew.cli("ask", "hi").stdout == "Hello.\n"
     assert not crew.file("ran").exists()
-    crew.start().wait("r1")
+    assert "no server is running" in crew.cli("queue").stdout
+    assert crew.cli("ask", "and now?", "--conversation", "c1").stdout == "Hello.\n"
     assert crew.file("ran").exists()
 
 
@@ -66,6 +67,10 @@ def test_serve_waits_for_an_ask_that_holds_the_home(crew, model):
     model.script("go", held := Hold(say("ok")))
     asking = crew.spawn("ask", "go")
     until(lambda: held.arrivals)
+    other = crew.spawn("ask", "hi", stderr=subprocess.PIPE)
+    assert f"Waiting for `crew ask` (pid {asking.pid})" in other.stderr.readline()
+    assert "runs only its own turn" in crew.cli_json("show", "r2")["why"]
+    other.kill()
     serving = crew.spawn("serve", "--port", "0", stderr=subprocess.STDOUT)
     assert f"Waiting for `crew ask` (pid {asking.pid})" in serving.stdout.readline()
     held.release()
@@ -81,6 +86,12 @@ def test_ctrl_c_cancels_the_turn_and_stops_its_command(either, model):
     assert asking.wait(30) == 1
     until(lambda: not is_alive(pid))
     assert either.cli_json("show", "r1")["status"] == "cancelled"
+
+
+def test_a_time_zone_rule_in_the_environment_is_no_error(crew, model):
+    crew.env["TZ"] = "ICT-7"
+    crew.cli("ask", "hi")
+    assert model.requests[0]["messages"][-1]["content"].endswith("ICT]")
 
 
 def test_exit_codes(crew, model):
@@ -108,13 +119,17 @@ def test_chat_streams_and_takes_approvals_and_answers_at_the_prompt(either, mode
     calls = (call("shell_run", command=f"touch {name}") for name in "ab")
     question = call("ask_user", question="Which?", options=["tea", "coffee"])
     model.script("work", use(*calls), use(question), say("All done."))
-    terminal("work\n", "Allow?")
+    terminal("work\ny\n", "Allow?")  # The y is typed ahead, so it must approve nothing.
     terminal("yes but not now\n", "Allow?")
     terminal("n too messy\n", "Allow?")
     terminal("y\n", "Your answer")
     terminal("2\n", "All done.")
     assert (either.file("a").exists(), either.file("b").exists()) == (False, True)
     assert "too messy" in model.results()[0] and model.results()[2].endswith("coffee")
+
+    terminal("", "> ")
+    terminal("\x1b[200~line one\rline two\x1b[201~\n", "Hello.")
+    assert model.requests[-1]["messages"][-1]["content"].startswith("line one\nline two")
 
     model.script("flaky", tries(fail(400), say("Mended.")))
     terminal("flaky\n", "Failed.")

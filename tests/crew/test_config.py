@@ -84,6 +84,7 @@ def test_empty_sections_change_nothing(home):
         ("timezone: Vancover", "Did you mean 'America/Vancouver'?"),
         ("providers:\n  mine: {}", ":2: providers.mine.base_url: this key is missing"),
         ("telegram:\n\tallow: 1", ":2: not valid YAML"),
+        ("tools: [shell_run]", "this key belongs in an agent's agent.yaml"),
         ("- a list", "key: value lines"),
     ],
 )
@@ -126,6 +127,8 @@ def test_check_names_what_is_missing_broken_or_not_enforced(home):
     expected = ("bad.py:2", "already a tool", "OPENROUTER_API_KEY", "mean 'shell_run'", "no 'b'")
     assert all(words in error for words, error in zip(expected, findings.errors, strict=True))
     assert "mcp_servers: this release does not act" in findings.warnings[0]
+    write(home / "agents/a/agent.md", "Misnamed.")
+    assert "Rename it to AGENTS.md" in check_home().warnings[1]
     write(home / "agents/c/agent.yaml", "shell_network: false")
     assert "no sandbox" in check_home().errors[0]
 

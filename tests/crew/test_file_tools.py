@@ -26,10 +26,12 @@ def context(home):
 
 
 @pytest.mark.parametrize(
-    "path", ["..", "a/../../x", "/etc/passwd", "~/x", "link/x", "dangling", "a\0b"]
+    "path",
+    ["..", "a/../../x", "/etc/passwd", "~/x", "link/x", "loop/../link/x", "dangling", "a\0b"],
 )
 def test_paths_that_lead_outside_are_refused(context, tmp_path, path):
     (context.workspace / "link").symlink_to(tmp_path)
+    (context.workspace / "loop").symlink_to("loop")
     (context.workspace / "dangling").symlink_to(tmp_path / "new")
     with pytest.raises(ToolError, match=r"outside the workspace|not a valid path"):
         workspace_write(context, path, "x")
@@ -71,6 +73,14 @@ def test_edit_needs_one_match_and_keeps_line_endings_and_mode(context):
     workspace_edit(context, "run.bat", "one\ntwo", "1\n2")
     assert path.read_bytes() == b"\xef\xbb\xbf1\r\n2\r\ntwo\r\n"
     assert path.stat().st_mode & 0o777 == 0o750
+
+
+def test_a_secret_is_neither_cut_in_half_nor_overwritten_by_its_mask(context, home):
+    (home / "env").write_text("MY_KEY=sk-0123456789-0123456789")
+    workspace_write(context, "a", "needle" + "x" * 280 + "sk-0123456789-0123456789")
+    assert workspace_search(context, "needle").endswith("x[secret]")
+    with pytest.raises(ToolError, match="holds a secret"):
+        workspace_write(context, "a", "tidied [secret]")
 
 
 def test_reading_what_is_not_text_says_so(context):

@@ -27,6 +27,7 @@ def test_a_call_waits_for_approval_and_then_runs(server, model):
     assert f"crew approve {approval['id']}" in step["why"]
     assert not server.file("a/b.txt").exists()
 
+    assert "no question" in server.cli("approve", "a1", "--answer", "no", expect=2).stderr
     server.decide(approval)
     assert kinds(server.wait(run_id)) == ["model_call", "approval_wait", "tool_call", "model_call"]
     assert server.lines("a/b.txt") == ["hi"]
@@ -168,6 +169,16 @@ def test_a_parked_call_whose_tool_is_removed_gets_an_error(server, model):
     (server.home / "tools/mine.py").unlink()
     server.decide(approval)
     assert "Unknown tool 'gone'" in server.wait(run_id)["reply"]
+
+
+def test_a_broken_or_hanging_tool_file_keeps_its_last_good_version(server, model):
+    server.tools("@tool(read_only=True)\ndef mine(): return 'ran'")
+    model.script("go", use(call("mine")), echo)
+    server.turn("go")
+    for source, told in (("def (", "SyntaxError"), ("time.sleep(600)", "has been loading")):
+        server.tools(source)
+        assert server.turn("go")["reply"] == "ran"
+        assert told in server.get("status")["errors"][0]
 
 
 def test_a_parked_turn_whose_agent_is_removed_fails_visibly(server, model):

@@ -22,13 +22,15 @@ def test_cancel_closes_the_open_calls_and_stays_cancelled(server, model):
 
 def test_cancel_reaches_children_and_stops_their_commands(server, model):
     server.agent("helper")
-    stubborn = "trap '' TERM; sleep 600 & echo $! > pid; wait"
+    stubborn = "set -m; trap '' TERM; sleep 600 & echo $! > pid; wait"
     model.script("child job", use(call("shell_run", command=stubborn)))
     model.script("go", use(call("delegate", agent="helper", task="child job")))
     run_id = server.send("go", autonomous=True)
     [pid] = until(lambda: server.lines("pid", "helper"))
-    server.cli("cancel", run_id)
+    server.kill()
+    assert "outcome unknown" in server.cli("cancel", run_id).stdout
     until(lambda: not is_alive(pid))
+    server.start()
     child = server.run(server.run(run_id)["children"][0])
     assert (child["status"], child["reason"]) == ("cancelled", "parent")
     assert "outcome unknown" in child["steps"][1]["result"]
@@ -67,7 +69,7 @@ def test_a_bad_key_fails_at_once_and_retry_goes_on_from_that_step(server, model)
     assert "first-key" not in str(step) + str(server.sql("SELECT * FROM step"))
 
     server.write("env", "MY_KEY=second-key-222")
-    server.cli("retry", step["id"])
+    server.cli("retry", run["id"])
     assert server.wait(run["id"])["reply"] == "[exit code 0]"
     assert server.lines("log") == ["once"]
     assert server.queue() == []

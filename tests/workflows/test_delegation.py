@@ -106,10 +106,20 @@ def test_delegating_in_a_circle_stops_three_deep(server, model):
     assert len(server.get("runs")["runs"]) == 4
 
 
+def test_a_tree_of_unknown_cost_is_still_bounded(server, model):
+    model.script("go", use(*(delegate(f"task {n}") for n in range(110)), cost=None), say("ok"))
+    run = server.turn("go")
+    assert 100 <= len(run["children"]) < 110
+    assert "limit of 100 delegations" in model.results()[-1]
+
+
 def test_only_listed_agents_can_be_reached(server, model):
-    model.script("go", use(delegate(agent="helpr"), delegate(files=["missing"])), echo)
+    model.script(
+        "go", use(delegate(agent="helpr"), delegate(files=["missing"]), delegate(" ")), echo
+    )
     reply = server.turn("go")["reply"]
     assert "Did you mean 'helper'?" in reply and "'missing' does not exist" in reply
+    assert "The task is empty" in reply
     assert "not one that helper holds" in server.turn("go", agent="helper")["reply"]
 
 

@@ -35,6 +35,16 @@ def test_queued_messages_become_turns_in_order_even_across_a_kill(server, model)
     ]
 
 
+def test_a_queued_turn_takes_the_settings_of_when_it_starts(server, model):
+    server.agent("master", autonomous=True)
+    model.script("first", held := Hold(say("one")))
+    model.script("second", use(call("shell_run", command="true")))
+    second = server.send("second", after=server.send("first"), if_busy="queue")
+    server.agent("master", autonomous=False)
+    held.release()
+    assert server.approvals()[0]["run_id"] == second
+
+
 def test_a_steering_message_waits_for_open_calls_then_joins_the_turn(server, model):
     model.script("go", use(call("shell_run", command="true")), say("ok"))
     run_id = server.send("go")

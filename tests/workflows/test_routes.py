@@ -101,6 +101,19 @@ def test_a_chat_gives_up_after_an_hour_and_unattended_work_does_not(
     assert ("within an hour" in server.wait(run["id"], status)["why"]) != autonomous
 
 
+def test_replies_that_keep_breaking_off_are_not_paid_for_without_end(server, model):
+    model.script("go", events(PARTIAL))
+    run_id = server.send("go", autonomous=True)
+
+    def has_failed():
+        run = server.run(run_id)
+        if run["status"] == "waiting":
+            server.request("POST", "/api/steps/s1/retry")
+        return run["status"] == "failed" and run
+
+    assert until(has_failed)["unpriced_calls"] == len(model.requests) == 6
+
+
 def test_empty_replies_get_bounded_retries_then_the_next_route_then_fail(server, model):
     server.configure(routes=BOTH)
     model.script("go", by_model(one=say(" "), two=say("", finish="length")))

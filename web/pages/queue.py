@@ -8,8 +8,8 @@ from crew.text import t
 from tasks import inspection
 from web.http import Routes, form, query
 from web.rendering import go_back, page
-from workflows import controls, views
-from workflows.explain import explain_step
+from workflows import controls, runs, views
+from workflows.explain import explain_ending, explain_step
 
 PAGE_SIZE = 50
 routes = Routes()
@@ -26,7 +26,10 @@ def show() -> str:
         load = inspection.load()
         oldest = None if load.oldest_due_at is None else clock.now() - load.oldest_due_at
         figures = {"load": load, "oldest": oldest, "workers": config().workers}
-        return page("queue", "queue", t("Queue"), rows=rows, following=following, **figures)
+        halted = [] if query("cursor") else [(run, explain_ending(run)) for run in runs.resumable()]
+        return page(
+            "queue", "queue", t("Queue"), rows=rows, halted=halted, following=following, **figures
+        )
 
 
 @routes.post("/steps/<ref>/retry")

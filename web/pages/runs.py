@@ -7,7 +7,7 @@ from itertools import islice
 
 from crew import agents, clock
 from crew.db.connection import snapshot
-from crew.db.tables import Call, Run, Spend
+from crew.db.tables import Call, Run, ServerStart, Spend
 from crew.text import t
 from crew.tools.outputs import shorten, whole_result
 from tasks import control
@@ -67,9 +67,12 @@ class Row:
     def seconds_waiting(self) -> float:
         return self.end - self.step.created_at - self.seconds_working
 
-    @property
+    @cached_property
     def restarts(self) -> list[float]:
-        return [event["at"] for event in self.step.events if event["type"] in ("crash", "stop")]
+        lived_through = ServerStart.where(
+            "at > ? AND at < ? LIMIT 50", self.step.created_at, self.end
+        )
+        return [start.at for start in lived_through]
 
     @property
     def fell_back(self) -> bool:
