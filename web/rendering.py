@@ -23,9 +23,15 @@ TEMPLATES = Path(__file__).parent / "templates"
 CONVERSATIONS_IN_SIDEBAR = 25
 
 
+class _Template(bottle.SimpleTemplate):  # type: ignore[misc]
+    def prepare(self, **options: Any) -> None:
+        # Set here, because Bottle does not pass a template's options on to those it includes.
+        super().prepare(**options | {"escape_func": as_text})
+
+
 @cache
-def _template(name: str) -> Any:
-    return bottle.SimpleTemplate(name=name, lookup=[str(TEMPLATES)], escape_func=as_text)
+def _template(name: str) -> _Template:
+    return _Template(name=name, lookup=[str(TEMPLATES)])
 
 
 def render(name: str, **values: Any) -> str:

@@ -35,7 +35,7 @@ def model_call(step: Step) -> Commit:
     reply = ask_model(step, run, agent)
     if not isinstance(reply, Reply):
         return lambda: reply  # A retry, or an honest failure.
-    proposals = vet(run, agent, reply)
+    proposals = vet(Run.load(run.id), agent, reply)  # Autonomy may have been switched meanwhile.
 
     def commit() -> None:
         run = Run.load(step.run_id)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import textwrap
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from random import randrange
 
 import httpx
 import yaml
@@ -86,6 +88,15 @@ class Crew:
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True} | options
         self._spawned.append(subprocess.Popen([CREW, *args], env=self.env, **options))
         return self._spawned[-1]
+
+    def keep_one_port(self):
+        """For restarts at one address. The system hands out only higher ports, so it stays free."""
+        while not self.port:
+            with (
+                suppress(OSError),
+                socket.create_server(("127.0.0.1", randrange(20000, 30000))) as free,
+            ):
+                self.port = free.getsockname()[1]
 
     def start(self, may_die=False):
         with self.log.open("a") as log:

@@ -8,7 +8,7 @@ export function setUpComposer(form) {
   const { text, files, request_id: requestId } = form.elements;
   const chips = form.querySelector(".attached");
   const picker = form.querySelector("[type=file]");
-  const unsent = `unsent:${location.pathname}`;
+  let unsent = `unsent:${location.pathname}`;
 
   // The same message sent twice keeps its id, so the server starts one turn. An edit is a new one.
   function changed() {
@@ -66,8 +66,10 @@ export function setUpComposer(form) {
       event.stopPropagation();
     }
   });
-  form.addEventListener("sent", ({ detail: sent }) => {
-    // Whatever was typed while the message was on its way stays.
+  form.addEventListener("sent", ({ detail: { fields: sent, url } }) => {
+    // Whatever is typed meanwhile stays, and follows a new chat to its own address.
+    sessionStorage.removeItem(unsent);
+    unsent = `unsent:${new URL(url).pathname}`;
     if (text.value.startsWith(sent.get("text"))) text.value = text.value.slice(sent.get("text").length);
     chips.replaceChildren();
     changed();

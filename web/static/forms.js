@@ -27,7 +27,7 @@ export async function submit(event) {
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.pathname;
   const response = await post(url, fields);
   const html = await response?.text().catch(() => null);
-  if (response) form.dispatchEvent(new CustomEvent("sent", { detail: fields, bubbles: true }));
+  if (response) form.dispatchEvent(new CustomEvent("sent", { detail: { fields, url: response.url }, bubbles: true }));
   if (response && (response.url !== location.href.split("#")[0] || "reload" in form.dataset)) {
     location.assign(response.url);
   } else if (html) {
