@@ -48,3 +48,29 @@ def excerpt(text: str, length: int = 80) -> str:
 def visible(text: str) -> str:
     """Spells out the characters that could hide or reorder what is on the screen."""
     return _HIDING.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def status_word(status: str) -> str:
+    """The word for a status of a run, step, call or approval."""
+    return {
+        "queued": t("queued"),
+        "ready": t("queued"),
+        "running": t("running"),
+        "open": t("running"),
+        "waiting": t("waiting"),
+        "pending": t("waiting"),
+        "done": t("done"),
+        "ok": t("done"),
+        "halted": t("halted"),
+        "failed": t("failed"),
+        "error": t("failed"),
+        "cancelled": t("cancelled"),
+        "refused": t("refused"),
+        "unknown": t("outcome unknown"),
+        "stuck": t("stuck"),
+        "approved": t("approved"),
+        "always": t("always allowed"),
+        "answered": t("answered"),
+        "denied": t("denied"),
+        "expired": t("expired"),
+    }.get(status, status)

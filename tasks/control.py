@@ -19,8 +19,8 @@ def wake(step_id: int) -> None:
 def reopen(step: Step, **columns: Any) -> None:
     """Queues a failed step for a fresh attempt."""
     fresh: dict[str, Any] = {
-        "state": {},
-        "output": {},
+        "state": step.state if step.line else {},  # What a delivery has sent stays sent.
+        "output": step.output if step.line else {},
         "error": None,
         "ended_at": None,
         "needs_attention": False,
@@ -32,11 +32,23 @@ def reopen(step: Step, **columns: Any) -> None:
 def cancel(step: Step) -> None:
     """A worker that holds the step loses its claim, and so can start nothing more."""
     step.change(status="cancelled", due_at=None, ended_at=clock.now())
+    let_next_in_line_go(step)
     after_commit(storage.ring)
 
 
+def first_in_line(line: str) -> Step | None:
+    return Step.first("line = ? AND ended_at IS NULL ORDER BY id", line)
+
+
+def let_next_in_line_go(step: Step) -> None:
+    following = first_in_line(step.line) if step.line and step.ended_at else None
+    if following and following.status == "waiting" and following.attempts == 0:
+        _queue(following)
+
+
 def unfinished_steps(run_id: int) -> list[Step]:
-    return Step.where(f"run_id = ? AND {UNFINISHED} ORDER BY id", run_id)
+    """A run's own steps. Those in a line, such as its deliveries, go on whatever becomes of it."""
+    return Step.where(f"run_id = ? AND {UNFINISHED} AND line IS NULL ORDER BY id", run_id)
 
 
 def has_work(scope: int) -> bool:

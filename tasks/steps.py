@@ -18,6 +18,7 @@ from crew.db.connection import after_commit, transaction
 from crew.errors import CrewError, StorageUnavailable
 from crew.files import storable
 from crew.secrets import redact
+from tasks import control
 from tasks.broker import huey, storage
 from tasks.recovery import CUTS_BEFORE_FAILING
 from tasks.table import EVENTS_KEPT, QUICK, Step
@@ -76,6 +77,8 @@ def on_failure(hook: FailureHook) -> FailureHook:
 
 def add_step(kind: str, wait: Wait | None = None, **columns: Any) -> Step:
     """Adds a step to the queue, as part of the open transaction."""
+    if (line := columns.get("line")) and control.first_in_line(line):
+        wait = Wait()
     if wait:
         new = Step(kind=kind, status="waiting", due_at=wait.until, **columns)
     else:
@@ -150,6 +153,7 @@ def _settle(row: Step, claimed: Step, lane: str, outcome: Outcome) -> None:
     kept = {"state": claimed.state, "output": claimed.output, "worked": claimed.worked}
     spans = [*row.spans, [row.claimed_at, clock.now()]][-EVENTS_KEPT:]
     row.change(lane=lane, cuts=0, spans=spans, **kept, **changes)
+    control.let_next_in_line_go(row)
     if isinstance(outcome, Fail) and not outcome.handled:
         for hook in _failure_hooks:
             hook(row, outcome.why)

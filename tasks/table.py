@@ -27,6 +27,7 @@ class Step(Table):
     prefix = "s"
     run_id = IntegerField(null=True)
     scope = IntegerField(null=True)  # Lets a process run one family of steps and no others.
+    line = TextField(null=True)  # Steps of one line run one at a time, in the order added.
     kind = TextField()
     lane = TextField()
     status = TextField()

@@ -15,6 +15,7 @@ from tasks import control
 from web.http import Body, Routes, json_body, page_size, query
 from workflows import approvals, controls, views
 from workflows.inbound import IfBusy, start_turn
+from workflows.telegram.polling import health as telegram
 from workflows.views import View
 
 routes = Routes()
@@ -52,7 +53,12 @@ def health() -> View:
 @routes.get("/api/status")
 def status() -> View:
     findings = check_home()
-    return {"version": VERSION, "errors": redact(findings.errors), "warnings": findings.warnings}
+    problems = {"errors": findings.errors, "warnings": findings.warnings}
+    connection = {
+        "problem": str(telegram.fault) if telegram.fault else None,
+        "last_good_poll": views.iso(telegram.polled_at),
+    }
+    return redact({"version": VERSION, **problems, "telegram": connection})
 
 
 @routes.post("/api/inbound")

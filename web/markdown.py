@@ -1,23 +1,17 @@
 """A model's Markdown as HTML. Its HTML stays text, and its images become links."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from crew.markdown import Parser
 from crew.secrets import mask
 from crew.text import visible
 
 LONGEST_PARSED = 60_000
-
-
-class _Parser(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        return bool(re.match(r"https?://|mailto:", url, re.IGNORECASE))
 
 
 def _link_to(address: object) -> str:
@@ -41,7 +35,7 @@ def _cell_open(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
 
 
-_parser = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+_parser = Parser()
 for _name, _rule in {
     "link_open": _link_open,
     "image": _image,

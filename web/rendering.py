@@ -13,11 +13,12 @@ from crew.check import check_home
 from crew.config.settings import config
 from crew.db.tables import Approval, Conversation
 from crew.secrets import known_secrets
-from crew.text import duration, language, money, t
+from crew.text import duration, language, money, status_word, t
 from tasks import inspection
 from web.icons import icon
 from web.markdown import as_text, markdown
 from workflows import approvals
+from workflows.telegram.polling import health as telegram
 
 TEMPLATES = Path(__file__).parent / "templates"
 CONVERSATIONS_IN_SIDEBAR = 25
@@ -46,10 +47,16 @@ def page(name: str, section: str, title: str, **values: Any) -> str:
         "approvals": pending_count(),
         "stuck": inspection.stuck_count(),
         "conversations": Conversation.where(latest, CONVERSATIONS_IN_SIDEBAR),
-        "problems": check_home().errors,
+        "problems": check_home().errors + _telegram_trouble(section),
         "path": bottle.request.path,
     }
     return render(name, section=section, title=title, frame=frame, **values)
+
+
+def _telegram_trouble(section: str) -> list[str]:
+    """An outage is left to Telegram's own page. What needs the owner is shown on all the others."""
+    needs_owner = telegram.fault and telegram.kind != "down" and section != "telegram"
+    return [str(telegram.fault)] if needs_owner else []
 
 
 def pending_count() -> int:
@@ -92,37 +99,11 @@ def span(seconds: float) -> str:
     return t("{n} s", n=f"{seconds:.1f}") if seconds < 10 else duration(seconds)
 
 
-def label(status: str) -> str:
-    """The word for a status of a run, step, call or approval."""
-    return {
-        "queued": t("queued"),
-        "ready": t("queued"),
-        "running": t("running"),
-        "open": t("running"),
-        "waiting": t("waiting"),
-        "pending": t("waiting"),
-        "done": t("done"),
-        "ok": t("done"),
-        "halted": t("halted"),
-        "failed": t("failed"),
-        "error": t("failed"),
-        "cancelled": t("cancelled"),
-        "refused": t("refused"),
-        "unknown": t("outcome unknown"),
-        "stuck": t("stuck"),
-        "approved": t("approved"),
-        "always": t("always allowed"),
-        "answered": t("answered"),
-        "denied": t("denied"),
-        "expired": t("expired"),
-    }.get(status, status)
-
-
 def badge(status: str) -> str:
-    return f'<span class="badge {as_text(status)}">{as_text(label(status))}</span>'
+    return f'<span class="badge {as_text(status)}">{as_text(status_word(status))}</span>'
 
 
 _HELPERS = {
     helper.__name__: helper
-    for helper in (t, money, duration, markdown, icon, address, when, span, label, badge)
+    for helper in (t, money, duration, markdown, icon, address, when, span, status_word, badge)
 }

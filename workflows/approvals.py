@@ -12,6 +12,7 @@ from tasks import control
 from tasks.steps import Wait
 from tasks.table import Step
 from workflows.queueing import queue_step
+from workflows.telegram import outbox
 
 Decision = Literal["approve", "deny", "always"]
 PENDING = "status = 'pending' AND expires_at > ?"
@@ -30,7 +31,7 @@ def request(call: Call, cause: str, pattern: str | None = None) -> None:
     step = queue_step("approval_wait", run, Wait(expires_at), call=call.id)
     call.change(status="open")
     about = {"run_id": run.id, "call_id": call.id, "step_id": step.id}
-    Approval.add(cause=cause, pattern=pattern, expires_at=expires_at, **about)
+    outbox.card(Approval.add(cause=cause, pattern=pattern, expires_at=expires_at, **about))
 
 
 def pending(after: int = 0, limit: int = -1) -> list[Approval]:
@@ -62,6 +63,7 @@ def settle(step: Step) -> Approval:
     [approval] = Approval.where("step_id = ?", step.id)
     if approval.status == "pending" and approval.expires_at <= clock.now():
         approval.change(status="expired", decided_at=approval.expires_at)
+        outbox.outcome(approval)
     step.output = {"decision": approval.status}
     return approval
 
@@ -114,6 +116,7 @@ def _status_for(approval: Approval, decision: Decision | None, answer: str | Non
 def _record(approval: Approval, status: str, answer: str | None = None) -> None:
     approval.change(status=status, answer=answer, decided_at=clock.now())
     control.wake(approval.step_id)
+    outbox.outcome(approval)
 
 
 def _grant(approval: Approval) -> None:

@@ -5,24 +5,28 @@ from functools import partial
 from crew import clock
 from crew.agents import Agent
 from crew.bus import Draft, bus
-from crew.config.settings import config
+from crew.config.settings import config, owners_language
 from crew.db.tables import Conversation, Message, Run
 from crew.errors import ConfigError
 from crew.models import client
 from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault
+from crew.models.images import add_images, images_in
 from crew.models.reply import TOOL_MARKUP, Reply
-from crew.models.request import history, request_body
+from crew.models.request import WireMessage, history, request_body
 from crew.models.routes import NO_ROUTES, endpoint
 from crew.prompt import system_prompt
 from crew.secrets import known_secrets, redact
+from crew.text import t
 from crew.tools.registry import held_tools
-from tasks.steps import Fail, Retry
+from tasks.steps import Commit, Fail, Retry, Wait
 from tasks.table import Step
 from workflows import limits
+from workflows.notes import add_note
 from workflows.queueing import model_time_limit
 
 CHAT_PATIENCE_SECONDS = 3600
+ATTEMPTS_BEFORE_TELLING = 4
 _SAID_IN_RUN = "run_id = ? AND role IN ('user', 'assistant')"
 _USE_REAL_CALLS = (
     "[Crew] Your last reply wrote a tool call as text, so nothing ran. "
@@ -30,30 +34,39 @@ _USE_REAL_CALLS = (
 )
 
 
-def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Retry | Fail:
+def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
+    """A usable reply, or else the commit that says what happens next: a retry, or a failure."""
     if not agent.settings.routes:
         raise ConfigError(NO_ROUTES)
+    images = images_in(run)
+    seeing = bool(images) and not run.blind
+    if seeing and not config().vision_routes:
+        return partial(_go_on_blind, step, None)
+    listed = config().vision_routes if seeing else agent.settings.routes
     # The route that answered last goes first, so that each round does not wait on a dead one.
-    routes = sorted(dict.fromkeys(agent.settings.routes), key=lambda route: route != run.route)
+    routes = sorted(dict.fromkeys(listed), key=lambda route: route != run.route)
     fallback = Fallback(routes, step.state.setdefault("routes", {}))
     route = fallback.next_route() or routes[0]
     step.time_limit = model_time_limit()
     try:
         if step.cause == "overdue":
             raise ModelFault("down", "no whole reply came in time")
-        return _ask(step, run, agent, route, remind=fallback.last_fault(route) == "markup")
+        messages = [{"role": "system", "content": system_prompt(agent, bool(run.parent_id))}]
+        messages += history(run.conversation_id, route)
+        if fallback.last_fault(route) == "markup":
+            messages[-1]["content"] += f"\n\n{_USE_REAL_CALLS}"
+        add_images(messages, images, seeing)
+        return _ask(step, run, agent, route, messages)
     except ModelFault as fault:
         if fault.kind == "account":
-            return Fail(f"{fault}.")
+            return partial(Fail, f"{fault}.")
         fallback.note(route, fault)
-        return _after_fault(step, run, fallback, route, fault)
+        if seeing and fallback.next_route() is None:
+            return partial(_go_on_blind, step, fallback.summary())
+        return partial(_tell_of_outage, step, _after_fault(step, run, fallback, route, fault))
 
 
-def _ask(step: Step, run: Run, agent: Agent, route: str, remind: bool) -> Reply:
-    messages = [{"role": "system", "content": system_prompt(agent, bool(run.parent_id))}]
-    messages += history(run.conversation_id, route)
-    if remind:
-        messages[-1]["content"] += f"\n\n{_USE_REAL_CALLS}"
+def _ask(step: Step, run: Run, agent: Agent, route: str, messages: list[WireMessage]) -> Reply:
     conversation = Conversation.load(run.conversation_id)
     session = f"crew-{conversation.ref}-{conversation.created_at:.0f}"
     body = request_body(route, messages, held_tools(agent).values(), session)
@@ -112,6 +125,24 @@ def _after_fault(
     is_later = fallback.routes.index(following) > fallback.routes.index(route)
     switch = f" Falling back to {following}." if is_later else ""
     return Retry(clock.now() + delay, f"{route}: {fault}.{switch}")
+
+
+def _tell_of_outage(step: Step, outcome: Retry | Fail) -> Retry | Fail:
+    if isinstance(outcome, Retry) and step.attempts == ATTEMPTS_BEFORE_TELLING:
+        with owners_language():
+            text = t("The model is not answering, so Crew keeps trying. {error}", error=outcome.why)
+        add_note(Run.load(step.run_id), text)
+    return outcome
+
+
+def _go_on_blind(step: Step, refusal: str | None) -> Wait:
+    run = Run.load(step.run_id)
+    run.change(blind=True)
+    with owners_language():
+        why = refusal or t("Set vision_routes in config.yaml to a model that takes images.")
+        add_note(run, t("The image is saved, but the model cannot see it. {why}", why=why))
+    step.state["routes"] = {}
+    return Wait(until=clock.now())
 
 
 class _Streamer:

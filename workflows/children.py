@@ -56,7 +56,7 @@ def collect(step: Step, call: Call) -> Commit:
         call,
         status,
         "\n".join(report),
-        lambda: runs.dismiss_failures(child, keep_unknown=True),
+        lambda: runs.dismiss_failures(child, keep_unsettled=True),
     )
 
 

@@ -32,11 +32,32 @@ def retry(step_ref: str, confirm: bool = False) -> Step:
             control.wake(step.id)
         elif step.status != "failed":
             raise Conflict(f"{step.ref} is {step.status}. Only a failed step can be retried.")
-        elif step.run_id is None or step.kind == "stop_command":
+        elif step.run_id is None or step.line or step.kind == "stop_command":
             control.reopen(step)
         else:
             _go_on_from(step, Run.load(step.run_id), confirm)
         return Step.load(step.id)
+
+
+def drop(step_ref: str) -> Step:
+    """Takes a failed step off the queue's list, or gives up a message that waits to be sent."""
+    with transaction():
+        step = Step.named(step_ref)
+        if step.line and not step.ended_at:
+            control.cancel(step)
+        elif step.status == "failed":
+            step.change(needs_attention=False)
+        else:
+            raise Conflict(f"{step.ref} is {step.status}. To stop a turn, cancel its run.")
+        return step
+
+
+def go_on(run: Run) -> None:
+    """Resumes a halted run, or retries the step that failed one."""
+    if run.status == "failed" and (failed := runs.failed_step(run)):
+        retry(failed.ref)
+    else:
+        resume(run.ref)
 
 
 def resume(run_ref: str, steps: int | None = None, usd: float | None = None) -> Run:
@@ -79,7 +100,9 @@ def _reopen(run: Run) -> None:
 def _go_on_from(step: Step, run: Run, confirm: bool) -> None:
     call = runs.call_of(step)
     went_on = (
-        step.state.get("repeated") if call else Step.first("run_id = ? AND id > ?", run.id, step.id)
+        step.state.get("repeated")
+        if call
+        else Step.first("run_id = ? AND id > ? AND line IS NULL", run.id, step.id)
     )
     if went_on:
         raise Superseded(f"{step.ref} is superseded: its run has already gone on from it.")

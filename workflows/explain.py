@@ -25,7 +25,7 @@ class Explanation:
 
 def explain_step(step: Step) -> Explanation:
     """For a step that is unfinished or failed."""
-    run = Run.load(step.run_id) if step.run_id else None
+    run = Run.load(step.run_id) if step.run_id and not step.line else None
     if step.status == "failed":
         return _failed(step, run)
     if run and run.status == "queued":
@@ -107,8 +107,8 @@ def _failed(step: Step, run: Run | None, timed: bool = True) -> Explanation:
     ):
         flag = " --confirm` repeats it." if unknown else "` goes on from this step."
         moves["repeat" if unknown else "retry"] = f"`crew retry {step.ref}{flag}"
-    if run and run.ended and step.needs_attention:
-        moves["dismiss"] = f"`crew cancel {run.ref}` dismisses it."
+    if step.needs_attention:
+        moves["dismiss"] = f"`crew cancel {step.ref}` dismisses it."
     return Explanation(state, " ".join(moves.values()), tuple(moves))
 
 
@@ -128,13 +128,21 @@ def _parked(step: Step) -> Explanation:
     since, call = _since(step.created_at), runs.call_of(step)
     if step.cause == "retry":
         state = t(
-            "Waiting {time} so far for the model; attempt {n} is in {delay}. {error}",
+            "Waiting {time} so far for {what}; attempt {n} is in {delay}. {error}",
             time=since,
+            what=_awaited(step),
             n=step.attempts + 1,
             delay=duration((step.due_at or 0) - clock.now()),
             error=step.error,
         )
+        if step.line:
+            move = f"`crew retry {step.ref}` tries now, and `crew cancel {step.ref}` gives it up."
+            return Explanation(state, move, ("run_now", "dismiss"))
         return Explanation(state, f"`crew retry {step.ref}` tries now.", ("run_now",))
+    if step.line:
+        return Explanation(
+            t("Waiting {time} so far behind an earlier message of its chat.", time=since)
+        )
     if call and (approval := Approval.first("step_id = ?", step.id)):
         return _for_owner(approval, call)
     if "child" in step.state:
@@ -149,7 +157,7 @@ def _parked(step: Step) -> Explanation:
     if call:
         state = t("Waiting {time} so far for {call} to end.", time=since, call=describe_call(call))
         return Explanation(state)
-    return Explanation(t("Waiting {time} so far.", time=since))
+    return Explanation(t("Waiting {time} so far for {what}.", time=since, what=_awaited(step)))
 
 
 def _for_owner(approval: Approval, call: Call) -> Explanation:
@@ -188,11 +196,18 @@ def _unattended(step: Step) -> Explanation:
     return Explanation(f"{state}, and no server is running.{other}")
 
 
+def _awaited(step: Step) -> str:
+    if call := runs.call_of(step):
+        return describe_call(call)
+    return {
+        "model_call": t("the model"),
+        "deliver": "Telegram",
+        "telegram_media": t("the files of the message"),
+    }.get(step.kind, step.kind)
+
+
 def _running(step: Step) -> Explanation:
-    call, since = runs.call_of(step), _since(step.claimed_at)
-    what = (
-        describe_call(call) if call else t("the model") if step.kind == "model_call" else step.kind
-    )
+    what, since = _awaited(step), _since(step.claimed_at)
     if step.time_limit and clock.now() > (step.claimed_at or 0) + step.time_limit:
         state = t("Waiting {time} so far for {what}, past its deadline.", time=since, what=what)
         return Explanation(state, "Restarting `crew serve` releases it.")

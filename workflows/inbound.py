@@ -1,5 +1,6 @@
 """The one way a turn starts, whoever asks for it."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from crew import agents, clock
@@ -29,8 +30,13 @@ def start_turn(
     request_id: str | None = None,
     if_busy: IfBusy = "reject",
     parent_step: Step | None = None,
+    prepare: Callable[[Run, Wait], Step] | None = None,
 ) -> Run:
-    """Accepts a message. Once this returns, the turn will reach an outcome with no more input."""
+    """Accepts a message. Once this returns, the turn will reach an outcome with no more input.
+
+    For a message that is not whole yet, `prepare` queues the first step, which is to put the whole
+    of it in the inbox and then ask the model. `text` is then only its title.
+    """
     text = storable(text)
     if not text.strip():
         raise BadInput(t("The message is empty. Write what you want done."))
@@ -54,10 +60,14 @@ def start_turn(
             _check_room(conversation, busy, if_busy)
         if autonomous is not None:
             set_autonomous(conversation, autonomous)
-        conversation.change(active_at=clock.now())
+        is_first = conversation_ref and not Run.first("conversation_id = ?", conversation.id)
+        conversation.change(active_at=clock.now(), title=title if is_first else conversation.title)
         steering = busy if if_busy == "steer" else None
         run = steering or _new_run(conversation, agent, title, parent_step)
-        Inbox.add(run_id=run.id, text=text, request_id=request_id or None)
+        Inbox.add(run_id=run.id, text=None if prepare else text, request_id=request_id or None)
+        if not steering:
+            # Its first step is parked until it holds the conversation, so the queue can say why.
+            (prepare or queue_model_call)(run, Wait())
         if not busy:
             runs.begin(run)
         return run
@@ -108,6 +118,4 @@ def _new_run(conversation: Conversation, agent: Agent, title: str, parent_step: 
         run.parent_id, run.parent_step_id, run.root_id = parent.id, parent_step.id, parent.tree_id
         run.autonomous = parent.autonomous and not agent.never_autonomous
         run.approval_ttl = parent.approval_ttl
-    # Its first step is parked until it holds the conversation, so the queue can explain the wait.
-    queue_model_call(run.store(), Wait())
-    return run
+    return run.store()

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from crew import clock
 from crew.config.settings import config
-from crew.db.tables import Call, Day, Run, Spend
+from crew.db.connection import database
+from crew.db.tables import Call, Conversation, Day, Run, Spend
 from crew.models.reply import Reply
 from tasks.table import Step
 
@@ -37,6 +38,22 @@ def today() -> Day:
     """The day's total, in the owner's time zone. It is stored by its first spend."""
     date = datetime.fromtimestamp(clock.now(), config().zone).date().isoformat()
     return Day.first("date = ?", date) or Day(date=date)
+
+
+def spent_today() -> float | None:
+    return _known(
+        "SELECT total(cost), count(*) - count(cost) FROM spend WHERE day = ?", today().date
+    )
+
+
+def spent_in(conversation: Conversation) -> float | None:
+    totals = "SELECT total(cost), total(unpriced_calls) FROM run WHERE conversation_id = ?"
+    return _known(totals, conversation.id)
+
+
+def _known(totals: str, key: object) -> float | None:
+    [(cost, unpriced)] = database.execute_sql(totals, [key]).fetchall()
+    return None if unpriced and not cost else float(cost)
 
 
 def run_cap_is_spent(run: Run) -> bool:

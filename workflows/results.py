@@ -13,6 +13,7 @@ from crew.tools.outputs import shorten, within_storage_limit
 from tasks.steps import Commit, Fail, Outcome
 from tasks.table import Step
 from workflows import rounds
+from workflows.telegram import outbox
 
 
 def give_result(
@@ -26,8 +27,11 @@ def give_result(
     def commit() -> Outcome:
         if write:
             write()
+        if call.tool == "progress_note":
+            outbox.status(Run.load(call.run_id))
         rounds.close_call(call, status, shown, whole if shown != whole else None)
         if status == "unknown":  # The turn goes on, but the owner has to hear of it.
+            outbox.unknown_outcome(call)
             return Fail(f"{call.tool} was cut off: outcome unknown.", handled=True)
         return None
 

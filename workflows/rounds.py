@@ -6,11 +6,14 @@ All of this happens inside a commit.
 import secrets
 
 from crew import gate
+from crew.config.settings import owners_language
 from crew.db.tables import Call, Message, Output, Run
 from crew.files import storable
 from crew.models.reply import Reply
 from crew.secrets import redact
+from crew.text import t
 from workflows import approvals, limits, runs
+from workflows.notes import add_note
 from workflows.proposals import Proposal
 from workflows.queueing import queue_model_call, queue_step
 
@@ -23,7 +26,8 @@ def record_reply(run: Run, reply: Reply, route: str) -> Message:
         role="assistant", text=text, route=route, reasoning=reply.reasoning, **said
     )
     if reply.finish == "length" and not reply.calls:
-        Message.add(role="note", text="The model's token limit cut this answer short.", **said)
+        with owners_language():
+            add_note(run, t("The model's token limit cut this answer short."))
     return message
 
 

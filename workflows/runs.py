@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from crew import agents, clock
+from crew.config.settings import config
 from crew.db.connection import after_commit
 from crew.db.tables import Approval, Call, Conversation, Run
 from crew.errors import CrewError
@@ -13,6 +14,7 @@ from tasks.steps import on_failure
 from tasks.table import Step
 from workflows import inbox
 from workflows.queueing import queue_step
+from workflows.telegram import outbox
 
 _CUT_SHORT = {
     "cancelled": "the turn was cancelled",
@@ -27,9 +29,10 @@ def holder_of(conversation_id: int) -> Run | None:
 def terms(conversation: Conversation, agent: agents.Agent) -> dict[str, Any]:
     """The settings that a run keeps from its start to its end."""
     settings, chosen = agent.settings, conversation.autonomous
+    deadline_from = config().telegram if conversation.chat_id else settings
     return {
         "autonomous": settings.autonomous if chosen is None else chosen,
-        "approval_ttl": settings.approval_ttl_seconds,
+        "approval_ttl": deadline_from.approval_ttl_seconds,
         "max_steps": settings.max_steps,
         "cost_cap": settings.cost_cap_usd,
     }
@@ -37,7 +40,7 @@ def terms(conversation: Conversation, agent: agents.Agent) -> dict[str, Any]:
 
 def begin(run: Run) -> None:
     for earlier in Run.where("conversation_id = ? AND status = 'failed'", run.conversation_id):
-        dismiss_failures(earlier, keep_unknown=True)
+        dismiss_failures(earlier, keep_unsettled=True)
     run.change(status="running", holds_conversation=True, started_at=clock.now())
     inbox.read(run)
     for first_step in control.unfinished_steps(run.id):
@@ -62,6 +65,8 @@ def end(
     run.change(holds_conversation=False, ended_at=clock.now(), **outcome)
     if run.parent_step_id:
         control.wake(run.parent_step_id)
+    elif held:
+        outbox.ending(run)
     next_in_line = "conversation_id = ? AND status = 'queued' ORDER BY id"
     if held and (queued := Run.first(next_in_line, run.conversation_id)):
         with suppress(CrewError):  # If the agent cannot be read, its first step says so.
@@ -76,7 +81,7 @@ def halt(run: Run, reason: str, limit: str) -> None:
 
 @on_failure
 def fail(step: Step, why: str) -> None:
-    if step.run_id and not (run := Run.load(step.run_id)).ended:
+    if step.run_id and not step.line and not (run := Run.load(step.run_id)).ended:
         end(run, "failed", "error", why)
 
 
@@ -91,11 +96,14 @@ def obstacle_to_reopening(run: Run) -> str | None:
     return None
 
 
-def dismiss_failures(run: Run, keep_unknown: bool = False) -> None:
-    """Takes a run's failed steps off the queue's list. They stay in the run."""
+def dismiss_failures(run: Run, keep_unsettled: bool = False) -> None:
+    """Takes a run's failed steps off the queue's list. They stay in the run.
+
+    An unknown outcome and an unsent message are unsettled: a later turn does not mend them.
+    """
     for step in Step.where("run_id = ? AND status = 'failed' AND needs_attention = 1", run.id):
         call = call_of(step)
-        if not (keep_unknown and call and call.status == "unknown"):
+        if not (keep_unsettled and (step.line or (call and call.status == "unknown"))):
             step.change(needs_attention=False)
 
 
@@ -107,7 +115,9 @@ def resumable() -> list[Run]:
 
 
 def failed_step(run: Run) -> Step | None:
-    return Step.first("run_id = ? AND status = 'failed' ORDER BY ended_at DESC", run.id)
+    return Step.first(
+        "run_id = ? AND status = 'failed' AND line IS NULL ORDER BY ended_at DESC", run.id
+    )
 
 
 def call_of(step: Step) -> Call | None:
@@ -119,6 +129,7 @@ def _stop_everything(run: Run, because: str) -> None:
         control.cancel(step)
     for approval in Approval.where("status = 'pending' AND run_id = ?", run.id):
         approval.change(status="cancelled", decided_at=clock.now())
+        outbox.outcome(approval)
     for child in run.children():
         if not child.ended:
             end(child, "cancelled", "parent")

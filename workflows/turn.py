@@ -34,7 +34,7 @@ def model_call(step: Step) -> Commit:
     agent = agents.agent(run.agent)
     reply = ask_model(step, run, agent)
     if not isinstance(reply, Reply):
-        return lambda: reply  # A retry, or an honest failure.
+        return reply  # A retry, or an honest failure.
     proposals = vet(Run.load(run.id), agent, reply)  # Autonomy may have been switched meanwhile.
 
     def commit() -> None:

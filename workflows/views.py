@@ -19,7 +19,8 @@ Page = tuple[list[View], str | None]  # The items, and the cursor of the next pa
 
 LARGEST_PAGE = 500
 _AT_WORK = (
-    "EXISTS (SELECT 1 FROM step WHERE run_id = run.id AND step.status IN ('queued', 'running'))"
+    "EXISTS (SELECT 1 FROM step WHERE run_id = run.id AND step.status IN ('queued', 'running')"
+    " AND line IS NULL)"
 )
 _HAS_STATUS = {
     **{name: f"status = '{name}'" for name in ("queued", "done", "halted", "failed", "cancelled")},
@@ -51,8 +52,8 @@ def run_summary(run: Run) -> View:
         "autonomous": run.autonomous,
         "cost_usd": run.known_cost,
         "unpriced_calls": run.unpriced_calls,
-        "created_at": _iso(run.created_at),
-        "ended_at": _iso(run.ended_at),
+        "created_at": iso(run.created_at),
+        "ended_at": iso(run.ended_at),
     }
     return redact(view)
 
@@ -80,10 +81,10 @@ def step_view(step: Step) -> View:
         "attempts": step.attempts,
         "why": None if step.status in ("done", "cancelled") else str(explain_step(step)),
         "output": step.output,
-        "events": [event | {"at": _iso(event["at"])} for event in step.events],
+        "events": [event | {"at": iso(event["at"])} for event in step.events],
         "worked_seconds": round(step.worked, 4),
-        "created_at": _iso(step.created_at),
-        "ended_at": _iso(step.ended_at),
+        "created_at": iso(step.created_at),
+        "ended_at": iso(step.ended_at),
     }
     if call := runs.call_of(step):
         view |= {"tool": call.tool, "arguments": call.arguments, "result": call.result}
@@ -120,16 +121,23 @@ def approval_view(approval: Approval) -> View:
         "id": approval.ref,
         "run_id": run.ref,
         "agent": run.agent,
-        "request": run.lineage()[-1].title,
+        "request": run.root.title,
         "kind": "question" if approval.cause == "question" else "approval",
         "tool": call.tool,
         "arguments": call.arguments,
         "why": why_it_asks(approval, call),
         "status": approval.status,
-        "created_at": _iso(approval.created_at),
-        "expires_at": _iso(approval.expires_at),
+        "created_at": iso(approval.created_at),
+        "expires_at": iso(approval.expires_at),
     }
     return redact(view)
+
+
+def arguments_of(call: Call) -> list[tuple[str, str]]:
+    return [
+        (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in call.arguments.items()
+    ]
 
 
 def why_it_asks(approval: Approval, call: Call) -> str:
@@ -207,7 +215,7 @@ def _position(cursor: str | None) -> int:
     return int(cursor or 0)
 
 
-def _iso(moment: float | None) -> str | None:
+def iso(moment: float | None) -> str | None:
     return (
         None
         if moment is None

@@ -130,11 +130,7 @@ def _continue(run: Run | None) -> Run | None:
         return run
     follower = Follower(run, "chat", stream=True)
     follower.skip_what_is_past()
-    failed = runs.failed_step(run)
-    if failed and run.status == "failed":
-        controls.retry(failed.ref)
-    else:
-        controls.resume(run.ref)
+    controls.go_on(run)
     run = follower.follow(prompt=True)
     _explain_in_chat(run)
     return run

@@ -7,7 +7,8 @@ import click
 
 from crew import agents
 from crew.check import Findings, check_home, require_readable_settings
-from crew.cli.terminal import json_option, say, say_json, warn
+from crew.cli import telegram
+from crew.cli.terminal import ask_secret, json_option, say, say_json, warn
 from crew.config.settings import config
 from crew.errors import BadInput, CrewError
 from crew.home import home
@@ -27,10 +28,28 @@ from crew.tools.registry import BUILT_IN, all_tools
     is_flag=True,
     help="Ask nothing. A key comes from the environment or the env file.",
 )
-def init(provider: str | None, url: str | None, models: tuple[str, ...], yes: bool) -> None:
-    """Set up a model provider: propose routes, test a tool call, and save them."""
+@click.option(
+    "--telegram",
+    "only_telegram",
+    is_flag=True,
+    help="Only connect a Telegram bot, and pair with it.",
+)
+def init(
+    provider: str | None, url: str | None, models: tuple[str, ...], yes: bool, only_telegram: bool
+) -> None:
+    """Set up a model provider: propose routes, test a tool call, and save them. Offers Telegram."""
     home.open()
     require_readable_settings()
+    if not only_telegram:
+        _set_up_model(provider, url, models, yes)
+    may_offer = not yes and sys.stdin.isatty() and not config().telegram.allow
+    if only_telegram or (may_offer and click.confirm("Connect Telegram too?")):
+        telegram.connect()
+
+
+def _set_up_model(
+    provider: str | None, url: str | None, models: tuple[str, ...], yes: bool
+) -> None:
     at = _choose_endpoint(provider, url, yes)
     try:
         routes, vision = (setup.routes_for(at, models), []) if models else _propose(at, yes)
@@ -70,9 +89,7 @@ def _choose_endpoint(provider: str | None, url: str | None, yes: bool) -> Endpoi
         if at.key_name
         else "Enter for none"
     )
-    pasted = click.prompt(
-        f"API key ({hint})", default="", hide_input=sys.stdin.isatty(), show_default=False
-    )
+    pasted = ask_secret(f"API key ({hint})")
     at = setup.candidate(provider, url, pasted)
     if at.key_name and not at.key:
         raise BadInput(
@@ -95,7 +112,7 @@ def _propose(at: Endpoint, yes: bool) -> tuple[list[str], list[str]]:
 
 
 @click.command()
-@click.option("--online", is_flag=True, help="Also make one small tool call on each route.")
+@click.option("--online", is_flag=True, help="Also try a tool call on each route, and Telegram.")
 @json_option
 def check(online: bool, as_json: bool) -> None:
     """Validate the home. Contacts nothing unless given --online."""
@@ -104,6 +121,7 @@ def check(online: bool, as_json: bool) -> None:
     findings = check_home()
     if online and not findings.errors:
         _check_routes_online(findings)
+        findings.broken += filter(None, [telegram.problem()])
     if as_json:
         say_json({"errors": findings.errors, "warnings": findings.warnings})
     else:

@@ -44,6 +44,13 @@ def wake_server() -> None:
             server.post("/api/queue/wake")
 
 
+def telegram_problem() -> str | None:
+    with suppress(httpx.HTTPError, CrewError, LookupError), _server(timeout=5) as server:
+        problem: str | None = server.get("/api/status").json()["telegram"]["problem"]
+        return problem
+    return None
+
+
 def hand_to_server(run_id: int | None) -> None:
     wake_server()
     run = Run.first("id = ?", run_id)

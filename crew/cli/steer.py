@@ -7,6 +7,7 @@ from crew.cli.terminal import chosen_option, say
 from crew.db.tables import Approval, Call, Run
 from crew.errors import Conflict
 from tasks import control
+from tasks.table import Step
 from workflows import approvals, controls, runs
 from workflows.explain import explain_ending
 
@@ -39,8 +40,15 @@ def resume(run: str, steps: int | None, usd: float | None) -> None:
 @click.command()
 @click.argument("run")
 def cancel(run: str) -> None:
-    """Stop a run, with its children and commands. On a failed run, dismiss the failure."""
+    """Stop a run, with its children and commands. On a failed run, dismiss the failure.
+
+    Given a step's id, dismiss that failed step, or give up that unsent message.
+    """
     session.open_home()
+    if run.lower().startswith(Step.prefix):
+        say(f"Step {controls.drop(run).ref} is off the queue.")
+        session.wake_server()
+        return
     had_ended = Run.named(run).ended
     ended = controls.cancel(run)
     if had_ended:

@@ -71,6 +71,10 @@ def chosen_option(question: dict[str, Any], typed: str) -> str:
     return typed if typed in options else str(numbered.get(typed.strip(), typed))
 
 
+def ask_secret(prompt: str) -> str:
+    return str(click.prompt(prompt, default="", hide_input=sys.stdin.isatty(), show_default=False))
+
+
 def read_line(prompt: str, still_wanted: Callable[[], bool] = lambda: True) -> str | None:
     """A line from the owner, or None once it is no longer wanted. Raises EOFError at the end."""
     if sys.stdin.isatty():  # What was typed before the question was shown is no answer to it.

@@ -163,6 +163,8 @@ class Config(Shared):
     providers: dict[str, Provider] = Field(default={}, validate_default=True)
     prices: Section[dict[Route, Price]] = {}
     vision_routes: Names[Route] = []
+    transcription_route: Route | None = None
+    whisper_model: str = "base"
     model_timeout_seconds: Seconds = 300
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
     language: Literal["en", "vi"] = "en"
@@ -185,9 +187,9 @@ class Config(Shared):
             providers[name] = built_in | fields if isinstance(fields, dict) else fields
         return providers
 
-    @field_validator("timezone", mode="before")
+    @field_validator("timezone", "transcription_route", mode="before")
     @classmethod
-    def _empty_is_the_machines(cls, value: Any) -> Any:
+    def _empty_is_not_set(cls, value: Any) -> Any:
         return value or None
 
     @property
@@ -221,7 +223,4 @@ class AgentSettings(Shared):
 
 
 # Valid keys that nothing acts on in this release. `crew check` names those that are set.
-INERT_KEYS = {
-    *("vision_routes", "telegram", "mcp_servers"),
-    *("mcp", "script_calls", "memory_consolidate", "schedules"),
-}
+INERT_KEYS = {"mcp_servers", "mcp", "script_calls", "memory_consolidate", "schedules"}

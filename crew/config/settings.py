@@ -1,7 +1,8 @@
 """The home's config.yaml as it stands now."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from crew.errors import ConfigError
 from crew.files import Reloading, read_text
 from crew.home import home
 from crew.secrets import remember
+from crew.text import language
 
 
 def parse_config(text: str) -> Config:
@@ -38,6 +40,16 @@ def _source(root: Path) -> Reloading[Config]:
 
 def config() -> Config:
     return _source(home.root).get()
+
+
+@contextmanager
+def owners_language() -> Iterator[None]:
+    """For a step that writes to the owner. What it writes to a model stays in English."""
+    previous = language.set(config().language)
+    try:
+        yield
+    finally:
+        language.reset(previous)
 
 
 def config_problem() -> str | None:

@@ -94,6 +94,18 @@ def transaction(patience: float = PATIENCE_SECONDS) -> Iterator[None]:
 
 
 @contextmanager
+def savepoint() -> Iterator[None]:
+    """Inside a transaction: if the block raises, only the block is undone."""
+    callbacks = len(_thread.callbacks)
+    try:
+        with database.savepoint():
+            yield
+    except BaseException:
+        del _thread.callbacks[callbacks:]
+        raise
+
+
+@contextmanager
 def snapshot() -> Iterator[None]:
     """Lets several reads see one moment. It blocks no writer, and must not write."""
     if database.connection().in_transaction:

@@ -5,7 +5,10 @@ conversation ─┬─ run ─┬─ step       the queue, and the record of wha
               │       ├─ message ── call ─┬─ approval
               │       │                   └─ output   the whole of a result that was cut
               │       └─ spend ···· day   the running total that the daily cap reads
-              └─ standing_grant
+              ├─ standing_grant
+              └─ telegram_chat ── telegram_sent   cards and status messages, to edit them later
+
+On their own: server_start, telegram_update, telegram_bot and telegram_pairing.
 """
 
 from collections.abc import Callable
@@ -187,4 +190,56 @@ def turns_on_a_queue() -> str:
     )"""
 
 
-MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue]
+def telegram() -> str:
+    return """
+    ALTER TABLE step ADD COLUMN line TEXT;
+    CREATE INDEX step_in_line ON step (line) WHERE line IS NOT NULL AND ended_at IS NULL;
+    ALTER TABLE run ADD COLUMN blind INTEGER NOT NULL DEFAULT 0;
+
+    CREATE TABLE telegram_chat (
+        id INTEGER PRIMARY KEY,
+        chat INTEGER NOT NULL,
+        topic INTEGER NOT NULL,
+        conversation_id INTEGER REFERENCES conversation,
+        UNIQUE (chat, topic)
+    );
+    ALTER TABLE conversation ADD COLUMN chat_id INTEGER REFERENCES telegram_chat;
+    CREATE INDEX conversation_by_chat ON conversation (chat_id) WHERE chat_id IS NOT NULL;
+
+    CREATE TABLE telegram_update (
+        id INTEGER PRIMARY KEY,
+        bot TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        mark TEXT NOT NULL,
+        album TEXT,
+        body TEXT NOT NULL,
+        taken INTEGER NOT NULL,
+        created_at REAL NOT NULL,
+        UNIQUE (bot, number, mark)
+    );
+    CREATE INDEX telegram_update_by_album ON telegram_update (album) WHERE album IS NOT NULL;
+
+    CREATE TABLE telegram_sent (
+        id INTEGER PRIMARY KEY,
+        subject TEXT NOT NULL,
+        bot TEXT NOT NULL,
+        chat_id INTEGER NOT NULL REFERENCES telegram_chat,
+        message INTEGER NOT NULL
+    );
+    CREATE INDEX telegram_sent_by_subject ON telegram_sent (subject);
+
+    CREATE TABLE telegram_bot (
+        id INTEGER PRIMARY KEY,
+        bot TEXT NOT NULL UNIQUE,
+        username TEXT NOT NULL,
+        polled_at REAL
+    );
+
+    CREATE TABLE telegram_pairing (
+        id INTEGER PRIMARY KEY,
+        code TEXT NOT NULL,
+        expires_at REAL NOT NULL
+    )"""
+
+
+MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram]

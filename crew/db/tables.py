@@ -19,6 +19,7 @@ class Conversation(Table):
     delegated = BooleanField(default=False)
     autonomous = BooleanField(null=True)  # None follows the agent's setting.
     created_at = FloatField(default=_now)
+    chat_id = IntegerField(null=True)  # The Telegram chat that hears its answers.
     active_at = FloatField(default=_now)
 
 
@@ -49,6 +50,7 @@ class Run(Table):
     unpriced_calls = IntegerField(default=0)
     last_call = TextField(null=True)
     repeats = IntegerField(default=0)
+    blind = BooleanField(default=False)  # No route could take its images.
     route = TextField(null=True)  # The one that answered last, and is asked first.
 
     created_at = FloatField(default=_now)
@@ -62,6 +64,10 @@ class Run(Table):
     @property
     def tree_id(self) -> int:
         return self.root_id or self.id
+
+    @property
+    def root(self) -> "Run":
+        return Run.load(self.root_id) if self.root_id else self
 
     @property
     def known_cost(self) -> float | None:
@@ -169,3 +175,43 @@ class ServerStart(Table):
     """So that a run can show the restarts that it lived through."""
 
     at = FloatField(default=_now)
+
+
+class TelegramChat(Table):
+    """A chat, or one topic of it, and the conversation that its next message joins."""
+
+    chat = IntegerField()
+    topic = IntegerField(default=0)
+    conversation_id = IntegerField(null=True)
+
+    @classmethod
+    def at(cls, chat: int, topic: int = 0) -> "TelegramChat":
+        return cls.first("chat = ? AND topic = ?", chat, topic) or cls.add(chat=chat, topic=topic)
+
+
+class TelegramUpdate(Table):
+    bot = TextField()
+    number = IntegerField()
+    mark = TextField()  # Telegram's numbers can start again lower, and this tells the two apart.
+    album = TextField(null=True)
+    body = JSONField()
+    taken = BooleanField(default=False)  # Its file is part of a turn.
+    created_at = FloatField(default=_now)
+
+
+class TelegramSent(Table):
+    subject = TextField()  # The id of the approval or run that the message is about.
+    bot = TextField()
+    chat_id = IntegerField()
+    message = IntegerField()
+
+
+class TelegramBot(Table):
+    bot = TextField()
+    username = TextField()
+    polled_at = FloatField(null=True)
+
+
+class TelegramPairing(Table):
+    code = TextField()
+    expires_at = FloatField()

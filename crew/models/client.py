@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -16,6 +16,11 @@ from crew.version import VERSION
 
 CONNECT_SECONDS = 10
 LARGEST_RESPONSE = 64_000_000  # Each token of a stream comes in some 300 bytes of JSON.
+
+
+class _Content(NamedTuple):
+    data: bytes
+    type: str
 
 
 @cache
@@ -36,7 +41,7 @@ def complete(
     on_progress: Callable[[], None] = lambda: None,
 ) -> None:
     """Fills `reply`, or raises ModelFault. Even then, `reply` holds whatever was billed."""
-    content = json.dumps(body, separators=(",", ":")).encode()
+    content = _Content(json.dumps(body, separators=(",", ":")).encode(), "application/json")
     with _exchange(at, "/chat/completions", content, timeout, on_progress) as (response, lines):
         for payload in _payloads(lines):
             try:
@@ -52,8 +57,22 @@ def complete(
         raise ModelFault("down", "the reply broke off" if reply.began else "it sent no choices")
 
 
+def transcribe(at: Endpoint, model: str, name: str, audio: bytes, timeout: float) -> Reply:
+    form = httpx.Request("POST", at.base_url, data={"model": model}, files={"file": (name, audio)})
+    content = _Content(form.read(), form.headers["Content-Type"])
+    answer = _json_from(at, "/audio/transcriptions", content, timeout)
+    if not isinstance(answer, dict) or not isinstance(answer.get("text"), str):
+        raise ModelFault("rejected", "it sent no transcript")
+    usage = answer.get("usage")
+    return Reply(answer["text"], usage=usage if isinstance(usage, dict) else {}, began=True)
+
+
 def get_json(at: Endpoint, path: str, timeout: float = 30) -> Any:
-    with _exchange(at, path, None, timeout, lambda: None) as (_, lines):
+    return _json_from(at, path, None, timeout)
+
+
+def _json_from(at: Endpoint, path: str, content: _Content | None, timeout: float) -> Any:
+    with _exchange(at, path, content, timeout, lambda: None) as (_, lines):
         try:
             return json.loads(b"\n".join(lines))
         except ValueError:
@@ -62,7 +81,11 @@ def get_json(at: Endpoint, path: str, timeout: float = 30) -> Any:
 
 @contextmanager
 def _exchange(
-    at: Endpoint, path: str, content: bytes | None, timeout: float, on_progress: Callable[[], None]
+    at: Endpoint,
+    path: str,
+    content: _Content | None,
+    timeout: float,
+    on_progress: Callable[[], None],
 ) -> Iterator[tuple[httpx.Response, Iterator[bytes]]]:
     deadline = time.monotonic() + timeout
     try:
@@ -80,17 +103,18 @@ def _exchange(
         raise ModelFault("down", f"the connection broke ({error})") from None
 
 
-def _send(at: Endpoint, path: str, content: bytes | None, timeout: float) -> httpx.Response:
+def _send(at: Endpoint, path: str, content: _Content | None, timeout: float) -> httpx.Response:
     headers = at.headers
     if content is not None:
-        headers |= {"Content-Type": "application/json", "Content-Length": str(len(content))}
+        headers |= {"Content-Type": content.type, "Content-Length": str(len(content.data))}
     events: list[str] = []
     while True:
         request = _client().build_request(
             "GET" if content is None else "POST",
             at.base_url + path,
             headers=headers,
-            content=content and iter([content]),  # As plain bytes, httpx would keep it in memory.
+            content=content
+            and iter([content.data]),  # As plain bytes, httpx would keep it in memory.
             timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
             extensions={"trace": lambda event, _: events.append(event)},
         )

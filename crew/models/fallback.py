@@ -1,14 +1,12 @@
-"""Which route to try next, and when. Tenacity decides the delays; the queue does the waiting."""
+"""Which route to try next, and when."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from tenacity import RetryCallState, Retrying, wait_exponential, wait_random
-
 from crew import clock
+from crew.backoff import backoff
 from crew.models.faults import ModelFault
 
-BACKOFF = wait_exponential(multiplier=0.5, max=60) + wait_random(0, 0.25)
 TRIES = {"down": 3, "broken": 3, "empty": 3, "markup": 2, "rejected": 1}
 MOST_BROKEN = 6
 LONGEST_WAIT_BEFORE_FALLING_BACK = 30
@@ -24,9 +22,7 @@ class Fallback:
     def note(self, route: str, fault: ModelFault) -> None:
         counts = self.record.get(route, {}).get("counts", {})
         counts[fault.kind] = counts.get(fault.kind, 0) + 1
-        state = RetryCallState(Retrying(), None, (), {})
-        state.attempt_number = sum(counts.values())
-        delay = max(BACKOFF(state), fault.retry_after)
+        delay = max(backoff(sum(counts.values())), fault.retry_after)
         self.record[route] = {
             "counts": counts,
             "kind": fault.kind,

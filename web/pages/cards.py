@@ -1,7 +1,6 @@
 """What an approval card shows: who asks, for what, and exactly what would happen."""
 
 import difflib
-import json
 from functools import lru_cache
 
 from crew import agents, clock, workspace
@@ -10,7 +9,7 @@ from crew.errors import CrewError
 from crew.tools.base import ToolError
 from crew.tools.files import edited, text_of
 from workflows.explain import call_subject
-from workflows.views import why_it_asks
+from workflows.views import arguments_of, why_it_asks
 
 MOST_LINES_COMPARED = 3000
 _LINE_KINDS = {"+": "added", "-": "removed", "@": "place", " ": "same"}
@@ -21,7 +20,7 @@ class ApprovalCard:
         self.approval = approval
         self.call = Call.load(approval.call_id)
         self.run = Run.load(approval.run_id)
-        self.root = self.run.lineage()[-1]
+        self.root = self.run.root
         self.is_question = approval.cause == "question"
         self.why = why_it_asks(approval, self.call)
         self.seconds_left = approval.expires_at - clock.now()
@@ -48,13 +47,6 @@ class ApprovalCard:
             return ()  # The arguments are shown instead.
         too_long = max(before.count("\n"), after.count("\n")) > MOST_LINES_COMPARED
         return () if too_long or len(before) + len(after) > 1_000_000 else _diff(before, after)
-
-
-def arguments_of(call: Call) -> list[tuple[str, str]]:
-    return [
-        (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-        for name, value in call.arguments.items()
-    ]
 
 
 @lru_cache(maxsize=32)

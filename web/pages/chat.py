@@ -11,6 +11,7 @@ from crew.text import t
 from web.http import Routes, form, query, whole_number
 from web.pages.thread import Thread
 from web.rendering import go_back, page, see_other
+from workflows import limits
 from workflows.inbound import set_autonomous, start_turn
 
 PAGE_SIZE = 50
@@ -52,6 +53,7 @@ def show(ref: str) -> str:
             if autonomous is None
             else autonomous,
             parent=Run.load(first.parent_id) if first and first.parent_id else None,
+            spent=limits.spent_in(conversation),
             thread=Thread(conversation, before=whole_number("before")),
             request_id=_request_id(),
         )

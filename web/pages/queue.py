@@ -38,6 +38,12 @@ def retry(ref: str) -> str:
     return go_back()
 
 
+@routes.post("/steps/<ref>/drop")
+def drop(ref: str) -> str:
+    controls.drop(ref)
+    return go_back()
+
+
 @routes.post("/runs/<ref>/cancel")
 def cancel(ref: str) -> str:
     controls.cancel(ref)

@@ -13,7 +13,6 @@ from crew.tools.outputs import shorten, whole_result
 from tasks import control
 from tasks.table import Step
 from web.http import Routes, query, whole_number
-from web.pages.cards import arguments_of
 from web.rendering import page
 from workflows import runs, views
 from workflows.explain import call_subject, explain_ending, explain_step
@@ -83,9 +82,9 @@ class Row:
             exchange = views.model_exchange(self.step)
             return [("", exchange["input"])] if exchange["input"] else [], exchange["reply"]
         if "decision" in self.step.output:
-            return arguments_of(self.call), self.step.output["decision"]
+            return views.arguments_of(self.call), self.step.output["decision"]
         result = shorten(whole_result(self.call), LONGEST_OUTPUT_SHOWN, self.call.wire_id)
-        return arguments_of(self.call), result
+        return views.arguments_of(self.call), result
 
 
 @routes.get("/runs")

@@ -5,12 +5,11 @@ from itertools import pairwise
 
 from crew import attachments, clock, workspace
 from crew.bus import bus
-from crew.db.connection import database
 from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Run
 from crew.errors import NotFound
 from tasks import control
 from tasks.table import Step
-from web.pages.cards import ApprovalCard, arguments_of
+from web.pages.cards import ApprovalCard
 from workflows import approvals, runs, views
 from workflows.explain import Explanation, call_subject, explain_ending, explain_step
 
@@ -36,7 +35,7 @@ class CallCard:
 
     @property
     def arguments(self) -> list[tuple[str, str]]:
-        return arguments_of(self.call)
+        return views.arguments_of(self.call)
 
     @property
     def status(self) -> str:
@@ -87,12 +86,6 @@ class Thread:
                 following.message.run_id != entry.message.run_id if following else not before
             ):
                 entry.ending = _ending(Run.load(entry.message.run_id))
-
-    @property
-    def spent(self) -> float | None:
-        totals = "SELECT total(cost), total(unpriced_calls) FROM run WHERE conversation_id = ?"
-        [(cost, unpriced)] = database.execute_sql(totals, [self._conversation.id]).fetchall()
-        return None if unpriced and not cost else float(cost)
 
     @property
     def unread(self) -> list[Inbox]:

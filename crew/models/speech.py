@@ -1,0 +1,41 @@
+"""Speech to text: by the owner's transcription route, or else on this machine."""
+
+import threading
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from crew.config.settings import config
+from crew.models import client
+from crew.models.faults import ModelFault
+from crew.models.reply import Reply
+from crew.models.routes import endpoint, model_of
+
+_one_at_a_time = threading.Lock()
+
+
+def can_transcribe() -> bool:
+    return bool(config().transcription_route or find_spec("faster_whisper"))
+
+
+def transcribe(path: Path) -> tuple[str, Reply]:
+    """The route that did it, and its transcript with what that cost."""
+    if route := config().transcription_route:
+        at, timeout = endpoint(route), config().model_timeout_seconds
+        return route, client.transcribe(at, model_of(route), path.name, path.read_bytes(), timeout)
+    name = config().whisper_model
+    try:
+        with _one_at_a_time:
+            segments, _ = _whisper(name).transcribe(str(path))
+            text = "".join(segment.text for segment in segments)
+    except Exception as error:  # It fails in many ways: no download, no such model, bad audio.
+        raise ModelFault("rejected", f"the whisper_model '{name}' failed ({error})") from None
+    return f"whisper:{name}", Reply(text, usage={"cost": 0})
+
+
+@lru_cache(maxsize=1)
+def _whisper(name: str) -> Any:
+    from faster_whisper import WhisperModel
+
+    return WhisperModel(name, device="cpu", compute_type="int8")

@@ -1,0 +1,120 @@
+"""Markdown as the few styles that Telegram has. It has no headings, lists or tables."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from crew.markdown import Parser
+from crew.telegram.pieces import Span, Style
+
+Styles = tuple[Style, ...]
+BOLD, ITALIC, CODE, PRE, QUOTE = map(Style, ("b", "i", "code", "pre", "blockquote"))
+LONGEST_LINK = 1000
+LONGEST_PARSED = 200_000
+_INLINE = {"strong": BOLD, "em": ITALIC, "s": Style("s")}
+
+
+class _Literal(Parser):
+    """Leaves alone what would otherwise be rewritten or hidden."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.disable(["entity", "reference"])
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
+
+
+_parser = _Literal()
+
+
+def spans_of(markdown: str) -> list[Span]:
+    """If Markdown would hide any text, such as a table's extra cells, it goes as it was written."""
+    if len(markdown) <= LONGEST_PARSED:
+        with suppress(RecursionError):
+            spans = list(_blocks(Node(_parser.parse(markdown)).children, (), "\n\n"))
+            kept = "".join(s.text + "".join(style.detail for style in s.styles) for s in spans)
+            if kept.strip() and not Counter(filter(str.isalnum, markdown)) - Counter(kept):
+                return spans
+    return [Span(markdown)]
+
+
+def _blocks(nodes: list[Node], styles: Styles, gap: str, indent: str = "") -> Iterator[Span]:
+    for position, node in enumerate(nodes):
+        if position:
+            yield Span(gap + indent, styles)
+        yield from _block(node, styles, indent)
+
+
+def _block(node: Node, styles: Styles, indent: str) -> Iterator[Span]:
+    match node.type:
+        case "fence" | "code_block":
+            language = re.match(r"[\w+#.-]{0,30}", node.info.strip(), re.ASCII)
+            yield Span(
+                node.content.removesuffix("\n"), (Style("pre", language[0] if language else ""),)
+            )
+        case "table":
+            yield Span(_table(node), (PRE,))
+        case "hr":
+            yield Span("———", styles)
+        case "blockquote":
+            yield from _blocks(node.children, _with(styles, QUOTE), "\n")
+        case "bullet_list" | "ordered_list":
+            yield from _blocks(node.children, styles, "\n", indent)
+        case "list_item":
+            yield Span(f"{node.info}{node.markup} " if node.info else "• ", styles)
+            yield from _blocks(node.children, styles, "\n", indent + "    ")
+        case _:
+            yield from _inline(node, _with(styles, BOLD) if node.type == "heading" else styles)
+
+
+def _inline(node: Node, styles: Styles) -> Iterator[Span]:
+    in_link = any(style.tag == "a" for style in styles)
+    match node.type:
+        case "text" | "text_special":
+            yield Span(node.content, styles)
+        case "softbreak" | "hardbreak":
+            yield Span("\n", styles)
+        case "code_inline":  # Telegram lets code be neither bold nor a link.
+            quoted = (QUOTE,) if QUOTE in styles else ()
+            yield Span(node.content, styles if in_link else (*quoted, CODE))
+        case "link" | "image":
+            yield from _link(node, styles, in_link)
+        case _:
+            inner = _with(styles, _INLINE[node.type]) if node.type in _INLINE else styles
+            for child in node.children:
+                yield from _inline(child, inner)
+
+
+def _link(node: Node, styles: Styles, in_link: bool) -> Iterator[Span]:
+    address = str(node.attrs.get("href") or node.attrs.get("src") or "")
+    linkable = address and not in_link and len(address) <= LONGEST_LINK
+    inner = (*styles, Style("a", address)) if linkable else styles
+    words = [span for child in node.children for span in _inline(child, inner)]
+    has_words = any(span.text.strip() for span in words)
+    yield from words if has_words else [Span(address, inner)]
+    if has_words and address and not linkable:
+        yield Span(f" ({address})", styles)
+    if title := node.attrs.get("title"):
+        yield Span(f" ({title})", styles)
+
+
+def _table(table: Node) -> str:
+    rows = [
+        ["".join(span.text + span.address for span in _inline(cell, ())) for cell in row.children]
+        for section in table.children
+        for row in section.children
+    ]
+    widths = [min(max(map(len, column)), 30) for column in zip(*rows, strict=True)]
+    lines = [" | ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join([lines[0], "-+-".join("-" * width for width in widths), *lines[1:]])
+
+
+def _with(styles: Styles, style: Style) -> Styles:
+    return styles if style in styles else (*styles, style)

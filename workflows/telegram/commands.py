@@ -1,0 +1,170 @@
+"""Slash commands. Each acts in the update's commit, with no model call, and returns its reply."""
+
+import re
+from collections.abc import Callable
+
+from crew import agents
+from crew.config.settings import config
+from crew.db.tables import Run, TelegramBot
+from crew.errors import BadInput, CrewError
+from crew.text import money, status_word, t
+from tasks import control
+from workflows import controls, limits, runs, views
+from workflows.explain import explain_ending, explain_step
+from workflows.inbound import set_autonomous
+from workflows.telegram import decisions
+from workflows.telegram.chats import Heard
+
+STEPS_LISTED = 10
+_COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
+
+
+def menu() -> dict[str, str]:
+    return {
+        "new": t("Start a new conversation"),
+        "stop": t("Stop the turn, and drop queued messages"),
+        "steer": t("Add words to the running turn"),
+        "status": t("Say what this chat waits for"),
+        "queue": t("List all unfinished work"),
+        "approve": t("Allow the waiting call; add “always” to keep allowing it"),
+        "deny": t("Refuse the waiting call; add a reason if you like"),
+        "cost": t("Show what has been spent"),
+        "agents": t("List the agents"),
+        "agent": t("Talk to another agent: /agent NAME"),
+        "auto": t("Let tools run without asking: /auto on or /auto off"),
+        "help": t("List these commands"),
+    }
+
+
+def is_command(text: str) -> bool:
+    return bool(_COMMAND.fullmatch(text.strip()))
+
+
+def run(heard: Heard) -> str | None:
+    [(name, addressee, words)] = _COMMAND.findall(heard.message.text.strip())
+    [bot] = TelegramBot.where("bot = ?", heard.row.bot)
+    if addressee and addressee.lower() != bot.username.lower():
+        return None  # It is for another bot in the group.
+    if command := _COMMANDS.get(name.lower()):
+        return command(heard, words)
+    return t("There is no command /{name}. /help lists them.", name=name)
+
+
+def _help(heard: Heard, words: str) -> str:
+    lines = (f"/{name} – {about}" for name, about in menu().items())
+    return "\n".join([t("Write to me, or send a photo, a file or a voice note."), "", *lines])
+
+
+def _new(heard: Heard, words: str) -> str:
+    agent_id = heard.conversation.agent if heard.chat.conversation_id else agents.MASTER
+    heard.talk_to(agent_id if agent_id in agents.agent_ids() else agents.MASTER, afresh=True)
+    still = f" {t('Earlier work goes on; /stop ends it.')}" if heard.open_runs() else ""
+    if words:
+        heard.start_turn(words)
+    return t("A new conversation with {agent}.", agent=heard.conversation.agent) + still
+
+
+def _stop(heard: Heard, words: str) -> str | None:
+    unfinished = heard.open_runs()
+    for each in reversed(unfinished):  # Last first, so that no queued turn starts in between.
+        controls.cancel(each.ref)
+    if dropped := sum(each.status == "queued" for each in unfinished):
+        return t("Queued messages dropped: {n}.", n=dropped)
+    return None if unfinished else t("Nothing is running.")
+
+
+def _steer(heard: Heard, words: str) -> str | None:
+    if not words:
+        raise BadInput(t("Write the words after it, as in: /steer use the short version"))
+    was_busy = runs.holder_of(heard.conversation.id)
+    heard.start_turn(words, if_busy="steer")
+    return t("Joins this turn at its next step") if was_busy else None
+
+
+def _status(heard: Heard, words: str) -> str:
+    conversation = heard.conversation
+    lines = [t("You are talking to {agent}.", agent=conversation.agent), _autonomy(heard)]
+    for each in heard.open_runs()[:STEPS_LISTED]:
+        lines += [
+            f"{each.title}: {explain_step(step).state}"
+            for step in control.unfinished_steps(each.id)[:3]
+        ]
+    if len(lines) == 2:
+        last = Run.first("conversation_id = ? ORDER BY id DESC", conversation.id)
+        lines.append((last and explain_ending(last).state) or t("Nothing is running."))
+    return "\n".join(lines)
+
+
+def _queue(heard: Heard, words: str) -> str:
+    rows, following = views.queue_page(False, STEPS_LISTED, None)
+    lines = [
+        f"{step.ref} ({status_word('stuck' if stuck else step.status)}): {explain_step(step).state}"
+        for step, stuck in rows
+        if stuck or step.kind != "telegram_update"
+    ]
+    more = [t("The page lists the rest.")] if following else []
+    return "\n\n".join(lines + more) or t("Nothing is in the queue. Every turn has ended.")
+
+
+def _cost(heard: Heard, words: str) -> str:
+    cap = config().daily_cost_cap_usd
+    return t(
+        "This conversation: {here}. Today: {today}. Daily cap: {cap}.",
+        here=money(limits.spent_in(heard.conversation)),
+        today=money(limits.spent_today()),
+        cap=t("none") if cap is None else money(cap),
+    )
+
+
+def _agents(heard: Heard, words: str) -> str:
+    lines = []
+    for agent_id in agents.agent_ids():
+        try:
+            about = agents.agent(agent_id).settings.description
+        except CrewError:
+            about = t("Its files cannot be read.")
+        lines.append(f"{agent_id} – {about}" if about else agent_id)
+    return "\n".join([*lines, "", menu()["agent"]])
+
+
+def _agent(heard: Heard, words: str) -> str:
+    if not words:
+        return _agents(heard, words)
+    name, *message = words.split(maxsplit=1)
+    # A phone capitalises the first letter by itself.
+    agent_id = next((each for each in agents.agent_ids() if each.lower() == name.lower()), name)
+    heard.talk_to(agents.agent(agent_id).id, afresh=False)
+    if message:
+        heard.start_turn(message[0])
+    return t("You are talking to {agent}.", agent=agent_id)
+
+
+def _auto(heard: Heard, words: str) -> str:
+    if words.lower() not in ("on", "off"):
+        return f"{_autonomy(heard)}\n{menu()['auto']}"
+    set_autonomous(heard.conversation, words.lower() == "on")
+    return _autonomy(heard)
+
+
+def _autonomy(heard: Heard) -> str:
+    conversation = heard.conversation
+    if runs.terms(conversation, agents.agent(conversation.agent))["autonomous"]:
+        return t("Tools run without asking. Risky commands still ask.")
+    return t("Tools that change things ask first.")
+
+
+_COMMANDS: dict[str, Callable[[Heard, str], str | None]] = {
+    "start": _help,
+    "help": _help,
+    "new": _new,
+    "stop": _stop,
+    "steer": _steer,
+    "status": _status,
+    "queue": _queue,
+    "approve": lambda heard, words: decisions.by_command(heard, "approve", words),
+    "deny": lambda heard, words: decisions.by_command(heard, "deny", words),
+    "cost": _cost,
+    "agents": _agents,
+    "agent": _agent,
+    "auto": _auto,
+}

@@ -1,0 +1,186 @@
+"""The messages of a delivery. It is composed when its turn comes, so it is current."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from crew import clock, workspace
+from crew.db.tables import Approval, Call, Message, Run
+from crew.secrets import redact
+from crew.telegram.bot import Buttons
+from crew.telegram.formatting import BOLD, CODE, ITALIC, PRE, spans_of
+from crew.telegram.pieces import Span, split, units
+from crew.text import duration, excerpt, status_word, t, visible
+from tasks.table import Step
+from workflows.explain import describe_call, explain_ending
+from workflows.views import arguments_of, why_it_asks
+
+MOST_PIECES = 20
+MOST_FILES = 20
+LONGEST_IN_CARD = 2500
+NOTES_SHOWN = 5
+MOST_OPTION_BUTTONS = 20
+
+
+@dataclass
+class Part:
+    """One call to Telegram: a text, or else a file from `content` or from the agent's workspace."""
+
+    html: str = ""
+    plain: str = ""
+    buttons: Buttons = field(default_factory=list)
+    file: str = ""
+    content: str | None = None
+    subject: str = ""  # The message about this id is edited, if there is one; else this becomes it.
+    only_edit: bool = False
+    silent: bool = False
+
+
+def compose(step: Step) -> list[Part]:
+    return _COMPOSERS[step.input["what"]](step)
+
+
+def plain_parts(text: str) -> list[Part]:
+    return _parts([Span(text)])
+
+
+def _parts(spans: list[Span]) -> list[Part]:
+    masked = (Span(redact(span.text), span.styles) for span in spans)
+    return [Part(piece.html, piece.plain) for piece in split(masked)]
+
+
+def _markdown(text: str) -> list[Part]:
+    text = redact(text)
+    parts = _parts(spans_of(workspace.without_file_lines(text)))
+    if len(parts) > MOST_PIECES:
+        notice = plain_parts(
+            t("This answer is too long for messages, so the whole of it is a file.")
+        )
+        parts = [parts[0], *notice, Part(file="answer.md", content=text)]
+    names = workspace.files_named_in(text)
+    parts += [Part(file=name) for name in names[:MOST_FILES]]
+    if unsent := names[MOST_FILES:]:
+        parts += plain_parts(
+            t("These files are only on the page: {names}", names=", ".join(unsent))
+        )
+    return parts
+
+
+def _ending(step: Step) -> list[Part]:
+    run = Run.load(step.run_id)
+    if run.ended_at != step.input["ended_at"]:
+        return []  # It has been continued since.
+    explanation = explain_ending(run)
+    parts = plain_parts(explanation.state)
+    labels = {"resume": t("Continue"), "retry": t("Retry")}
+    for action in labels.keys() & explanation.actions:
+        parts[-1].buttons = [[(labels[action], f"{run.ref}:on:{stamp_of_ending(run)}")]]
+    return parts
+
+
+def _status(step: Step) -> list[Part]:
+    run = Run.load(step.run_id)
+    tree = "run_id IN (SELECT id FROM run WHERE id >= ? AND coalesce(root_id, id) = ?)"
+    notes = Message.where(
+        f"{tree} AND role = 'note' ORDER BY id DESC LIMIT ?", run.id, run.id, NOTES_SHOWN
+    )
+    lines = "\n".join(excerpt(redact(note.text), 400) for note in reversed(notes))
+    return [
+        replace(part, subject=run.ref, silent=True) for part in _parts([Span(lines, (ITALIC,))])[:1]
+    ]
+
+
+def _unknown(step: Step) -> list[Part]:
+    call = describe_call(Call.load(step.input["about"]))
+    return plain_parts(t("{call} was stopped while it ran: outcome unknown.", call=call))
+
+
+def _card(step: Step) -> list[Part]:
+    approval = Approval.load(step.input["approval"])
+    if approval.status != "pending":
+        return []
+    call = Call.load(approval.call_id)
+    left = t("{time} left", time=duration(approval.expires_at - clock.now()))
+    card, whole = _card_text(approval, call, f"{approval.ref} · {left}")
+    card.buttons = _buttons(approval, call)
+    # What the model said with a question is usually what the question is about.
+    is_first = not Call.first("message_id = ? AND id < ?", call.message_id, call.id)
+    said = Message.load(call.message_id).text if approval.cause == "question" and is_first else ""
+    return [
+        *_markdown(said),
+        *([Part(file=f"{approval.ref}.txt", content=whole)] if whole else []),
+        card,
+    ]
+
+
+def _outcome(step: Step) -> list[Part]:
+    approval = Approval.load(step.input["approval"])
+    words = status_word(approval.status).capitalize()
+    words += f": {excerpt(approval.answer, 200)}" if approval.answer else ""
+    card, _ = _card_text(approval, Call.load(approval.call_id), words)
+    return [replace(card, only_edit=True)]
+
+
+def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str | None]:
+    """The card, and its arguments as a file if they do not fit on it."""
+    run = Run.load(approval.run_id)
+    arguments = [(visible(name), visible(redact(value))) for name, value in arguments_of(call)]
+    if approval.cause == "question":
+        title, body = t("{agent} asks you", agent=run.agent), [Span(_question(call))]
+        why = t("Press an answer, or write one.") if approval.status == "pending" else ""
+    else:
+        title = t("{agent} wants to use {tool}", agent=run.agent, tool=call.tool)
+        why, body = excerpt(why_it_asks(approval, call), 200), []
+        for name, value in arguments:
+            body += [Span(f"{name}: "), Span(value, (PRE if "\n" in value else CODE,)), Span("\n")]
+    whole = None
+    if units("".join(span.text for span in body)) > LONGEST_IN_CARD or len(arguments) > 30:
+        whole = "\n\n".join(f"{name}:\n{value}" for name, value in arguments)
+        body = [Span(t("It is too long for this card. Read all of it in the file above.") + "\n")]
+    request = f"\n{t('For:')} {run.root.title}\n\n"
+    ending = [Span(f"\n{why}\n" if why else "\n"), Span(footer, (BOLD,))]
+    [card] = _parts([Span(title, (BOLD,)), Span(request), *body, *ending])
+    return replace(card, subject=approval.ref), whole
+
+
+def _question(call: Call) -> str:
+    given = redact(call.arguments)
+    lines = [given["question"], *(f"• {option}" for option in given.get("options", ()))]
+    if given.get("default"):
+        lines.append(t("With no answer, it takes “{default}”.", default=given["default"]))
+    return visible("\n".join(lines)) + "\n"
+
+
+def _buttons(approval: Approval, call: Call) -> Buttons:
+    def button(label: str, action: str) -> tuple[str, str]:
+        return label, f"{approval.ref}:{action}:{stamp_of_call(call)}"
+
+    if approval.cause == "question":
+        options = call.arguments.get("options", ())[:MOST_OPTION_BUTTONS]
+        rows = [
+            [button(excerpt(redact(text), 60) or "…", str(n))] for n, text in enumerate(options)
+        ]
+        return [*rows, [button(t("Decline"), "deny")]]
+    always = [button(t("Always"), "always")] if approval.cause == "tool" else []
+    return [[button(t("Approve"), "approve"), button(t("Deny"), "deny"), *always]]
+
+
+# A button outlives what it was for. Its stamp keeps it from acting on a later thing of the same id.
+
+
+def stamp_of_call(call: Call) -> str:
+    return call.key[:8]
+
+
+def stamp_of_ending(run: Run) -> str:
+    return f"{run.ended_at or 0:.3f}"
+
+
+_COMPOSERS: dict[str, Callable[[Step], list[Part]]] = {
+    "text": lambda step: plain_parts(step.input["text"]),
+    "reply": lambda step: _markdown(Message.load(step.input["message"]).text),
+    "ending": _ending,
+    "status": _status,
+    "unknown": _unknown,
+    "card": _card,
+    "outcome": _outcome,
+}

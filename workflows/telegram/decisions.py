@@ -1,0 +1,109 @@
+"""Deciding from Telegram: by button, by command and, for a question only, in free text."""
+
+import re
+
+from crew.db.tables import Approval, Call, Run, TelegramSent
+from crew.errors import BadInput, Conflict
+from crew.text import status_word, t
+from workflows import approvals, controls
+from workflows.explain import describe_call
+from workflows.telegram import outbox
+from workflows.telegram.chats import Heard
+from workflows.telegram.compose import stamp_of_call, stamp_of_ending
+
+MOST_LISTED = 10
+_DECISIONS: dict[str, approvals.Decision] = {
+    "approve": "approve",
+    "always": "always",
+    "deny": "deny",
+}
+
+
+def press(data: str) -> str:
+    ref, action, stamp = [*data.split(":"), "", ""][:3]
+    if re.fullmatch(r"r[0-9]{1,18}", ref):
+        run = Run.first("id = ?", Run.id_in(ref))
+        if run and action == "on" and stamp == stamp_of_ending(run):
+            controls.go_on(run)
+            return t("Going on.")
+    elif re.fullmatch(r"a[0-9]{1,18}", ref) and (
+        approval := Approval.first("id = ?", Approval.id_in(ref))
+    ):
+        call = Call.load(approval.call_id)
+        options = (
+            {str(n): option for n, option in enumerate(call.arguments.get("options") or ())}
+            if approval.cause == "question"
+            else {}
+        )
+        if stamp == stamp_of_call(call) and (action in _DECISIONS or action in options):
+            decided = approvals.decide(ref, _DECISIONS.get(action), options.get(action))
+            return status_word(decided.status).capitalize()
+    raise Conflict(t("That button is out of date. /status says how things stand."))
+
+
+def by_command(heard: Heard, decision: approvals.Decision, words: str) -> str:
+    named = re.match(r"(a[0-9]+)\b\s*", words, re.IGNORECASE)
+    rest = words[named.end() :] if named else words
+    approval = Approval.named(named[1]) if named else _replied_to(heard) or _the_only_one(heard)
+    if decision == "approve" and rest.lower() == "always" and approval.cause != "question":
+        decision, rest = "always", ""
+    decided = approvals.decide(approval.ref, decision, rest)
+    return f"{decided.ref}: {status_word(decided.status)}."
+
+
+def answer_question(heard: Heard) -> bool:
+    """Takes the text as the answer to the question that it replies to, or else to the latest."""
+    meant = _replied_to(heard)
+    asked = [each for each in _waiting(heard) if each.cause == "question"]
+    if question := next(
+        (each for each in reversed(asked) if not meant or each.id == meant.id), None
+    ):
+        approvals.decide(question.ref, None, heard.message.text)
+    return question is not None
+
+
+def reminder(heard: Heard) -> str | None:
+    if waiting := _waiting(heard):
+        words = t(
+            "Your message is queued, and is no approval. This still waits for a button, /approve "
+            "or /deny (which takes a reason):"
+        )
+        return f"{words}\n{_listed(waiting)}"
+    return None
+
+
+def _waiting(heard: Heard) -> list[Approval]:
+    """What was asked in this chat before the message came, since it cannot mean anything later."""
+    earlier = (
+        each for each in approvals.pending(limit=200) if each.created_at < heard.row.created_at
+    )
+    return [
+        each for each in earlier if (chat := outbox.card_chat(each)) and chat.id == heard.chat.id
+    ]
+
+
+def _replied_to(heard: Heard) -> Approval | None:
+    quoted = heard.message.reply_to_message
+    card = "chat_id = ? AND bot = ? AND message = ? AND subject LIKE 'a%'"
+    sent = (
+        TelegramSent.first(card, heard.chat.id, heard.row.bot, quoted.message_id)
+        if quoted
+        else None
+    )
+    return Approval.named(sent.subject) if sent else None
+
+
+def _the_only_one(heard: Heard) -> Approval:
+    waiting = _waiting(heard)
+    if not waiting:
+        raise BadInput(t("Nothing waits for you."))
+    if len(waiting) > 1:
+        words = t("Several are waiting. Say which, as in /approve {id}", id=waiting[0].ref)
+        raise BadInput(f"{words}\n{_listed(waiting)}")
+    return waiting[0]
+
+
+def _listed(waiting: list[Approval]) -> str:
+    return "\n".join(
+        f"{each.ref}: {describe_call(Call.load(each.call_id))}" for each in waiting[:MOST_LISTED]
+    )

@@ -1,0 +1,124 @@
+"""Sending: one part for each commit, so that a restart goes on at the first part not yet sent."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+
+from crew import attachments, clock
+from crew.backoff import backoff
+from crew.config.settings import owners_language
+from crew.db.tables import Run, TelegramChat, TelegramSent
+from crew.errors import ConfigError, CrewError, NotFound
+from crew.telegram.bot import LARGEST_PHOTO, LARGEST_UPLOAD, Bot, Place, TelegramFault, required_bot
+from crew.text import t
+from tasks.steps import Commit, Fail, Outcome, Retry, Wait, step
+from tasks.table import QUICK, Step
+from workflows.telegram.compose import Part, compose, plain_parts
+
+
+@step(QUICK)
+def deliver(step: Step) -> Commit:
+    chat = TelegramChat.load(step.input["chat"])
+    with owners_language():
+        # Once the first part is out, the rest are kept: composing again might cut them elsewhere.
+        parts = [Part(**part) for part in step.state.get("unsent", ())] or compose(step)
+        if not parts:
+            return lambda: None
+        try:
+            bot = required_bot()
+            message = _send(bot, chat, parts[0], step)
+        except (TelegramFault, ConfigError) as fault:
+            outcome = after_fault(step, fault)
+            return lambda: outcome
+    step.state = {"unsent": [asdict(part) for part in parts[1:]]} if parts[1:] else {}
+    step.output = {"sent": step.output.get("sent", 0) + 1}
+
+    def commit() -> Outcome:
+        if message and parts[0].subject:
+            TelegramSent.add(subject=parts[0].subject, bot=bot.id, chat_id=chat.id, message=message)
+        return Wait(until=clock.now()) if parts[1:] else None
+
+    return commit
+
+
+@step(QUICK)
+def answer_press(step: Step) -> Commit:
+    """Stops a button's spinner. If that is too late, the decision stands all the same."""
+    with suppress(CrewError):
+        required_bot().answer_press(step.input["press"], step.input["text"])
+    return lambda: None
+
+
+def after_fault(step: Step, fault: CrewError) -> Retry | Fail:
+    """A bad token is waited out like an outage, so that the owner only has to mend it."""
+    if isinstance(fault, TelegramFault) and fault.kind == "rejected":
+        return Fail(str(fault))
+    step.state["failures"] = step.state.get("failures", 0) + 1
+    delay = getattr(fault, "retry_after", 0) or backoff(step.state["failures"])
+    return Retry(clock.now() + delay, str(fault))
+
+
+def _send(bot: Bot, chat: TelegramChat, part: Part, step: Step) -> int | None:
+    """Returns the id of a new text message."""
+    to = Place(chat.chat, chat.topic)
+    if part.file:
+        if not (problem := _send_file(bot, to, part, step)):
+            return None
+        part = plain_parts(problem)[0]
+    about = (
+        "subject = ? AND bot = ? AND chat_id = ? ORDER BY id DESC",
+        part.subject,
+        bot.id,
+        chat.id,
+    )
+    if part.subject and (earlier := TelegramSent.first(*about)):
+        try:
+            _with_fallback(
+                part, lambda text, html: bot.edit(to, earlier.message, text, html, part.buttons)
+            )
+            return None
+        except TelegramFault as fault:
+            if fault.kind != "rejected":
+                raise
+            if "not modified" in str(fault):
+                return None
+    if part.only_edit:  # The card was never sent, or the owner has deleted it.
+        return None
+    return _with_fallback(
+        part, lambda text, html: bot.send(to, text, html, part.buttons, part.silent)
+    )
+
+
+def _with_fallback(part: Part, send: Callable[[str, bool], int | None]) -> int | None:
+    try:
+        return send(part.html, True)
+    except TelegramFault as fault:
+        if fault.kind != "rejected" or "not modified" in str(fault):
+            raise
+        return send(part.plain, False)
+
+
+def _send_file(bot: Bot, to: Place, part: Part, step: Step) -> str | None:
+    """Returns what to tell the owner if the file cannot be sent."""
+    if part.content is not None:
+        bot.send_file(to, part.file, part.content.encode(), as_photo=False)
+        return None
+    try:
+        found = attachments.find(Run.load(step.run_id).agent, part.file)
+    except NotFound as error:
+        return str(error)
+    if not 0 < found.size <= LARGEST_UPLOAD:
+        return t(
+            "{name} was not sent: Telegram takes no empty file, and none over 50 MB.",
+            name=part.file,
+        )
+    name, data = attachments.safe_name(found.path.name), found.path.read_bytes()
+    if found.image_type in ("image/png", "image/jpeg") and found.size <= LARGEST_PHOTO:
+        try:
+            bot.send_file(to, name, data, as_photo=True)
+            return None
+        except TelegramFault as fault:  # Telegram refuses photos of unusual dimensions.
+            if fault.kind != "rejected":
+                raise
+    bot.send_file(to, name, data, as_photo=False)
+    return None

@@ -1,0 +1,75 @@
+"""One update becomes a turn, a command or a decision, in one commit."""
+
+import logging
+from functools import partial
+
+from crew.config.settings import config, owners_language
+from crew.db.connection import savepoint
+from crew.db.tables import TelegramChat, TelegramUpdate
+from crew.errors import CrewError
+from crew.telegram.updates import Incoming, Update
+from crew.text import t
+from tasks.steps import Commit, step
+from tasks.table import QUICK, Step
+from workflows.telegram import commands, decisions, media, outbox, pairing
+from workflows.telegram.chats import Heard
+
+log = logging.getLogger(__name__)
+
+
+@step(QUICK)
+def telegram_update(step: Step) -> Commit:
+    return partial(_handle, step)
+
+
+def _handle(step: Step) -> None:
+    row = TelegramUpdate.load(step.input["update"])
+    update = Update.read(row.body)
+    with owners_language():
+        if update.about is None or update.sender is None:
+            step.output = {"ignored": "it holds no message that can be read"}
+        elif update.message and pairing.accept(update.message):
+            row.change(body={})
+        elif update.sender not in config().telegram.allow:
+            log.info("Ignored Telegram user %d, who is not in telegram.allow.", update.sender)
+            step.output = {"ignored": f"user {update.sender} is not in telegram.allow"}
+            row.change(body={})
+        else:
+            chat = TelegramChat.at(update.about.chat.id, update.about.topic)
+            _answer(update, Heard(row, update.about, chat))
+
+
+def _answer(update: Update, heard: Heard) -> None:
+    press = update.callback_query
+    try:
+        with savepoint():
+            words = decisions.press(press.data) if press else _on_message(heard)
+    except CrewError as error:
+        words = str(error)
+        if press:  # The pop-up is short and soon gone, and may come too late.
+            outbox.say(heard.chat, words)
+    if press:
+        outbox.answer_press(press.id, words or "")
+    elif words:
+        outbox.say(heard.chat, words)
+
+
+def _on_message(heard: Heard) -> str | None:
+    message: Incoming = heard.message
+    if message.file:
+        return media.accept(heard)
+    if kind := message.unreadable_kind:
+        return t(
+            "I cannot read this kind of message ({kind}). Send text, a file or a voice note.",
+            kind=kind,
+        )
+    if not message.text.strip():
+        return None
+    # Forwarded words are someone else's, so they neither command nor answer.
+    if not message.forward_origin:
+        if commands.is_command(message.text):
+            return commands.run(heard)
+        if decisions.answer_question(heard):
+            return None
+    run = heard.start_turn(message.text)
+    return decisions.reminder(heard) if run.status == "queued" else None

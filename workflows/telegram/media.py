@@ -1,0 +1,126 @@
+"""Photos, files and voice notes. Fetching them is the first step of their turn.
+
+So a slow download keeps its place in the conversation, and holds up no command.
+"""
+
+from functools import partial
+
+from crew import agents, attachments, clock, workspace
+from crew.config.settings import owners_language
+from crew.db.tables import Inbox, Run, TelegramUpdate
+from crew.files import storable
+from crew.models import speech
+from crew.models.faults import ModelFault
+from crew.telegram.bot import LARGEST_DOWNLOAD, TelegramFault, required_bot
+from crew.telegram.updates import Incoming, Update
+from crew.text import t
+from tasks.steps import Commit, Fail, Outcome, Wait, step
+from tasks.table import SLOW, UNFINISHED, Step
+from workflows import limits
+from workflows.notes import add_note
+from workflows.queueing import queue_model_call, queue_step
+from workflows.telegram.chats import Heard
+from workflows.telegram.deliver import after_fault
+
+ALBUM_QUIET_SECONDS = 2.5  # An album's items come one by one, and nothing marks the last.
+FETCH_SECONDS = 1800
+TRANSCRIPTION_TRIES = 6
+
+
+def accept(heard: Heard) -> str | None:
+    """Starts the turn for a message with a file, or says why there will be none."""
+    message, row = heard.message, heard.row
+    if _is_too_large(message):
+        return t(
+            "{name} is over 20 MB, the most that Telegram lets a bot fetch.", name=message.file_name
+        )
+    if message.voice and not speech.can_transcribe():
+        return t(
+            "I cannot listen to voice notes yet. Set transcription_route in config.yaml, or "
+            "install Crew's voice extra: pip install '.[voice]' in its folder."
+        )
+    fetching = Step.where(f"{UNFINISHED} AND kind = 'telegram_media'") if row.album else []
+    if not row.taken and not any(other.input["album"] == row.album for other in fetching):
+        fetch = partial(
+            queue_step, "telegram_media", time_limit=FETCH_SECONDS, update=row.id, album=row.album
+        )
+        heard.start_turn(message.caption.strip() or message.file_name, prepare=fetch)
+    return None
+
+
+@step(SLOW)
+def telegram_media(step: Step) -> Commit:
+    """Fetches one file for each commit. When none is left, the message is whole."""
+    rows, fetched = _updates_of(step), step.state.setdefault("fetched", {})
+    row = next((row for row in rows if str(row.id) not in fetched), None)
+    if row is None:
+        return partial(_hand_to_model, step)
+    if step.cause == "overdue":
+        return partial(Fail, "Fetching or transcribing the file took too long.")
+    try:
+        with owners_language():
+            fetched[str(row.id)] = _fetch(step, _message_in(row))
+    except TelegramFault as fault:
+        outcome = after_fault(step, fault)
+        return lambda: outcome
+    except ModelFault as fault:
+        why = f"The voice note could not be transcribed: {fault}."
+        may_pass = fault.kind == "down" and step.attempts < TRANSCRIPTION_TRIES
+        outcome = after_fault(
+            step, TelegramFault("down" if may_pass else "rejected", why, fault.retry_after)
+        )
+        return lambda: outcome
+    return lambda: Wait(until=clock.now())
+
+
+def _fetch(step: Step, message: Incoming) -> dict[str, str]:
+    if message.file is None or _is_too_large(message):
+        return {}
+    run = Run.load(step.run_id)
+    agent = agents.agent(run.agent)
+    path = attachments.save(agent, message.file_name, required_bot().download(message.file.file_id))
+    if not message.voice:
+        return {"path": path}
+    if cap := limits.spent_cap(run):
+        raise ModelFault("account", f"the budget is spent ({cap}). Raise it, then retry")
+    route, transcript = speech.transcribe(workspace.resolve(agent, path))
+    step.always.append(partial(limits.record_spend, step, route, transcript))
+    if not transcript.text.strip():
+        raise ModelFault("empty", "no words were heard in it")
+    return {"heard": storable(transcript.text.strip())}
+
+
+def _hand_to_model(step: Step) -> Outcome:
+    run, rows = Run.load(step.run_id), _updates_of(step)
+    found = [step.state["fetched"].get(str(row.id)) for row in rows]
+    if None in found:
+        return Wait(until=clock.now())
+    quiet_at = rows[-1].created_at + ALBUM_QUIET_SECONDS if step.input["album"] else 0
+    if 0 < quiet_at - clock.now() <= ALBUM_QUIET_SECONDS:
+        return Wait(until=quiet_at)
+    words = [_message_in(row).caption for row in rows]
+    for transcript in (item["heard"] for item in found if "heard" in item):
+        words.append(transcript)
+        with owners_language():
+            add_note(run, t("Heard: {words}", words=transcript))
+    words += [f"FILE: {item['path']}" for item in found if "path" in item]
+    Inbox.add(run_id=run.id, text="\n".join(filter(None, words)))
+    for row in rows:
+        row.change(taken=True)
+    queue_model_call(run)
+    return None
+
+
+def _updates_of(step: Step) -> list[TelegramUpdate]:
+    mine = "id = ? OR (album = ? AND NOT taken) ORDER BY id"
+    return TelegramUpdate.where(mine, step.input["update"], step.input["album"])
+
+
+def _message_in(row: TelegramUpdate) -> Incoming:
+    message = Update.read(row.body).message
+    assert message, "only an update with a message has a file or an album"
+    return message
+
+
+def _is_too_large(message: Incoming) -> bool:
+    return bool(message.file and (message.file.file_size or 0) > LARGEST_DOWNLOAD)

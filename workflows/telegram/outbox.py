@@ -1,0 +1,94 @@
+"""Queues what Telegram has to be told, in the commit that makes it so. compose.py has the words."""
+
+from contextlib import suppress
+from typing import Any
+
+from crew.config.settings import config
+from crew.db.tables import Approval, Call, Conversation, Message, Run, TelegramChat
+from crew.errors import CrewError
+from crew.secrets import redact
+from crew.telegram.bot import current_bot
+from tasks.steps import add_step
+from tasks.table import Step
+from workflows.telegram import SCOPE
+
+SEND_SECONDS = 300
+
+
+def say(chat: TelegramChat, text: str) -> None:
+    """Plain words, never read as Markdown."""
+    _queue(chat, None, "text", text=redact(text))
+
+
+def ending(run: Run) -> None:
+    if chat := chat_of(run):
+        answer = Message.first("run_id = ? AND role = 'assistant' ORDER BY id DESC", run.id)
+        if run.status == "done" and answer:
+            _queue(chat, run.id, "reply", message=answer.id)
+        else:
+            _queue(chat, run.id, "ending", ended_at=run.ended_at)
+
+
+def status(run: Run) -> None:
+    """The status message shows the notes as they stand, so one waiting update covers for more."""
+    if chat := chat_of(run):
+        unsent = Step.where("line = ? AND ended_at IS NULL AND attempts = 0", _line(chat))
+        if not any(
+            step.run_id == run.tree_id and step.input["what"] == "status" for step in unsent
+        ):
+            _queue(chat, run.tree_id, "status")
+
+
+def unknown_outcome(call: Call) -> None:
+    if chat := chat_of(Run.load(call.run_id)):
+        _queue(chat, call.run_id, "unknown", about=call.id)
+
+
+def card(approval: Approval) -> None:
+    if chat := chat_of(Run.load(approval.run_id)) or owners_chat():
+        _queue(chat, approval.run_id, "card", approval=approval.id)
+
+
+def outcome(approval: Approval) -> None:
+    """Follows the card in its line, so it finds the card sent, or skipped."""
+    if chat := card_chat(approval):
+        _queue(chat, approval.run_id, "outcome", approval=approval.id)
+
+
+def answer_press(press_id: str, text: str) -> None:
+    # In no line: the button spins until this is sent, so it must not wait behind a long reply.
+    add_step("answer_press", scope=SCOPE, input={"press": press_id, "text": redact(text)})
+
+
+def chat_of(run: Run) -> TelegramChat | None:
+    chat_id = Conversation.load(run.root.conversation_id).chat_id
+    return TelegramChat.load(chat_id) if chat_id else None
+
+
+def card_chat(approval: Approval) -> TelegramChat | None:
+    later = "run_id = ? AND kind = 'deliver' AND id > ?", approval.run_id, approval.step_id
+    cards = (step for step in Step.where(*later) if step.input.get("approval") == approval.id)
+    return next((TelegramChat.load(step.input["chat"]) for step in cards), None)
+
+
+def owners_chat() -> TelegramChat | None:
+    with suppress(CrewError):  # A token that cannot be read must not stop a turn.
+        if config().telegram.allow and current_bot():
+            return TelegramChat.at(config().telegram.allow[0])
+    return None
+
+
+def _queue(chat: TelegramChat, run_id: int | None, what: str, **about: Any) -> None:
+    subject = {"chat": chat.id, "what": what, **about}
+    add_step(
+        "deliver",
+        run_id=run_id,
+        scope=SCOPE,
+        line=_line(chat),
+        time_limit=SEND_SECONDS,
+        input=subject,
+    )
+
+
+def _line(chat: TelegramChat) -> str:
+    return f"to:{chat.id}"

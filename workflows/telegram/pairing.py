@@ -1,0 +1,74 @@
+"""Connecting a bot, and pairing its owner by a one-time code instead of a numeric id."""
+
+import os
+import re
+import secrets as randomness
+
+from crew import clock, secrets
+from crew.config.editor import change_config
+from crew.config.settings import config
+from crew.db.connection import transaction
+from crew.db.tables import TelegramChat, TelegramPairing
+from crew.errors import BadInput, CrewError
+from crew.telegram.bot import Bot
+from crew.telegram.updates import Incoming
+from crew.text import t
+from workflows.telegram import outbox
+
+CODE_SECONDS = 15 * 60
+_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that is mistaken for another.
+
+
+def save_token(pasted: str) -> Bot:
+    """Saves a token once Telegram has accepted it."""
+    settings = config().telegram
+    token = secrets.clean_key(settings.token_env, pasted)
+    if not re.fullmatch(r"\d+:[\w-]+", token):
+        raise BadInput(
+            t("A token is a number, a colon and some letters. Copy all of it from @BotFather.")
+        )
+    if os.environ.get(settings.token_env, token) != token:
+        raise BadInput(
+            f"{settings.token_env} is set in Crew's environment, which wins. Change it there."
+        )
+    bot = Bot(token, settings.api_url)
+    try:
+        bot.username()
+    except CrewError as fault:
+        raise BadInput(str(fault)) from None
+    secrets.save_variable(settings.token_env, token)
+    return bot
+
+
+def new_code() -> str:
+    """Replaces any earlier code. Ten letters are too many to guess in its quarter of an hour."""
+    code = "".join(randomness.choice(_LETTERS) for _ in range(10))
+    with transaction():
+        TelegramPairing.delete().execute()
+        TelegramPairing.add(code=code, expires_at=clock.now() + CODE_SECONDS)
+    return code
+
+
+def open_code() -> TelegramPairing | None:
+    return TelegramPairing.first("expires_at > ?", clock.now())
+
+
+def link(username: str, code: str) -> str:
+    return f"https://t.me/{username}?start={code}"
+
+
+def accept(message: Incoming) -> bool:
+    """Lets in the sender of the open code, and uses it up. Only a private chat can pair."""
+    offered, pairing = message.text.strip().removeprefix("/start").strip().upper(), open_code()
+    if not (
+        pairing and message.sender and message.chat.type == "private" and offered == pairing.code
+    ):
+        return False
+    change_config(
+        {"telegram": {"allow": list(dict.fromkeys([*config().telegram.allow, message.sender.id]))}}
+    )
+    pairing.delete_instance()
+    outbox.say(
+        TelegramChat.at(message.chat.id, message.topic), t("Paired. Write to me, or send /help.")
+    )
+    return True
