@@ -5,6 +5,7 @@ pytest.register_assert_rewrite("tests.support")
 from crew.home import home as the_home  # noqa: E402
 from tests.support.crew import Crew  # noqa: E402
 from tests.support.model import Model  # noqa: E402
+from tests.support.telegram import Telegram  # noqa: E402
 
 
 @pytest.fixture
@@ -13,6 +14,14 @@ def model():
     yield server
     server.close()
     assert server.refused == []
+
+
+@pytest.fixture
+def telegram():
+    server = Telegram()
+    yield server
+    server.close()
+    assert server.faults == []
 
 
 @pytest.fixture

@@ -139,3 +139,17 @@ def test_the_demo_runs_from_the_page(desktop, server):
     expect(desktop.get_by_role("log")).to_contain_text("The scratch home is gone", timeout=90_000)
     expect(desktop.get_by_role("log")).to_contain_text("Times the command ran: 1.")
     assert server.get("runs")["runs"] == []
+
+
+def test_connecting_and_pairing_telegram(page, crew, telegram):
+    crew.configure(telegram={"api_url": telegram.url})
+    log_in(page, crew.start())
+    go_to(page, "Telegram")
+    page.get_by_label("The bot's token").fill(telegram.token)
+    button(page, "Connect").click()
+    link = page.get_by_role("link", name="Open in Telegram").get_attribute("href")
+    assert link.startswith("https://t.me/crew_test_bot?start=")
+    telegram.write(f"/start {link.partition('=')[2]}")
+    expect(page.get_by_text("User ids: 42.")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Last good poll: \d"))).to_be_visible()
+    assert telegram.token not in page.content()

@@ -47,13 +47,13 @@ class Crew:
         self.env |= {"CREW_HOME": str(self.home), "HOME": str(folder), "PYTHONWARNINGS": "error"}
         self._spawned = []
         self.http = httpx.Client(trust_env=False, timeout=60, verify=False)
+        self.basics = {"providers": {"local": {"base_url": model.url}}, "routes": ["local:one"]}
         self.configure()
 
     # The home
 
     def configure(self, **settings):
-        basics = {"providers": {"local": {"base_url": self.model.url}}, "routes": ["local:one"]}
-        self.write("config.yaml", yaml.safe_dump(basics | settings))
+        self.write("config.yaml", yaml.safe_dump(self.basics | settings))
 
     def agent(self, agent_id, **settings):
         self.write(f"agents/{agent_id}/agent.yaml", yaml.safe_dump(settings))

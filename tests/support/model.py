@@ -10,6 +10,8 @@ import re
 import sys
 import threading
 from contextlib import suppress
+from email import policy
+from email.parser import BytesParser
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _ids = itertools.count(1)
@@ -114,6 +116,24 @@ class Hold:
         self._released.set()
 
 
+def form_fields(headers, data):
+    """A multipart body, as {field: (file name, bytes)}."""
+    head = f"Content-Type: {headers['Content-Type']}\r\n\r\n".encode()
+    parts = BytesParser(policy=policy.HTTP).parsebytes(head + data).iter_parts()
+    return {
+        part.get_param("name", header="content-disposition"): (
+            part.get_filename(),
+            part.get_payload(decode=True),
+        )
+        for part in parts
+    }
+
+
+def text_of(message):
+    content = message["content"] or ""
+    return content if isinstance(content, str) else content[0]["text"]
+
+
 def fault_in(body):
     messages = body["messages"]
     seen, unanswered, previous = set(), [], None
@@ -127,7 +147,7 @@ def fault_in(body):
             return f"no result for {unanswered}"
         elif role == previous or (role == "system" and previous):
             return f"a {role} message after a {previous} one"
-        if not message.get("tool_calls") and not (message["content"] or "").strip():
+        if not message.get("tool_calls") and not text_of(message).strip():
             return f"an empty {role} message"
         for each in message.get("tool_calls", ()):
             function = each["function"]
@@ -154,6 +174,10 @@ class _Exchange(BaseHTTPRequestHandler):
         length = int(self.headers["Content-Length"])
         if len(data := self.rfile.read(length)) < length:
             return  # The test killed the sender.
+        if self.path == "/v1/audio/transcriptions":
+            self.server.recordings.append(form_fields(self.headers, data))
+            self.server.transcriber(self)
+            return
         self.body = json.loads(data)
         self.server.requests.append(self.body)
         self.server.keys.append(self.headers["Authorization"])
@@ -189,6 +213,7 @@ class Model(ThreadingHTTPServer):
         self.scripts, self.requests, self.keys, self.refused = {}, [], [], []
         self.listing = [{"id": "one"}]
         self.key = None
+        self.recordings, self.transcriber = [], fail(404)
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -201,14 +226,14 @@ class Model(ThreadingHTTPServer):
         for message in reversed(messages):
             replies += message["role"] == "assistant"
             for keyword, moves in self.scripts.items():
-                if message["role"] == "user" and keyword in message["content"]:
+                if message["role"] == "user" and keyword in text_of(message):
                     return moves[min(replies, len(moves) - 1)]
-            if message["role"] == "user" and not message["content"].startswith(("[Crew]", "Also")):
+            if message["role"] == "user" and not text_of(message).startswith(("[Crew]", "Also")):
                 break
         return say("Hello.")
 
     def asked(self, keyword):
-        return [body for body in self.requests if keyword in body["messages"][1]["content"]]
+        return [body for body in self.requests if keyword in text_of(body["messages"][1])]
 
     def results(self):
         """The tool results in the latest request."""
