@@ -56,5 +56,6 @@ def save(agent: Agent, name: str, data: bytes) -> str:
 
 def safe_name(name: str) -> str:
     base = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1])
-    path = Path(re.sub(r"[^\w.-]+", "_", base).lstrip("._-") or "file")
+    kept = (c if c in ".-" or unicodedata.category(c)[0] in "LMN" else " " for c in base)
+    path = Path("_".join("".join(kept).split()).lstrip("._-") or "file")
     return path.stem.encode()[:120].decode(errors="ignore") + path.suffix[:12]

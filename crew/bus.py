@@ -43,6 +43,9 @@ class Bus:
         with self._changed:
             self._publish(drafts=self._other_than(step))
 
+    def text_of(self, step: str) -> str:
+        return next((draft.text for draft in self.snapshot.drafts if draft.step == step), "")
+
     def close(self) -> None:
         with self._changed:
             self._publish(closed=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +15,8 @@ from crew.db.tables import Run
 from crew.errors import BadInput, ChangedMeanwhile, ConfigError, Conflict, NotFound, TooLarge
 from crew.files import make_folder, read_text, storable, write_file
 from crew.home import home
-from crew.text import t
+from crew.secrets import redact
+from crew.text import t, visible
 
 LARGEST_FILE = 200_000
 _saving = threading.Lock()
@@ -34,6 +36,11 @@ class Editable:
         """The text, and the version to give back with an edit of it."""
         version = self.version()  # First, so that an edit between the two reads is a conflict.
         return read_text(self.path), version
+
+    def is_locked(self) -> bool:
+        """The page shows a stand-in for a secret or a control character, and would save that."""
+        text = read_text(self.path)
+        return visible(redact(text)) != text
 
     def save(self, text: str, version: str) -> None:
         if len(text) > LARGEST_FILE:
@@ -77,16 +84,18 @@ class Editable:
         return hashlib.sha256(self._bytes()).hexdigest()[:16]
 
 
-def add_agent(agent_id: str, description: str) -> None:
+def add_agent(name: str, description: str) -> str:
+    """Returns the new agent's id, which is its name in the form of a folder's."""
+    name = " ".join(unicodedata.normalize("NFC", storable(name)).split())
+    agent_id = name.lower().replace(" ", "-")
     if not agents.AGENT_ID.fullmatch(agent_id):
-        raise BadInput(
-            t("Name an agent with up to 64 letters, digits, - and _, such as researcher.")
-        )
+        raise BadInput(t("Name an agent with up to 64 letters, digits, spaces, - and _."))
+    settings = {"name": name, "description": " ".join(storable(description).split())[:500]}
     with _saving:
-        if agent_id.lower() in map(str.lower, agents.agent_ids()):
+        if agent_id in map(str.lower, agents.agent_ids()):
             raise Conflict(t("There is already an agent called {id}.", id=agent_id))
-        text = with_changes("", {"description": " ".join(storable(description).split())[:500]})
-        write_file(home.agents / agent_id / "agent.yaml", text.encode())
+        write_file(home.agents / agent_id / "agent.yaml", with_changes("", settings).encode())
+    return agent_id
 
 
 def delete_agent(agent_id: str) -> Path:

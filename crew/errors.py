@@ -56,7 +56,7 @@ class StorageUnavailable(CrewError):
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else all of them."""
-    known = sorted(choices)
+    known = sorted(set(choices))
     if near := get_close_matches(word.lower(), known, n=1):
         return f"Did you mean '{near[0]}'?"
     return f"Choose from: {', '.join(known)}." if known else "There are none to choose from."

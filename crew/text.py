@@ -1,6 +1,7 @@
 """Fixed text for the owner. The English is written in place, and is the key in each catalog."""
 
 import re
+import unicodedata
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -48,6 +49,16 @@ def excerpt(text: str, length: int = 80) -> str:
 def visible(text: str) -> str:
     """Spells out the characters that could hide or reorder what is on the screen."""
     return _HIDING.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def exact(text: str) -> str:
+    """For what is to be approved: also spells out whatever is invisible or poses as a space."""
+
+    def spelled(match: re.Match[str]) -> str:
+        is_hidden = unicodedata.category(match[0]) in ("Cf", "Zs", "Zl", "Zp")
+        return match[0].encode("unicode_escape").decode() if is_hidden else match[0]
+
+    return re.sub(r"[^\x00-\x7f]", spelled, visible(text))
 
 
 def status_word(status: str) -> str:

@@ -37,12 +37,15 @@ def _stream(conversation: str | None) -> Iterator[str]:
         yield ""
         seen, sent_at = Snapshot(commits=-1), 0.0
         while not (current := bus.wait(seen, HEARTBEAT_SECONDS)).closed:
+            began = time.monotonic()
             news = "".join(_news(seen, current, conversation))
+            rendering = time.monotonic() - began
             if news or time.monotonic() > sent_at + HEARTBEAT_SECONDS / 2:
                 yield news or _event("alive", {})
                 sent_at = time.monotonic()
             seen = current
-            time.sleep(PAUSE_SECONDS)  # A burst of changes becomes one event.
+            # A burst of changes becomes one event, and a long draft cannot take over the process.
+            time.sleep(min(PAUSE_SECONDS + rendering * 4, HEARTBEAT_SECONDS))
     finally:
         _streams.release()
 

@@ -81,12 +81,12 @@ def error_json(code: str, message: str) -> str:
 def raw_body(largest: int = LARGEST_BODY) -> bytes:
     """Reads the stream itself: cheroot has undone any chunking, and Bottle would try again."""
     stream = bottle.request.environ["wsgi.input"]
-    if (
-        bottle.request.content_length <= largest
-        and len(data := stream.read(largest + 1)) <= largest
-    ):
-        return bytes(data)
-    raise TooLarge(t("That is over the limit of {n} MB. Send less.", n=largest // 1_000_000))
+    promised = bottle.request.content_length
+    if promised > largest or len(data := stream.read(largest + 1)) > largest:
+        raise TooLarge(t("That is over the limit of {n} MB. Send less.", n=largest // 1_000_000))
+    if len(data) < promised:
+        raise BadInput("The connection dropped before the whole request arrived. Send it again.")
+    return bytes(data)
 
 
 def drain_body() -> None:

@@ -14,6 +14,7 @@ _PATHS = {
     "down": "M10 4v12M5 11l5 5 5-5",
     "close": "M5 5l10 10M15 5L5 15",
     "stop": "M6 6h8v8H6z",
+    "copy": "M7 7h10v10H7zM13 4V3H3v10h1",
     "file": "M5 2h6l4 4v12H5zM11 2v4h4",
     "attach": "M14 6v7a4 4 0 01-8 0V5a2.5 2.5 0 015 0v8a1 1 0 01-2 0V7",
     "tool": "M4 6l4 4-4 4M10 15h6",

@@ -5,11 +5,13 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
+from linkify_it import LinkifyIt
 from markdown_it.token import Token
 
 from crew.markdown import Parser
 from crew.secrets import mask
-from crew.text import visible
+from crew.text import language, t, visible
+from web.icons import icon
 
 LONGEST_PARSED = 60_000
 
@@ -29,16 +31,30 @@ def _image(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     return f"{_link_to(address)}{escape(tokens[at].content or address)}</a>"
 
 
+def _fence(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+    code = f"<pre><code>{escape(tokens[at].content)}</code></pre>"
+    return f'<div class="copyable">{code}{copy_button()}</div>'
+
+
+def copy_button() -> str:
+    return f'<button class="plain copy" aria-label="{escape(t("Copy"))}">{icon("copy")}</button>'
+
+
 def _cell_open(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     # The page's policy forbids the style attribute that would carry the alignment.
     side = str(tokens[at].attrs.get("style", "")).removeprefix("text-align:")
     return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
 
 
-_parser = Parser()
+_parser = Parser().enable("linkify")
+_parser.options["linkify"] = True
+_parser.linkify = LinkifyIt(
+    options={"fuzzy_link": False, "fuzzy_email": False}
+)  # Or notes.md would be a link.
 for _name, _rule in {
     "link_open": _link_open,
     "image": _image,
+    "fence": _fence,
     "th_open": _cell_open,
     "td_open": _cell_open,
 }.items():
@@ -53,7 +69,7 @@ def as_text(text: str) -> str:
 def markdown(text: str) -> str:
     if len(text) > LONGEST_PARSED:
         return f'<p class="verbatim">{as_text(text)}</p>'
-    return _rendered(_showable(text))
+    return _rendered(_showable(text), language.get())
 
 
 def _showable(text: str) -> str:
@@ -61,5 +77,5 @@ def _showable(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _rendered(text: str) -> str:
-    return str(_parser.render(text))
+def _rendered(text: str, in_language: str) -> str:
+    return visible(_parser.render(text))  # Again, since an entity can spell a hidden character.

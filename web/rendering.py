@@ -11,12 +11,13 @@ import bottle
 from crew import clock
 from crew.check import check_home
 from crew.config.settings import config
-from crew.db.tables import Approval, Conversation
+from crew.db.connection import database
+from crew.db.tables import Approval, Conversation, Run
 from crew.secrets import known_secrets
 from crew.text import duration, language, money, status_word, t
 from tasks import inspection
 from web.icons import icon
-from web.markdown import as_text, markdown
+from web.markdown import as_text, copy_button, markdown
 from workflows import approvals
 from workflows.telegram.polling import health as telegram
 
@@ -47,10 +48,25 @@ def page(name: str, section: str, title: str, **values: Any) -> str:
         "approvals": pending_count(),
         "stuck": inspection.stuck_count(),
         "conversations": Conversation.where(latest, CONVERSATIONS_IN_SIDEBAR),
+        "busy": _busy_conversations(),
         "problems": check_home().errors + _telegram_trouble(section),
         "path": bottle.request.path,
     }
     return render(name, section=section, title=title, frame=frame, **values)
+
+
+def _busy_conversations() -> dict[int, str]:
+    """For the latest turns at work: whether each is running, or waits for the owner."""
+    at_work = Run.where("status = 'running' AND parent_id IS NULL ORDER BY id DESC LIMIT 30")
+    asking = "status = 'waiting' AND kind = 'approval_wait' AND scope >= ?"
+    oldest = at_work[-1].id if at_work else 2**62
+    trees = {
+        scope
+        for (scope,) in database.execute_sql(
+            f"SELECT scope FROM step WHERE {asking}", [oldest]
+        ).fetchall()
+    }
+    return {run.conversation_id: "waiting" if run.id in trees else "running" for run in at_work}
 
 
 def _telegram_trouble(section: str) -> list[str]:
@@ -105,5 +121,17 @@ def badge(status: str) -> str:
 
 _HELPERS = {
     helper.__name__: helper
-    for helper in (t, money, duration, markdown, icon, address, when, span, status_word, badge)
+    for helper in (
+        t,
+        money,
+        duration,
+        markdown,
+        copy_button,
+        icon,
+        address,
+        when,
+        span,
+        status_word,
+        badge,
+    )
 }

@@ -8,6 +8,7 @@ from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.db.tables import Call, Message, Run
 from crew.errors import BadInput, Conflict, NeedsConfirmation, Superseded
+from crew.text import t
 from tasks import control
 from tasks.table import Step
 from workflows import limits, rounds, runs
@@ -90,9 +91,11 @@ def resume(run_ref: str, steps: int | None = None, usd: float | None = None) -> 
 
 def _reopen(run: Run) -> None:
     if obstacle := runs.obstacle_to_reopening(run):
-        raise Superseded(f"{run.ref} is superseded: {obstacle}. Ask again in a new message.")
+        raise Superseded(
+            t("{run} is superseded: {why}. Ask again in a new message.", run=run.ref, why=obstacle)
+        )
     if not run.ended:
-        raise Conflict(f"{run.ref} is still at work. Wait for it to end, or cancel it.")
+        raise Conflict(t("{run} is still at work. Wait for it to end, or cancel it.", run=run.ref))
     cleared = dict.fromkeys(("reason", "detail", "reply", "ended_at", "route", "last_call"))
     run.change(status="running", holds_conversation=True, repeats=0, **cleared)
 

@@ -11,6 +11,7 @@ from crew.errors import BadInput, InboundBusy, TooLarge
 from crew.files import storable
 from crew.secrets import redact
 from crew.text import excerpt, t
+from crew.workspace import without_file_lines
 from tasks.steps import Wait
 from tasks.table import Step
 from workflows import runs
@@ -42,7 +43,8 @@ def start_turn(
         raise BadInput(t("The message is empty. Write what you want done."))
     if len(text) > LONGEST_MESSAGE:
         raise TooLarge(f"A message holds at most {LONGEST_MESSAGE:,} characters. Send a file.")
-    title = excerpt(redact(text[:2000]))
+    start = redact(text[:2000])
+    title = excerpt(without_file_lines(start).strip() or start.replace("FILE: inbox/", ""))
     with transaction():
         if request_id and (earlier := Inbox.first("request_id = ?", request_id)):
             return Run.load(earlier.run_id)

@@ -4,10 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 from crew import agents, clock
+from crew.bus import bus
 from crew.config.settings import config
 from crew.db.connection import after_commit
-from crew.db.tables import Approval, Call, Conversation, Run
+from crew.db.tables import Approval, Call, Conversation, Message, Run
 from crew.errors import CrewError
+from crew.files import storable
+from crew.text import t
 from crew.tools.commands import Command
 from tasks import control
 from tasks.steps import on_failure
@@ -87,12 +90,12 @@ def fail(step: Step, why: str) -> None:
 
 def obstacle_to_reopening(run: Run) -> str | None:
     if run.status == "cancelled":
-        return "it was cancelled"
+        return t("it was cancelled")
     if run.parent_id:
-        return f"its parent {Run.ref_of(run.parent_id)} has already been told how it ended"
+        return t("its parent has already been told how it ended")
     later = "conversation_id = ? AND id > ? AND (started_at IS NOT NULL OR status = 'queued')"
     if newer := Run.first(later, run.conversation_id, run.id):
-        return f"its conversation has moved on to run {newer.ref}"
+        return t("its conversation has moved on to run {run}", run=newer.ref)
     return None
 
 
@@ -127,6 +130,9 @@ def call_of(step: Step) -> Call | None:
 def _stop_everything(run: Run, because: str) -> None:
     for step in control.unfinished_steps(run.id):
         control.cancel(step)
+        if words := bus.text_of(step.ref):  # The owner was reading this. The model never gets it.
+            said = {"conversation_id": run.conversation_id, "run_id": run.id}
+            Message.add(role="partial", text=storable(words), **said)
     for approval in Approval.where("status = 'pending' AND run_id = ?", run.id):
         approval.change(status="cancelled", decided_at=clock.now())
         outbox.outcome(approval)

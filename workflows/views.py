@@ -8,7 +8,7 @@ from crew.db.connection import snapshot
 from crew.db.tables import Approval, Call, Conversation, Message, Run, Spend
 from crew.errors import BadInput, suggest
 from crew.secrets import redact
-from crew.text import t
+from crew.text import exact, t
 from tasks import control, inspection
 from tasks.table import Step
 from workflows import approvals, runs
@@ -133,10 +133,14 @@ def approval_view(approval: Approval) -> View:
     return redact(view)
 
 
-def arguments_of(call: Call) -> list[tuple[str, str]]:
+def arguments_of(arguments: dict[str, Any]) -> list[tuple[str, str]]:
+    """A call's arguments as text, with nothing in them hidden but secrets."""
     return [
-        (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-        for name, value in call.arguments.items()
+        (
+            exact(name),
+            exact(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)),
+        )
+        for name, value in redact(arguments).items()
     ]
 
 

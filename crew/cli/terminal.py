@@ -11,6 +11,7 @@ import click
 
 from crew.secrets import redact
 from crew.text import visible
+from workflows.views import arguments_of
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -58,8 +59,7 @@ def approval_text(approval: dict[str, Any]) -> str:
     lines = [
         f"{approval['id']}: {approval['agent']} wants to use {approval['tool']}. {approval['why']}"
     ]
-    for name, value in arguments.items():
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    for name, text in arguments_of(arguments):
         lines.append(f"  {name}: " + text.replace("\n", "\n    | "))
     return "\n".join(lines)
 

@@ -1,7 +1,11 @@
 """Changing some keys of a settings file while keeping the owner's comments and layout."""
 
 import io
+import json
+from itertools import pairwise, starmap
 from typing import Any
+
+import yaml
 
 from crew.config.settings import parse_config
 from crew.files import read_text, write_file
@@ -10,6 +14,17 @@ from crew.home import home
 
 def with_changes(text: str, changes: dict[str, Any]) -> str:
     """Sets each key. A dict is merged into the section that is there."""
+    for key, value in changes.items():
+        at, leaf = [key], value
+        while isinstance(leaf, dict) and len(leaf) == 1:
+            [(inner, leaf)] = leaf.items()
+            at.append(inner)
+        listed = _lines_of_list(text, at) if leaf and isinstance(leaf, list) else None
+        text = _relisted(text, listed, leaf) if listed else _round_trip(text, {key: value})
+    return text
+
+
+def _round_trip(text: str, changes: dict[str, Any]) -> str:
     from ruamel.yaml import YAML  # Slow to import, and seldom needed.
 
     editor = YAML()
@@ -32,17 +47,35 @@ def _merge(section: dict[str, Any], changes: dict[str, Any]) -> None:
         if isinstance(value, dict) and isinstance(present, dict):
             _merge(present, value)
         elif isinstance(value, list) and isinstance(present, list):
-            _refill(present, value)
+            present[:] = value
         else:
             section[key] = value
 
 
-def _refill(items: list[Any], wanted: list[Any]) -> None:
-    """Reorders in place, so that the comment beside an item moves with it."""
-    items.extend([item for item in wanted if item not in items])
-    items.sort(key=lambda item: wanted.index(item) if item in wanted else -1)
-    for unwanted in [item for item in items if item not in wanted]:
-        items.remove(unwanted)
+def _lines_of_list(text: str, at: list[str]) -> list[tuple[str, range]] | None:
+    """Each item of a dashed list, with its lines: the comments above it, and its own."""
+    try:
+        node, key = yaml.compose(text, yaml.SafeLoader), None
+    except yaml.YAMLError:
+        return None
+    for name in at:
+        pairs = node.value if isinstance(node, yaml.MappingNode) else ()
+        key, node = next((pair for pair in pairs if pair[0].value == name), (None, None))
+    if key is None or not isinstance(node, yaml.SequenceNode) or node.flow_style:
+        return None
+    ends = [key.start_mark.line + 1, *(item.start_mark.line + 1 for item in node.value)]
+    spans = starmap(range, pairwise(ends))
+    return [(str(item.value), span) for item, span in zip(node.value, spans, strict=True)]
+
+
+def _relisted(text: str, listed: list[tuple[str, range]], wanted: list[Any]) -> str:
+    """Moves whole lines. A round trip would tie each comment to the item before it."""
+    lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
+    written = {value: "".join(lines[span.start : span.stop]) for value, span in listed}
+    first, last = listed[0][1], listed[-1][1]
+    indent = lines[last[-1]].partition("-")[0]
+    items = (written.get(str(item), f"{indent}- {json.dumps(item)}\n") for item in wanted)
+    return "".join([*lines[: first.start], *items, *lines[last.stop :]])
 
 
 def change_config(changes: dict[str, Any]) -> None:

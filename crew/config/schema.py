@@ -111,6 +111,7 @@ def _host(name: str) -> str:
 Many = Annotated[list[T], BeforeValidator(_listed)]
 Names = Annotated[list[T], BeforeValidator(_names)]
 Section = Annotated[T, BeforeValidator(_section)]
+Maybe = Annotated[T | None, BeforeValidator(lambda value: value or None)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
@@ -125,7 +126,7 @@ class Strict(BaseModel):
 
 class Provider(Strict):
     base_url: Url
-    api_key_env: VariableName | None = None
+    api_key_env: Maybe[VariableName] = None
 
 
 class Price(Strict):
@@ -163,10 +164,10 @@ class Config(Shared):
     providers: dict[str, Provider] = Field(default={}, validate_default=True)
     prices: Section[dict[Route, Price]] = {}
     vision_routes: Names[Route] = []
-    transcription_route: Route | None = None
+    transcription_route: Maybe[Route] = None
     whisper_model: str = "base"
     model_timeout_seconds: Seconds = 300
-    timezone: Annotated[str, AfterValidator(_zone)] | None = None
+    timezone: Maybe[Annotated[str, AfterValidator(_zone)]] = None
     language: Literal["en", "vi"] = "en"
     workers: Annotated[int, Field(ge=1, le=256)] = 16
     daily_cost_cap_usd: Cap = 5
@@ -186,11 +187,6 @@ class Config(Shared):
             built_in = BUILT_IN_PROVIDERS.get(name, {})
             providers[name] = built_in | fields if isinstance(fields, dict) else fields
         return providers
-
-    @field_validator("timezone", "transcription_route", mode="before")
-    @classmethod
-    def _empty_is_not_set(cls, value: Any) -> Any:
-        return value or None
 
     @property
     def zone(self) -> tzinfo:

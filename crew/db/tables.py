@@ -92,7 +92,7 @@ class Message(Table):
     prefix = "m"
     conversation_id = IntegerField()
     run_id = IntegerField()
-    # user, assistant, or note, which only the owner sees.
+    # user or assistant; only the owner sees a note, or the partial answer of a stopped turn.
     role = TextField()
     text = TextField()
     route = TextField(null=True)

@@ -142,7 +142,10 @@ def routes_for(at: Endpoint, names: Iterable[str]) -> list[str]:
 
 def save(at: Endpoint, routes: list[str], vision_routes: list[str]) -> None:
     changes: dict[str, Any] = {}
-    provider = {"base_url": at.base_url} | ({"api_key_env": at.key_name} if at.key else {})
+    provider: dict[str, str | None] = {"base_url": at.base_url}
+    earlier = config().providers.get(at.provider)
+    if at.key or (earlier and earlier.api_key_env):  # An earlier address's key must not follow.
+        provider["api_key_env"] = at.key_name if at.key else None
     if provider != BUILT_IN_PROVIDERS.get(at.provider):
         changes["providers"] = {at.provider: provider}
     changes["routes"] = routes

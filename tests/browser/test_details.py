@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.helpers import box, button, go_to, log_in, send
 from tests.support.crew import until
-from tests.support.model import Hold, call, say, use
+from tests.support.model import Hold, call, delta_event, echo, events, say, use
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -52,19 +52,25 @@ def test_a_double_click_or_a_resend_after_a_dropped_connection_is_one_turn(deskt
 
 
 def test_steer_stop_and_the_autonomous_switch(desktop, server, model):
-    model.script("work", first := Hold(use(call("shell_run", command="touch ran"))), last := Hold())
+    model.script(
+        "work",
+        first := Hold(use(call("shell_run", command="touch ran"))),
+        events(delta_event({"content": "Half a thought"}), last := Hold()),
+    )
     log_in(desktop, server)
     send(desktop, "work")
     expect(button(desktop, "Stop")).to_be_visible()
     send(desktop, "Also hurry", "Steer")
-    expect(desktop.locator(".unread")).to_contain_text("Joins this turn")
+    expect(desktop.get_by_text("Joins this turn")).to_be_visible()
     desktop.get_by_role("switch").click()
     expect(desktop.get_by_role("switch")).to_be_checked()
     first.release()
     until(lambda: last.arrivals)
     assert server.file("ran").exists()
     assert model.requests[-1]["messages"][-1]["content"].startswith("Also hurry")
+    expect(desktop.locator(".draft")).to_have_text("Half a thought")
     button(desktop, "Stop").click()
+    expect(desktop.locator(".message.partial")).to_have_text("Half a thought")
     expect(desktop.locator(".notice")).to_contain_text("Cancelled by the owner.")
 
 
@@ -79,7 +85,9 @@ def test_files_go_in_and_out(desktop, server, model, tmp_path):
     )
     expect(desktop.get_by_role("alert")).to_contain_text("big.bin is over the limit of 20 MB")
     expect(desktop.locator(".attached li[data-path]")).to_have_count(1)
+    desktop.reload()
     send(desktop, "look")
+    expect(desktop.locator(".chat-head h1")).to_have_text("look")
     expect(desktop.locator(".message.user img")).to_have_js_property("naturalWidth", 1)
     with desktop.expect_download() as download:
         desktop.get_by_role("link", name="report.html").click()
@@ -91,7 +99,7 @@ def test_files_go_in_and_out(desktop, server, model, tmp_path):
 def test_editing_the_crew(desktop, server):
     log_in(desktop, server)
     go_to(desktop, "Crew")
-    desktop.get_by_label("Name of the new agent").fill("scribe")
+    desktop.get_by_label("Name of the new agent").fill("Scribe")
     button(desktop, "Add agent").click()
     desktop.get_by_role("textbox", name="AGENTS.md").fill("\nTake minutes.")
     desktop.keyboard.press("Control+s")
@@ -118,6 +126,38 @@ def test_editing_the_crew(desktop, server):
     expect(desktop.get_by_text("in the trash folder")).to_be_visible()
     [trashed] = server.home.glob("trash/scribe-*/AGENTS.md")
     assert trashed.read_text() == "\nTake minutes."
+
+
+def test_a_stray_click_decides_nothing(page, server, model):
+    model.script("work", use(*(call("shell_run", command=f"echo {n}") for n in range(3))))
+    server.turn("work", "waiting")
+    log_in(page, server, "/approvals")
+    spot = button(page, "Approve").first.bounding_box()
+    page.mouse.click(spot["x"] + 5, spot["y"] + 5)
+    expect(page.locator(".approval")).to_have_count(2)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    if button(page, "Menu").is_visible():
+        button(page, "Deny").first.hover()
+        spot = button(page, "Deny").first.bounding_box()
+        button(page, "Menu").tap()
+        page.touchscreen.tap(spot["x"] + spot["width"] - 5, spot["y"] + 5)
+        expect(page.locator("#sidebar")).to_be_hidden()
+    page.reload()
+    assert [approval["id"] for approval in server.approvals()] == ["a2", "a3"]
+
+
+def test_the_message_box_answers_an_open_question_and_a_reply_can_be_copied(desktop, server, model):
+    model.script("ask", use(call("ask_user", question="Tea or coffee?")), echo)
+    desktop.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    log_in(desktop, server)
+    send(desktop, "ask")
+    expect(button(desktop, "Send answer")).to_be_visible()
+    send(desktop, "**tea**", "Send answer")
+    expect(desktop.locator(".bubble")).to_have_text(["ask", "**tea**"])
+    button(desktop, "Copy").click()
+    assert desktop.evaluate("navigator.clipboard.readText()") == "The owner answered: **tea**"
+    assert len(server.get("runs")["runs"]) == 1
 
 
 def test_thirty_tabs_leave_approvals_and_the_api_answering(desktop, server, model):

@@ -95,7 +95,7 @@ def test_a_kill_in_mid_turn_with_the_tab_open(page, crew, model):
     expect(page.get_by_text("Lost words")).to_have_count(0)
     expect(box(page)).to_have_value("typed while it was down")
     assert page.evaluate("window.neverReloaded")
-    page.get_by_role("link", name="steps").click()
+    page.get_by_role("link", name="Show the steps").click()
     expect(page.locator("#s1 .facts")).to_contain_text(re.compile(r"restart\s+×2"))
 
 
@@ -112,7 +112,7 @@ def test_unsticking_a_failed_step(page, server, model):
     button(rows.first, "Retry").click()
     expect(rows.locator(".badge")).to_have_text(["waiting"])
     assert server.wait(failed["id"])["reply"] == "Paid up."
-    button(rows.first, "Cancel").click()
+    button(rows.first, "Cancel turn").click()
     expect(page.get_by_text("Every turn has ended.")).to_be_visible()
 
 
@@ -128,6 +128,6 @@ def test_a_childs_question_and_a_halt_are_handled_in_the_chat(page, server, mode
     button(page, "coffee").click()
     button(page, "Continue").click()
     expect(page.locator(".message .prose")).to_contain_text("The owner answered: coffee")
-    page.get_by_role("link", name=re.compile("· steps")).click()
+    page.locator(".stamp a").click()
     page.locator(".depth-1 .step").last.click()
     expect(page.locator(".step-detail")).to_contain_text("ask_user: The owner answered: coffee")

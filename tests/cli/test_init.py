@@ -59,6 +59,15 @@ def test_init_with_a_local_server_keeps_only_routes_that_call_tools(crew, model)
     }
 
 
+def test_a_new_address_does_not_get_the_old_ones_key(crew, model):
+    crew.configure(providers={"local": {"base_url": "http://127.0.0.1:1/v1", "api_key_env": "OLD"}})
+    crew.write("env", "OLD=old-servers-key")
+    model.script("confirm_setup", CONFIRMS)
+    crew.cli("init", "--yes", "--url", model.url)
+    crew.cli("ask", "hi")
+    assert set(model.keys) == {None}
+
+
 def test_check_contacts_nothing_unless_told_to(crew, model):
     assert "is in order" in crew.cli("check").stdout
     assert model.requests == []

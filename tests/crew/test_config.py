@@ -133,13 +133,20 @@ def test_check_names_what_is_missing_broken_or_not_enforced(home):
     assert "no sandbox" in check_home().errors[0]
 
 
-def test_changing_the_config_keeps_the_owners_comments(home):
-    text = "# mine\nroutes:\n  - ollama:a  # fast\n  - ollama:b  # good\nworkers: 3  # few\n"
-    write(home / "config.yaml", text)
-    change_config({"routes": ["ollama:b", "ollama:a"]})
-    assert (home / "config.yaml").read_text() == (
-        "# mine\nroutes:\n  - ollama:b  # good\n  - ollama:a  # fast\nworkers: 3  # few\n"
-    )
+def test_changing_the_config_keeps_each_comment_with_what_it_is_about(home):
+    first, second = "  # cheap\n  - ollama:a  # fast\n", "  # for outages\n  - ollama:b\n"
+    rest = "\n# Never raise this.\nworkers: 3  # few\n"
+    write(home / "config.yaml", f"# mine\nroutes:\n{first}{second}{rest}")
+    for routes, listed in (
+        (["ollama:b", "ollama:a"], second + first),
+        (["ollama:b", "ollama:c"], second + '  - "ollama:c"\n'),
+    ):
+        change_config({"routes": routes})
+        assert (home / "config.yaml").read_text() == f"# mine\nroutes:\n{listed}{rest}"
+    write(home / "config.yaml", f"routes: [ollama:a]  # mine\n{rest}")
+    change_config({"routes": ["ollama:b"], "telegram": {"allow": [1]}})
+    assert config().routes == ["ollama:b"]
+    assert "# mine\n" + rest in (home / "config.yaml").read_text()
 
 
 @pytest.mark.parametrize("pasted", ["  sk-abc123 ", "\u200bsk-abc\u200d123\u00a0", "“sk-abc123”"])

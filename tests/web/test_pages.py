@@ -1,6 +1,7 @@
 """What the pages do that needs no browser to see."""
 
 import re
+import socket
 from contextlib import ExitStack
 
 import pytest
@@ -76,17 +77,39 @@ def test_text_from_models_tools_and_files_stays_text_on_every_page(server, model
         assert "&lt;img src=x" in html, path
         assert not re.search("<img src=x|sk-never-shown|\u202e", html), path
     assert "readonly" in owner("/crew/helper/SOUL.md")
+    version = re.search(r'name="version" value="(\w+)"', owner("/crew/helper/SOUL.md"))[1]
+    assert "holds a secret" in owner("/crew/helper/SOUL.md", 400, text="[secret]", version=version)
     policy = server.http.get(server.url).headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy and "unsafe" not in policy
+
+
+def test_a_card_hides_no_character_and_no_replaced_file(server, model, owner):
+    server.put("big.bin", b"\0" * 5000)
+    sly = call("shell_run", command="echo \\\r\ntouch x; cp \u200f1\u00a02")
+    model.script("go", use(sly, call("workspace_write", path="big.bin", content="tiny")))
+    server.turn("go", "waiting")
+    for shown in (owner("/approvals"), server.cli("approvals").stdout):
+        assert "echo \\\\r\n" in shown and r"cp \u200f1\xa02" in shown
+    assert "replaces an existing file of 5,000 bytes" in owner("/approvals")
+
+
+def test_a_request_cut_off_half_way_changes_nothing(server):
+    host, body = server.url.removeprefix("http://"), "request_id=once&text=the+first+half"
+    head = f"POST /chats HTTP/1.1\r\nHost: {host}\r\nAuthorization: Bearer {server.token}\r\n"
+    with socket.create_connection(host.split(":")) as connection:
+        connection.sendall(f"{head}Content-Length: 5000\r\n\r\n{body}".encode())
+        connection.shutdown(socket.SHUT_WR)
+        assert connection.recv(100).startswith(b"HTTP/1.1 400")
+    assert server.get("runs")["runs"] == []
 
 
 def test_markdown_loads_nothing_and_links_only_to_the_web():
     html = markdown(
         "![pixel](https://t.example/p.png) [a](javascript:alert(1)) [b](/logout) <script>x</script>"
-        "\n\n| n |\n|--:|\n| 1 |"
+        "\n\n| n |\n|--:|\n| 1 |\n\nnotes.md &#x202e; https://a.example/_b_"
     )
-    assert re.findall(r'href="(.*?)"', html) == ["https://t.example/p.png"]
-    assert not re.search("<img|<script|style=", html)
+    assert re.findall(r'href="(.*?)"', html) == ["https://t.example/p.png", "https://a.example/_b_"]
+    assert not re.search("<img|<script|style=|\u202e", html)
 
 
 def test_only_plain_images_are_served_inline_and_only_from_the_workspace(server, owner, tmp_path):

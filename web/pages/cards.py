@@ -1,17 +1,21 @@
 """What an approval card shows: who asks, for what, and exactly what would happen."""
 
 import difflib
+from dataclasses import dataclass
 from functools import lru_cache
 
 from crew import agents, clock, workspace
 from crew.db.tables import Approval, Call, Run
 from crew.errors import CrewError
+from crew.secrets import redact
+from crew.text import exact
 from crew.tools.base import ToolError
 from crew.tools.files import edited, text_of
 from workflows.explain import call_subject
 from workflows.views import arguments_of, why_it_asks
 
-MOST_LINES_COMPARED = 3000
+MOST_LINES_COMPARED = 1500  # Comparing takes time in proportion to the square of this.
+MOST_LINES_SHOWN = 4000
 _LINE_KINDS = {"+": "added", "-": "removed", "@": "place", " ": "same"}
 
 
@@ -31,28 +35,36 @@ class ApprovalCard:
 
     @property
     def arguments(self) -> list[tuple[str, str]]:
-        return arguments_of(self.call)
+        return arguments_of(self.call.arguments)
 
     @property
-    def diff(self) -> tuple[tuple[str, str], ...]:
-        """The change that a file tool would make to the file as it is now, as (kind, line)."""
-        given = self.call.arguments
+    def change(self) -> "Change":
+        """What a file tool would do to the file as it is now."""
+        given, size = self.call.arguments, None
         if self.call.tool not in ("workspace_write", "workspace_edit"):
-            return ()
+            return Change()
         try:
             target = workspace.resolve(agents.agent(self.run.agent), given["path"])
+            size = target.stat().st_size if target.is_file() and "content" in given else None
             before = text_of(target, given["path"]) if target.exists() else ""
             after = given["content"] if "content" in given else edited(before, **given)
         except (ToolError, CrewError, OSError):
-            return ()  # The arguments are shown instead.
-        too_long = max(before.count("\n"), after.count("\n")) > MOST_LINES_COMPARED
-        return () if too_long or len(before) + len(after) > 1_000_000 else _diff(before, after)
+            return Change(replaces_bytes=size)
+        too_large = len(before) + len(after) > 1_000_000
+        return Change(() if too_large else _diff(redact(before), redact(after)), size)
+
+
+@dataclass(frozen=True)
+class Change:
+    diff: tuple[tuple[str, str], ...] = ()  # (kind, line). Empty if they cannot be compared.
+    replaces_bytes: int | None = None
 
 
 @lru_cache(maxsize=32)
 def _diff(before: str, after: str) -> tuple[tuple[str, str], ...]:
-    def lines(text: str) -> list[str]:
-        return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-
-    changes = list(difflib.unified_diff(lines(before), lines(after), lineterm=""))[2:]
-    return tuple((_LINE_KINDS[line[0]], line) for line in changes)
+    ending = "\r\n" if "\r\n" in before and "\r\n" in after else "\n"
+    old, new = (text.removesuffix(ending).split(ending) if text else [] for text in (before, after))
+    if len(old) * len(new) > MOST_LINES_COMPARED**2 or len(old) + len(new) > MOST_LINES_SHOWN:
+        return ()
+    changes = list(difflib.unified_diff(old, new, lineterm=""))[2:]
+    return tuple((_LINE_KINDS[line[0]], exact(line)) for line in changes)

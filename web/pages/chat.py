@@ -11,7 +11,7 @@ from crew.text import t
 from web.http import Routes, form, query, whole_number
 from web.pages.thread import Thread
 from web.rendering import go_back, page, see_other
-from workflows import limits
+from workflows import approvals, limits
 from workflows.inbound import set_autonomous, start_turn
 
 PAGE_SIZE = 50
@@ -63,6 +63,9 @@ def show(ref: str) -> str:
 @routes.post("/chats/<ref>")
 def send(ref: str | None = None) -> str:
     fields = form()
+    if fields.get("answers") and not fields.get("files"):
+        approvals.decide(fields["answers"], None, fields.get("text"))
+        return go_back()
     attached = (f"FILE: {path}" for path in fields.get("files", "").split("\n") if path)
     autonomous = None
     if ref is None:  # Unless the switch was moved, the conversation follows its agent's setting.

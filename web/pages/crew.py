@@ -9,8 +9,7 @@ from crew.editing import Editable
 from crew.errors import BadInput
 from crew.home import home
 from crew.prompt import system_prompt
-from crew.secrets import redact
-from crew.text import t, visible
+from crew.text import t
 from crew.tools.registry import all_tools, held_tools
 from web.http import Routes, form, query
 from web.pages.chat import readable_agent
@@ -38,7 +37,7 @@ def show() -> str:
 @routes.post("/crew")
 def add() -> str:
     fields = form()
-    editing.add_agent(agent_id := fields.get("id", "").strip(), fields.get("description", ""))
+    agent_id = editing.add_agent(fields.get("id", ""), fields.get("description", ""))
     return see_other(f"/crew/{quote(agent_id)}/AGENTS.md")
 
 
@@ -87,12 +86,10 @@ def change_routes() -> str:
 
 def _editor(file: Editable) -> dict[str, Any]:
     text, version = file.read()
-    # The page would show a stand-in for these, and saving would then write the stand-in.
-    locked = visible(redact(text)) != text
     return {
         "text": text,
         "version": version,
-        "locked": locked,
+        "locked": file.is_locked(),
         "path": file.path,
         "saved": query("saved"),
     }
@@ -102,6 +99,13 @@ def _save(file: Editable, address: str) -> str:
     fields = form()
     if "text" not in fields:
         raise BadInput("The form has no text, so nothing was saved.")
+    if file.is_locked():
+        raise BadInput(
+            t(
+                "This file holds a secret or control characters, which the page does not show. "
+                "Change it in a text editor."
+            )
+        )
     file.save(fields["text"], fields.get("version", ""))
     return see_other(address, saved=file.version())
 

@@ -29,6 +29,7 @@ class Row:
     step: Step
     depth: int
     child: Run | None = None
+    steps_after: int = 0  # Of a child, that do not fit on this page.
 
     @cached_property
     def call(self) -> Call | None:
@@ -45,6 +46,12 @@ class Row:
             name = self.child.agent if self.child else self.call.tool
             return f"{name} {call_subject(self.call, 80)}"
         return str(self.step.output.get("route", ""))
+
+    @property
+    def status(self) -> str:
+        """A step can be done and its call have failed."""
+        ending = self.step.output.get("status") if self.step.status == "done" else None
+        return "failed" if ending == "error" else self.step.status
 
     @property
     def end(self) -> float:
@@ -82,9 +89,9 @@ class Row:
             exchange = views.model_exchange(self.step)
             return [("", exchange["input"])] if exchange["input"] else [], exchange["reply"]
         if "decision" in self.step.output:
-            return views.arguments_of(self.call), self.step.output["decision"]
+            return views.arguments_of(self.call.arguments), self.step.output["decision"]
         result = shorten(whole_result(self.call), LONGEST_OUTPUT_SHOWN, self.call.wire_id)
-        return views.arguments_of(self.call), result
+        return views.arguments_of(self.call.arguments), result
 
 
 @routes.get("/runs")
@@ -123,8 +130,15 @@ def show(ref: str) -> str:
 
 
 def _rows(run: Run, after: int, limit: int, depth: int) -> Iterator[Row]:
-    for step in Step.where("run_id = ? AND +id > ? ORDER BY +id LIMIT ?", run.id, after, limit):
+    steps = Step.where("run_id = ? AND +id > ? ORDER BY +id LIMIT ?", run.id, after, limit)
+    for step in steps:
         child = Run.load(step.state["child"]) if "child" in step.state else None
-        yield Row(step, depth, child)
+        is_cut = depth and step is steps[-1]
+        yield Row(
+            step,
+            depth,
+            child,
+            Step.count("run_id = ? AND id > ?", run.id, step.id) if is_cut else 0,
+        )
         if child:
             yield from _rows(child, 0, CHILD_STEPS_SHOWN, depth + 1)

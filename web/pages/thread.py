@@ -1,6 +1,7 @@
 """What a conversation shows: its messages, the cards of their calls, and how its turns stand."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 
 from crew import attachments, clock, workspace
@@ -35,7 +36,7 @@ class CallCard:
 
     @property
     def arguments(self) -> list[tuple[str, str]]:
-        return views.arguments_of(self.call)
+        return views.arguments_of(self.call.arguments)
 
     @property
     def status(self) -> str:
@@ -74,6 +75,7 @@ class Entry:
 class Thread:
     def __init__(self, conversation: Conversation, before: int) -> None:
         self._conversation = conversation
+        self._children = cache(_children_by_call)
         self.is_latest = not before
         newest = "conversation_id = ? AND id < ? ORDER BY id DESC LIMIT ?"
         rows = Message.where(newest, conversation.id, before or 2**62, MESSAGES_SHOWN + 1)
@@ -100,16 +102,28 @@ class Thread:
             Standing(self.busy, steps[0], explain_step(steps[0])) if self.busy and steps else None
         )
 
+    @property
+    def question(self) -> Approval | None:
+        """The question that the message box answers, if just one is open."""
+        asked = _asked_under(self.busy) if self.busy else []
+        questions = [each for each in asked if each.cause == "question"]
+        return questions[0] if len(questions) == 1 else None
+
     def draft_of(self, step: Step) -> str:
-        return next((draft.text for draft in bus.snapshot.drafts if draft.step == step.ref), "")
+        return bus.text_of(step.ref)
 
     def _entry(self, message: Message) -> Entry:
         text, names = (
             workspace.without_file_lines(message.text),
             workspace.files_named_in(message.text),
         )
-        cards = map(_card, Call.where("message_id = ? ORDER BY id", message.id))
+        calls = Call.where("message_id = ? ORDER BY id", message.id)
+        cards = (_card(call, self._child_of(call)) for call in calls)
         return Entry(message, text, [self._link(name) for name in names], list(cards))
+
+    def _child_of(self, call: Call) -> Run | None:
+        child_id = self._children(call.run_id).get(call.id) if call.tool == "delegate" else None
+        return Run.load(child_id) if child_id else None
 
     def _link(self, name: str) -> FileLink:
         try:
@@ -118,9 +132,9 @@ class Thread:
             return FileLink(name, None)
 
 
-def _card(call: Call) -> CallCard:
+def _card(call: Call, child: Run | None) -> CallCard:
     approval = Approval.first("call_id = ? ORDER BY id DESC", call.id)
-    card = CallCard(call, approval, _child_of(call) if call.tool == "delegate" else None)
+    card = CallCard(call, approval, child)
     if approval and approval.status == "pending":
         card.asking = [ApprovalCard(approval)]
     elif card.child and not card.child.ended:
@@ -128,10 +142,9 @@ def _card(call: Call) -> CallCard:
     return card
 
 
-def _child_of(call: Call) -> Run | None:
-    steps = Step.where("run_id = ? AND kind = 'delegate'", call.run_id)
-    children = (step.state.get("child") for step in steps if step.input["call"] == call.id)
-    return Run.first("id = ?", next(children, None))
+def _children_by_call(run_id: int) -> dict[int, int]:
+    steps = Step.where("run_id = ? AND kind = 'delegate'", run_id)
+    return {step.input["call"]: step.state["child"] for step in steps if "child" in step.state}
 
 
 def _asked_under(run: Run) -> list[Approval]:

@@ -14,9 +14,23 @@ export function setUpComposer(form) {
   function changed() {
     const bytes = crypto.getRandomValues(new Uint8Array(16));
     requestId.value = [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-    files.value = [...chips.children].map((chip) => chip.dataset.path ?? "").join("\n").trim();
-    sessionStorage.setItem(unsent, JSON.stringify([text.value, requestId.value]));
+    remember();
+  }
+
+  function remember() {
+    const paths = [...chips.children].map((chip) => chip.dataset.path).filter(Boolean);
+    files.value = paths.join("\n");
+    const draft = { text: text.value, id: requestId.value, paths, agent: form.dataset.agent };
+    sessionStorage.setItem(unsent, JSON.stringify(draft));
     fit();
+  }
+
+  function restore(draft) {
+    [text.value, requestId.value] = [draft.text, draft.id];
+    if (draft.agent === form.dataset.agent) {
+      for (const path of draft.paths) addChip(path.replace("inbox/", "")).dataset.path = path;
+    } else if (draft.paths.length) toast(form.dataset.textNotKept);
+    remember();
   }
 
   function fit() {
@@ -24,13 +38,18 @@ export function setUpComposer(form) {
     text.style.height = `${text.scrollHeight}px`;
   }
 
-  async function attach(file) {
-    if (file.size > LARGEST_UPLOAD) return toast(`${file.name} ${form.dataset.textTooLarge}`);
+  function addChip(name) {
     const chip = chips.appendChild(document.createElement("li"));
     const remove = Object.assign(document.createElement("button"), { type: "button", textContent: "×" });
-    remove.ariaLabel = `${form.dataset.textRemove} ${file.name}`;
+    remove.ariaLabel = `${form.dataset.textRemove} ${name}`;
     remove.addEventListener("click", () => (chip.remove(), changed()));
-    chip.append(file.name, remove);
+    chip.append(name, remove);
+    return chip;
+  }
+
+  async function attach(file) {
+    if (file.size > LARGEST_UPLOAD) return toast(`${file.name} ${form.dataset.textTooLarge}`);
+    const chip = addChip(file.name);
     const query = new URLSearchParams({ name: file.name });
     const response = await post(`/files/${encodeURIComponent(form.dataset.agent)}?${query}`, file);
     if (response) chip.dataset.path = (await response.json()).path;
@@ -71,12 +90,13 @@ export function setUpComposer(form) {
     sessionStorage.removeItem(unsent);
     unsent = `unsent:${new URL(url).pathname}`;
     if (text.value.startsWith(sent.get("text"))) text.value = text.value.slice(sent.get("text").length);
-    chips.replaceChildren();
+    const gone = sent.get("files").split("\n");
+    [...chips.children].filter((chip) => gone.includes(chip.dataset.path)).forEach((chip) => chip.remove());
     changed();
     text.focus();
   });
 
   const kept = JSON.parse(sessionStorage.getItem(unsent));
-  if (kept?.[0] && !text.value) [text.value, requestId.value] = kept;
+  if (kept) restore(kept);
   fit();
 }

@@ -15,6 +15,12 @@ export async function post(url, body) {
   return null;
 }
 
+// Where focus goes when its button is gone. Never to the next card, where Enter would decide.
+function restingPlace() {
+  const box = matchMedia("(pointer: fine)").matches && document.querySelector("#composer textarea");
+  return box || document.querySelector("main");
+}
+
 export async function submit(event) {
   const { target: form, submitter } = event;
   event.preventDefault();
@@ -23,6 +29,9 @@ export async function submit(event) {
   sending.add(form);
   form.setAttribute("aria-busy", "true");
   toast(null);
+  // Saving reloads an editor, which would lose whatever was typed meanwhile.
+  const frozen = [...form.querySelectorAll(".editor textarea:not([readonly])")];
+  frozen.forEach((field) => (field.readOnly = true));
   const fields = new URLSearchParams(new FormData(form, submitter));
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.pathname;
   const response = await post(url, fields);
@@ -33,7 +42,9 @@ export async function submit(event) {
   } else if (html) {
     if (form.id !== "composer") form.reset();
     show(html, ticket());
+    if (document.activeElement === document.body) restingPlace().focus({ preventScroll: true });
   }
+  if (!response) frozen.forEach((field) => (field.readOnly = false));
   refresh();
   form.removeAttribute("aria-busy");
   sending.delete(form);

@@ -7,7 +7,14 @@ import { refresh, toast } from "./view.js";
 function followEnd(scroller) {
   let following = true;
   let position = 0;
-  const toEnd = () => following && scroller.scrollTo(0, scroller.scrollHeight);
+  function toEnd() {
+    if (!following) return;
+    // It stops short at a waiting card, whose buttons must not be in view without its subject.
+    const card = scroller.querySelector(".approval");
+    const gap = card && card.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+    scroller.scrollTo(0, card ? scroller.scrollTop + gap - 8 : scroller.scrollHeight);
+    position = scroller.scrollTop;
+  }
   scroller.addEventListener("scroll", () => {
     const nearEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
     following = nearEnd || (following && scroller.scrollTop >= position);
@@ -32,7 +39,41 @@ function guardUnsaved(editor) {
   addEventListener("beforeunload", (event) => dirty && event.preventDefault());
 }
 
+// A second click may land on whatever took the first one's place, and a tap beside the phone's
+// menu is meant only to close it.
+function dropStrayClicks() {
+  const menu = document.getElementById("sidebar");
+  let menuWasOpen = false;
+  addEventListener("pointerdown", () => (menuWasOpen = menu.matches(":popover-open")), true);
+  addEventListener(
+    "click",
+    (event) => {
+      const repeated = event.detail > 1 && event.target.closest("form button");
+      const besideMenu = event.detail > 0 && menuWasOpen && !menu.contains(event.target);
+      if (!repeated && !besideMenu) return;
+      event.preventDefault();
+      event.stopPropagation();
+      if (besideMenu && menu.matches(":popover-open")) menu.hidePopover();
+    },
+    true,
+  );
+}
+
+async function copy(button) {
+  const text = button.parentElement.dataset.source ?? button.previousElementSibling.textContent;
+  if (navigator.clipboard) await navigator.clipboard.writeText(text);
+  else copyWithoutHttps(text);
+  button.animate({ scale: [1, 1.3, 1] }, 300);
+}
+
+function copyWithoutHttps(text) {
+  const write = (event) => (event.clipboardData.setData("text/plain", text), event.preventDefault());
+  document.addEventListener("copy", write, { once: true });
+  document.execCommand("copy");
+}
+
 function onClick(event) {
+  if (event.target.closest(".copy")) copy(event.target.closest(".copy"));
   if (event.target.closest("#toast button")) toast(null);
   const link = event.target.closest("a[data-in-place]");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
@@ -48,4 +89,5 @@ document.addEventListener("keydown", (event) => event.key === "Escape" && toast(
 document.querySelectorAll("#composer").forEach(setUpComposer);
 document.querySelectorAll("#scroll").forEach(followEnd);
 document.querySelectorAll(".editor").forEach(guardUnsaved);
+dropStrayClicks();
 goLive();

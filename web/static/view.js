@@ -2,6 +2,7 @@
 import { morphChildren } from "./morph.js";
 
 const PAUSE_MS = 200;
+const SETTLE_MS = 600;
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 let lastShown = 0;
 let lastAsked = 0;
@@ -17,11 +18,23 @@ export function show(html, number) {
   lastShown = number;
   const fresh = parse(html);
   document.title = fresh.title;
+  const before = new Map(decisiveButtons().map((button) => [button, place(button)]));
   for (const region of document.querySelectorAll("[data-live]")) {
     const replacement = fresh.getElementById(region.id);
     if (replacement) morphChildren(region, replacement);
   }
   for (const id of drafts.keys()) drawDraft(id) || drafts.delete(id);
+  for (const button of decisiveButtons()) {
+    if (before.get(button) !== place(button)) settle(button);
+  }
+}
+
+const decisiveButtons = () => [...document.querySelectorAll(".approval button, .actions button")];
+const place = (element) => Math.round(element.getBoundingClientRect().top);
+
+// A button that has just slid under the pointer takes no click that was meant for another.
+function settle(button) {
+  button.animate({ pointerEvents: ["none", "none"], opacity: [0.4, 1] }, SETTLE_MS);
 }
 
 export function showDraft({ step, attempt, html }) {
@@ -31,9 +44,9 @@ export function showDraft({ step, attempt, html }) {
 }
 
 function drawDraft(id) {
-  const place = document.getElementById(id);
-  if (place) morphChildren(place, parse(drafts.get(id)).body);
-  return place;
+  const draft = document.getElementById(id);
+  if (draft) morphChildren(draft, parse(drafts.get(id)).body);
+  return draft;
 }
 
 export async function refresh() {

@@ -123,7 +123,7 @@ def _outcome(step: Step) -> list[Part]:
 def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str | None]:
     """The card, and its arguments as a file if they do not fit on it."""
     run = Run.load(approval.run_id)
-    arguments = [(visible(name), visible(redact(value))) for name, value in arguments_of(call)]
+    arguments = arguments_of(call.arguments)
     if approval.cause == "question":
         title, body = t("{agent} asks you", agent=run.agent), [Span(_question(call))]
         why = t("Press an answer, or write one.") if approval.status == "pending" else ""
