@@ -6,6 +6,11 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 _ENDS_IN_URL = re.compile(r"https?://\S*$")
+_NO_MARKUP = re.compile(
+    r"__[a-z][a-z0-9]*__"  # __init__
+    r"|(?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])|(?<=[0-9])\*\*(?=[0-9])"  # 2*3*4
+    r"|(?<![0-9])\\(?=[.%])"  # C:\code\.env
+)
 
 
 class Parser(MarkdownIt):
@@ -14,17 +19,19 @@ class Parser(MarkdownIt):
     def __init__(self) -> None:
         super().__init__("commonmark", {"html": False, "breaks": True})
         self.enable(["table", "strikethrough"])
-        self.inline.ruler.before("strikethrough", "inside_url", _inside_url)
+        self.inline.ruler.before("escape", "as_written", _as_written)
 
     def validateLink(self, url: str) -> bool:
         return bool(re.match(r"(https?://|mailto:)\S+$", url, re.IGNORECASE))
 
 
-def _inside_url(state: StateInline, silent: bool) -> bool:
-    """Keeps the underscores of a bare address, such as .../__init__.py, from becoming emphasis."""
-    char = state.src[state.pos]
-    if silent or char not in "_~" or not _ENDS_IN_URL.search(state.pending[-2000:]):
+def _as_written(state: StateInline, silent: bool) -> bool:
+    """Keeps marks that belong to an address, a name, a sum or a path from becoming markup."""
+    if silent or state.src[state.pos] not in "_~*\\":
         return False
-    state.pending += char
-    state.pos += 1
-    return True
+    in_url = state.src[state.pos] in "_~" and _ENDS_IN_URL.search(state.pending[-2000:])
+    match = _NO_MARKUP.match(state.src, state.pos, state.posMax)
+    end = state.pos + 1 if in_url else match.end() if match else state.pos
+    state.pending += state.src[state.pos : end]
+    state.pos = end
+    return bool(in_url or match)

@@ -22,11 +22,10 @@ from crew.tools.registry import held_tools
 from tasks.steps import Commit, Fail, Retry, Wait
 from tasks.table import Step
 from workflows import limits
-from workflows.notes import add_note
+from workflows.notices import add_notice, tell_of_delay
 from workflows.queueing import model_time_limit
 
 CHAT_PATIENCE_SECONDS = 3600
-ATTEMPTS_BEFORE_TELLING = 4
 _SAID_IN_RUN = "run_id = ? AND role IN ('user', 'assistant')"
 _USE_REAL_CALLS = (
     "[Crew] Your last reply wrote a tool call as text, so nothing ran. "
@@ -63,7 +62,7 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
         fallback.note(route, fault)
         if seeing and fallback.next_route() is None:
             return partial(_go_on_blind, step, fallback.summary())
-        return partial(_tell_of_outage, step, _after_fault(step, run, fallback, route, fault))
+        return partial(tell_of_delay, step, _after_fault(step, run, fallback, route, fault))
 
 
 def _ask(step: Step, run: Run, agent: Agent, route: str, messages: list[WireMessage]) -> Reply:
@@ -127,20 +126,12 @@ def _after_fault(
     return Retry(clock.now() + delay, f"{route}: {fault}.{switch}")
 
 
-def _tell_of_outage(step: Step, outcome: Retry | Fail) -> Retry | Fail:
-    if isinstance(outcome, Retry) and step.attempts == ATTEMPTS_BEFORE_TELLING:
-        with owners_language():
-            text = t("The model is not answering, so Crew keeps trying. {error}", error=outcome.why)
-        add_note(Run.load(step.run_id), text)
-    return outcome
-
-
 def _go_on_blind(step: Step, refusal: str | None) -> Wait:
     run = Run.load(step.run_id)
     run.change(blind=True)
     with owners_language():
         why = refusal or t("Set vision_routes in config.yaml to a model that takes images.")
-        add_note(run, t("The image is saved, but the model cannot see it. {why}", why=why))
+        add_notice(run, t("The image is saved, but the model cannot see it. {why}", why=why))
     step.state["routes"] = {}
     return Wait(until=clock.now())
 

@@ -9,7 +9,7 @@ from crew.handover import Handed, hand_back, hand_over
 from crew.text import excerpt
 from crew.tools.base import StartChild, ToolContext
 from crew.workspace import files_named_in
-from tasks.steps import Commit, Wait
+from tasks.steps import Commit, Outcome, Wait
 from tasks.table import Step
 from workflows import runs
 from workflows.explain import explain_ending
@@ -17,6 +17,7 @@ from workflows.inbound import start_turn
 from workflows.results import give_result
 
 CALLS_REPORTED = 20
+MOST_CHILDREN = 100  # In one turn's whole tree. Where cost is unknown, nothing else bounds it.
 
 
 def start(step: Step, context: ToolContext, request: StartChild) -> Commit:
@@ -26,7 +27,12 @@ def start(step: Step, context: ToolContext, request: StartChild) -> Commit:
         f"{request.task}\n\nFiles for you, in your workspace:{listing}" if handed else request.task
     )
 
-    def commit() -> Wait:
+    too_many = f"Error: this turn is at its limit of {MOST_CHILDREN} delegations. Do it yourself."
+
+    def commit() -> Outcome:
+        # Counted here, since the delegations of one reply start side by side.
+        if Run.count("id > ? AND root_id = ?", step.scope, step.scope) >= MOST_CHILDREN:
+            return give_result(step, Call.load(step.input["call"]), "error", too_many)()
         child = start_turn(task, agent_id=request.agent.id, parent_step=step)
         step.state = {"child": child.id, "files": handed}
         return Wait()

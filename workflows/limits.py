@@ -60,9 +60,15 @@ def run_cap_is_spent(run: Run) -> bool:
     return run.cost_cap is not None and run.cost >= run.cost_cap - _ROUNDING
 
 
+def cap_today() -> float | None:
+    """The daily cap, with whatever the owner has granted on top of it."""
+    cap = config().daily_cost_cap_usd
+    return None if cap is None else cap + today().extra_allowed
+
+
 def daily_cap_is_spent() -> bool:
-    cap, day = config().daily_cost_cap_usd, today()
-    return cap is not None and day.cost >= cap + day.extra_allowed - _ROUNDING
+    cap = cap_today()
+    return cap is not None and today().cost >= cap - _ROUNDING
 
 
 def spent_cap(run: Run) -> str | None:

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 
 from crew import agents
-from crew.config.settings import config
+from crew.config.settings import config, owners_language
 from crew.db.tables import Call, Run
 from crew.errors import CrewError
 from crew.files import storable
 from crew.secrets import redact
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.tools.outputs import shorten, within_storage_limit
 from tasks.steps import Commit, Fail, Outcome
 from tasks.table import Step
 from workflows import rounds
+from workflows.explain import describe_call
 from workflows.telegram import outbox
 
 
@@ -31,7 +32,11 @@ def give_result(
             outbox.status(Run.load(call.run_id))
         rounds.close_call(call, status, shown, whole if shown != whole else None)
         if status == "unknown":  # The turn goes on, but the owner has to hear of it.
-            outbox.unknown_outcome(call)
+            with owners_language():
+                words = t(
+                    "{call} was stopped while it ran: outcome unknown.", call=describe_call(call)
+                )
+            outbox.tell(Run.load(call.run_id), words)
             return Fail(f"{call.tool} was cut off: outcome unknown.", handled=True)
         return None
 

@@ -12,23 +12,34 @@ from crew.files import storable
 from crew.models.reply import Reply
 from crew.secrets import redact
 from crew.text import t
-from workflows import approvals, limits, runs
-from workflows.notes import add_note
+from workflows import approvals, inbox, limits, runs
+from workflows.notices import add_notice
 from workflows.proposals import Proposal
 from workflows.queueing import queue_model_call, queue_step
+from workflows.telegram import outbox
 
 
 def record_reply(run: Run, reply: Reply, route: str) -> Message:
     run.change(model_calls=run.model_calls + 1, route=route)
-    said = {"conversation_id": run.conversation_id, "run_id": run.id}
-    text = storable(reply.text.strip())
-    message = Message.add(
-        role="assistant", text=text, route=route, reasoning=reply.reasoning, **said
+    return Message.add(
+        conversation_id=run.conversation_id,
+        run_id=run.id,
+        role="assistant",
+        text=storable(reply.text.strip()),
+        route=route,
+        reasoning=reply.reasoning,
     )
-    if reply.finish == "length" and not reply.calls:
+
+
+def give_answer(run: Run, message: Message, is_cut: bool) -> None:
+    outbox.answer(run, message)
+    if is_cut:
         with owners_language():
-            add_note(run, t("The model's token limit cut this answer short."))
-    return message
+            add_notice(run, t("The model's token limit cut this answer short."))
+    if inbox.has_unread(run):  # The owner steered while this was being written.
+        next_round(run)
+    else:
+        runs.end(run, "done", reply=message.text)
 
 
 def open_calls(run: Run, message: Message, proposals: list[Proposal]) -> None:

@@ -43,10 +43,8 @@ def model_call(step: Step) -> Commit:
         step.output["message"] = message.ref
         if proposals:
             rounds.open_calls(run, message, proposals)
-        elif inbox.has_unread(run):
-            rounds.next_round(run)
         else:
-            runs.end(run, "done", reply=message.text)
+            rounds.give_answer(run, message, is_cut=reply.finish == "length")
 
     return commit
 

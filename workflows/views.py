@@ -65,7 +65,7 @@ def run_view(run: Run) -> View:
         for spend in Spend.where("run_id = ?", run.id):
             spends.setdefault(spend.step_id, []).append(spend)
         steps = Step.where("run_id = ? ORDER BY id", run.id)
-        notes = Message.where("run_id = ? AND role = 'note' ORDER BY id", run.id)
+        notes = Message.where("run_id = ? AND role IN ('note', 'notice') ORDER BY id", run.id)
         return run_summary(run) | {
             "notes": [redact(note.text) for note in notes],
             "steps": [step_view(step) | usage_of(spends.get(step.id)) for step in steps],

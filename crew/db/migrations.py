@@ -224,7 +224,8 @@ def telegram() -> str:
         subject TEXT NOT NULL,
         bot TEXT NOT NULL,
         chat_id INTEGER NOT NULL REFERENCES telegram_chat,
-        message INTEGER NOT NULL
+        message INTEGER NOT NULL,
+        date INTEGER NOT NULL
     );
     CREATE INDEX telegram_sent_by_subject ON telegram_sent (subject);
 

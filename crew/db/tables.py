@@ -92,7 +92,8 @@ class Message(Table):
     prefix = "m"
     conversation_id = IntegerField()
     run_id = IntegerField()
-    # user or assistant; only the owner sees a note, or the partial answer of a stopped turn.
+    # user or assistant. Only the owner sees the others: a note (the agent's), a notice (Crew's)
+    # and the partial answer of a stopped turn.
     role = TextField()
     text = TextField()
     route = TextField(null=True)
@@ -204,6 +205,7 @@ class TelegramSent(Table):
     bot = TextField()
     chat_id = IntegerField()
     message = IntegerField()
+    date = IntegerField()  # By Telegram's clock.
 
 
 class TelegramBot(Table):

@@ -38,6 +38,12 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Sent:
+    message: int
+    date: int
+
+
+@dataclass(frozen=True)
 class Bot:
     token: str = field(repr=False)
     api_url: str
@@ -52,7 +58,7 @@ class Bot:
         return str(self._call("get_me")["username"])
 
     def updates(self, offset: int | None, seconds: int) -> list[Any]:
-        wanted = ["message", "callback_query"]
+        wanted = ["message", "edited_message", "callback_query"]
         options = {
             "timeout": seconds + 5,
             "long_polling_timeout": seconds,
@@ -73,10 +79,10 @@ class Bot:
 
         self._call("set_my_commands", [BotCommand(name, about) for name, about in commands.items()])
 
-    def send(self, to: Place, text: str, html: bool, buttons: Buttons, silent: bool) -> int:
+    def send(self, to: Place, text: str, html: bool, buttons: Buttons, silent: bool) -> Sent:
         options = _text_options(html, buttons) | {"disable_notification": silent or None}
         sent = self._call("send_message", to.chat, text, message_thread_id=to.topic, **options)
-        return int(sent["message_id"])
+        return Sent(int(sent["message_id"]), int(sent.get("date", 0)))
 
     def edit(self, to: Place, message: int, text: str, html: bool, buttons: Buttons) -> None:
         self._call("edit_message_text", text, to.chat, message, **_text_options(html, buttons))
@@ -121,6 +127,7 @@ class Bot:
         from telebot import apihelper  # Slow to import, and many homes never need it.
 
         apihelper.API_URL = f"{self.api_url}/bot{{0}}/{{1}}"  # type: ignore[assignment]
+        apihelper.CUSTOM_REQUEST_SENDER = _request  # type: ignore[assignment]
         try:
             return getattr(apihelper, function)(self.token, *args, **options)
         except apihelper.ApiTelegramException as error:
@@ -145,6 +152,16 @@ def required_bot() -> Bot:
     raise TelegramFault(
         "token", f"{config().telegram.token_env} is not set. Run `crew init --telegram`."
     )
+
+
+def _request(method: str, url: str, params: Any, **options: Any) -> Any:
+    """The library puts a message in the URL. If that is too long, it goes in the body instead."""
+    from telebot.apihelper import _get_req_session
+
+    response = _get_req_session().request(method, url, params=params, **options)
+    if response.status_code == 414:
+        return _get_req_session().request("post", url, data=params, **options)
+    return response
 
 
 def _text_options(html: bool, buttons: Buttons) -> dict[str, Any]:

@@ -107,13 +107,17 @@ def _link(node: Node, styles: Styles, in_link: bool) -> Iterator[Span]:
 
 def _table(table: Node) -> str:
     rows = [
-        ["".join(span.text + span.address for span in _inline(cell, ())) for cell in row.children]
+        ["".join(map(_in_cell, _inline(cell, ()))) for cell in row.children]
         for section in table.children
         for row in section.children
     ]
     widths = [min(max(map(len, column)), 30) for column in zip(*rows, strict=True)]
     lines = [" | ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     return "\n".join([lines[0], "-+-".join("-" * width for width in widths), *lines[1:]])
+
+
+def _in_cell(span: Span) -> str:
+    return f"~~{span.text}~~" if _INLINE["s"] in span.styles else span.text + span.address
 
 
 def _with(styles: Styles, style: Style) -> Styles:

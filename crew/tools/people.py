@@ -5,13 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from crew import agents
-from crew.db.tables import Message, Run
+from crew.db.tables import Message
 from crew.errors import CrewError, suggest
 from crew.files import storable
 from crew.tools.base import AskOwner, Result, StartChild, ToolContext, ToolError, tool
 
 DEEPEST = 3
-MOST_CHILDREN = 100  # In one turn's whole tree. Where cost is unknown, nothing else bounds it.
 Text = Annotated[str, Field(min_length=1, max_length=200_000)]
 
 
@@ -31,10 +30,6 @@ def delegate(
         raise ToolError(f"You cannot delegate to '{agent}'. {suggest(agent, reachable)}")
     if len(context.run.lineage()) > DEEPEST:
         raise ToolError(f"Delegation is at its depth limit of {DEEPEST}. Do this task yourself.")
-    if Run.count("id > ? AND root_id = ?", *[context.run.tree_id] * 2) >= MOST_CHILDREN:
-        raise ToolError(
-            f"This turn is at its limit of {MOST_CHILDREN} delegations. Do it yourself."
-        )
     if not task.strip():
         raise ToolError("The task is empty. Say what the agent should do.")
     try:

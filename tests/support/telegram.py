@@ -58,9 +58,12 @@ class _Exchange(BaseHTTPRequestHandler):
         *_, token, method = url.path.replace("/file/bot", "/bot").split("/", 2)
         params = dict(parse_qsl(url.query))
         if data := self.rfile.read(int(self.headers["Content-Length"] or 0)):
-            params |= form_fields(self.headers, data)
+            is_form = "urlencoded" in self.headers["Content-Type"]
+            params |= dict(parse_qsl(data.decode())) if is_form else form_fields(self.headers, data)
         name = "download" if url.path.startswith("/file/") else method
         try:
+            if len(self.path) > 16_384:
+                raise Refusal(414, "Request-URI Too Large")
             if token != f"bot{api.token}":
                 raise Refusal(401, "Unauthorized")
             params |= {"path": method} if name == "download" else {}
@@ -225,4 +228,4 @@ class Telegram(ThreadingHTTPServer):
     def _add(self, chat, topic, **content):
         place = {"id": next(self._message_ids), "chat": int(chat), "topic": int(topic)}
         self.sent.append(place | content | {"ever_had": content.get("buttons")})
-        return {"message_id": place["id"]}
+        return {"message_id": place["id"], "date": int(time.time())}

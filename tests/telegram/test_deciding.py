@@ -59,8 +59,9 @@ def test_free_text_never_approves_and_the_owner_is_told_what_is_pending(server, 
     telegram.write("yes", reply_to_message={"message_id": card["id"]})
     telegram.write("/approve", forward_origin={"type": "user"})
     telegram.write("/approve but only later")
-    assert "a1: shell_run “touch shipped”" in telegram.expect("is no approval", 3)["text"]
-    telegram.expect("a1 is no question")
+    telegram.write(document=telegram.file(b"x", file_name="x"))
+    assert "a1: shell_run “touch shipped”" in telegram.expect("is no approval", 4)["text"]
+    telegram.expect("Nothing was approved")
     assert len(server.approvals()) == 1
     telegram.write("/deny too early")
     telegram.expect("Status is fine.")
@@ -79,6 +80,11 @@ def test_approve_asks_which_when_several_wait(server, telegram, model):
     telegram.write("/approve a1 always")
     telegram.expect("Finished.")
     assert [server.file(name).exists() for name in "abc"] == [True, False, True]
+    telegram.write("/status")
+    telegram.expect("Always allowed here: shell_run")
+    telegram.write("/auto off")
+    telegram.write("go")
+    server.approvals(2)
 
 
 def test_an_approve_that_was_sent_before_the_request_approves_nothing(crew, telegram, model):
@@ -86,8 +92,31 @@ def test_an_approve_that_was_sent_before_the_request_approves_nothing(crew, tele
     for text in ("go", *["/cost"] * 20, "/approve"):
         telegram.write(text)
     crew.start()
-    telegram.expect("Nothing waits for you.")
+    telegram.expect("No card that you have been sent")
     assert len(crew.approvals()) == 1
+
+
+def test_an_approve_does_not_count_for_a_card_that_has_not_arrived(server, telegram, model):
+    def rate_limited(params):
+        raise Refusal(429, "Too Many Requests", retry_after=600)
+
+    telegram.before["sendMessage"] = rate_limited
+    model.script("go", use(shell("true")))
+    telegram.write("go")
+    server.approvals()
+    telegram.write("/approve")
+    until(lambda: [step["kind"] for step in server.queue()].count("deliver") == 2)
+    assert len(server.approvals()) == 1
+
+
+def test_another_conversations_question_takes_only_a_reply_to_its_card(server, telegram, model):
+    model.script("from the page", use(call("ask_user", question="Which?")), echo)
+    run_id = server.send("from the page")
+    card = telegram.expect("Which?")
+    telegram.write("something else")
+    telegram.expect("Hello.")
+    telegram.write("that one", reply_to_message={"message_id": card["id"]})
+    assert server.wait(run_id)["reply"] == "The owner answered: that one"
 
 
 def test_a_question_takes_a_button_or_free_text(server, telegram, model):

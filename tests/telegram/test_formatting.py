@@ -72,6 +72,10 @@ def test_a_code_block_keeps_every_character(lines):
             "[docs](https://a.example/a_b?c=1&d=2)",
             '<a href="https://a.example/a_b?c=1&amp;d=2">docs</a>',
         ),
+        (
+            "pkg/__init__.py, 2*3*4, C:\\a\\.env, *so*",
+            "pkg/__init__.py, 2*3*4, C:\\a\\.env, <i>so</i>",
+        ),
         ("[tap](tg://user?id=1)", "[tap](tg://user?id=1)"),
         ("3. a\n   - b\n4. c", "3. a\n    • b\n4. c"),
         ("> a\n> > b", "<blockquote>a\nb</blockquote>"),

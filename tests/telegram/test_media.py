@@ -71,6 +71,16 @@ def test_a_photo_that_no_model_can_see_gets_a_notice_and_the_next_message_works(
     assert "You cannot see photo-" in model.requests[-2]["messages"][1]["content"]
 
 
+def test_a_file_that_cannot_be_fetched_costs_only_itself(server, telegram, model):
+    telegram.before["download"] = lambda params: params["path"].endswith("f0") and (404, b"")
+    telegram.write(document=telegram.file(b"1", file_name="a"), media_group_id="g", caption="both")
+    telegram.write(document=telegram.file(b"2", file_name="b"), media_group_id="g")
+    telegram.expect("Hello.")
+    assert telegram.texts()[0].startswith("a could not be fetched.")
+    lines = model.requests[0]["messages"][1]["content"].splitlines()
+    assert (lines[0], lines[2]) == ("both", "FILE: inbox/b")
+
+
 def test_an_image_from_the_page_reaches_the_vision_route_too(server, model):
     server.configure(vision_routes="local:eyes")
     server.put("inbox/a.jpg", JPEG)

@@ -21,6 +21,23 @@ def test_a_message_is_answered_and_its_conversation_is_on_the_page(server, teleg
         assert f'"{name}"' in menu["commands"]
 
 
+def test_the_model_gets_what_surrounds_a_message_and_an_edit_gets_a_notice(server, telegram, model):
+    link, quoted = (
+        {"type": "text_link", "url": "https://a.example"},
+        {"message_id": 9, "text": "before"},
+    )
+    sent = telegram.write(
+        "see this", forward_origin={"type": "user"}, entities=[link], reply_to_message=quoted
+    )
+    telegram.expect("Hello.")
+    label, *lines = model.requests[0]["messages"][1]["content"].splitlines()[:4]
+    assert label.startswith("[Forwarded.")
+    assert lines == ["see this", "[Link: https://a.example]", "[In reply to: before]"]
+    telegram.push(edited_message=sent["message"])
+    telegram.expect("I do not read edits")
+    assert len(model.requests) == 1
+
+
 def test_killed_between_fetch_and_store(crew, telegram):
     locked, fetched = threading.Event(), threading.Event()
 

@@ -105,6 +105,38 @@ def test_file_lines_arrive_as_documents_and_photos(server, telegram, model):
     assert telegram.sent[1]["data"] == b"a,b"
 
 
+def test_a_refused_file_or_an_overdue_send_holds_back_nothing_else(server, telegram, model):
+    server.put("a.txt", "a")
+    server.put("b.txt", "b")
+    model.script("go", say("花" * 4000 + "\nFILE: a.txt\nFILE: b.txt"))
+    telegram.before["sendDocument"] = lambda p: p["document"][0] == "a.txt" and (413, b"Too large")
+    telegram.write("go")
+    telegram.expect("[document b.txt]")
+    assert telegram.texts()[:2] == [
+        "花" * 4000,
+        "a.txt was not sent. Telegram answered with error 413.",
+    ]
+
+    until(lambda: not server.queue())
+    server.kill()
+    overdue = "status = 'queued', cause = 'overdue', ended_at = NULL"
+    server.sql(f"UPDATE step SET {overdue} WHERE kind = 'deliver'")
+    server.start()
+    telegram.expect("[document b.txt]", 2)
+    assert "Sending took too long" in telegram.texts()[3]
+
+
+def test_an_answer_that_a_steering_message_crosses_is_sent_too(server, telegram, model):
+    model.script("go", held := Hold(say("The full answer.")), say("Noted."))
+    telegram.write("go")
+    until(lambda: held.arrivals)
+    telegram.write("/steer Also this")
+    telegram.expect("Joins this turn")
+    held.release()
+    telegram.expect("Noted.")
+    assert telegram.texts()[1:] == ["The full answer.", "Noted."]
+
+
 def test_a_huge_reply_comes_whole_as_a_file(server, telegram, model):
     model.script("go", say(huge := "many words " * 9000 + "end"))
     telegram.write("go")

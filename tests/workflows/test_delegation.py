@@ -109,8 +109,8 @@ def test_delegating_in_a_circle_stops_three_deep(server, model):
 def test_a_tree_of_unknown_cost_is_still_bounded(server, model):
     model.script("go", use(*(delegate(f"task {n}") for n in range(110)), cost=None), say("ok"))
     run = server.turn("go")
-    assert 100 <= len(run["children"]) < 110
-    assert "limit of 100 delegations" in model.results()[-1]
+    assert len(run["children"]) == 100
+    assert sum("limit of 100 delegations" in result for result in model.results()) == 10
 
 
 def test_only_listed_agents_can_be_reached(server, model):

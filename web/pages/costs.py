@@ -68,7 +68,7 @@ def show() -> str:
             length=length,
             today=days[today.date],
             cap=cap,
-            cap_today=None if cap is None else cap + today.extra_allowed,
+            cap_today=limits.cap_today(),
             whole=whole,
             days=days,
             by_agent=_dearest_first(by_agent),

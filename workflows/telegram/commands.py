@@ -4,19 +4,19 @@ import re
 from collections.abc import Callable
 
 from crew import agents
-from crew.config.settings import config
-from crew.db.tables import Run, TelegramBot
+from crew.db.tables import Run, StandingGrant, TelegramBot
 from crew.errors import BadInput, CrewError
 from crew.text import money, status_word, t
 from tasks import control
-from workflows import controls, limits, runs, views
+from tasks.table import Step
+from workflows import approvals, controls, limits, runs, views
 from workflows.explain import explain_ending, explain_step
 from workflows.inbound import set_autonomous
 from workflows.telegram import decisions
 from workflows.telegram.chats import Heard
 
 STEPS_LISTED = 10
-_COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
+_COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:@(\w+))?[.!]?(?:\s+(.*))?", re.DOTALL)
 
 
 def menu() -> dict[str, str]:
@@ -47,7 +47,7 @@ def run(heard: Heard) -> str | None:
         return None  # It is for another bot in the group.
     if command := _COMMANDS.get(name.lower()):
         return command(heard, words)
-    return t("There is no command /{name}. /help lists them.", name=name)
+    return t("There is no command /{name}, so nothing was done. /help lists them.", name=name)
 
 
 def _help(heard: Heard, words: str) -> str:
@@ -78,7 +78,9 @@ def _steer(heard: Heard, words: str) -> str | None:
         raise BadInput(t("Write the words after it, as in: /steer use the short version"))
     was_busy = runs.holder_of(heard.conversation.id)
     heard.start_turn(words, if_busy="steer")
-    return t("Joins this turn at its next step") if was_busy else None
+    return (
+        (decisions.reminder(heard) or t("Joins this turn at its next step")) if was_busy else None
+    )
 
 
 def _status(heard: Heard, words: str) -> str:
@@ -97,17 +99,18 @@ def _status(heard: Heard, words: str) -> str:
 
 def _queue(heard: Heard, words: str) -> str:
     rows, following = views.queue_page(False, STEPS_LISTED, None)
-    lines = [
-        f"{step.ref} ({status_word('stuck' if stuck else step.status)}): {explain_step(step).state}"
-        for step, stuck in rows
-        if stuck or step.kind != "telegram_update"
-    ]
+    lines = [_entry(step, stuck) for step, stuck in rows if stuck or step.kind != "telegram_update"]
     more = [t("The page lists the rest.")] if following else []
     return "\n\n".join(lines + more) or t("Nothing is in the queue. Every turn has ended.")
 
 
+def _entry(step: Step, stuck: bool) -> str:
+    title = f"{Run.ref_of(step.run_id)} {Run.load(step.run_id).title}" if step.run_id else step.ref
+    return f"{title} ({status_word('stuck' if stuck else step.status)})\n{explain_step(step).state}"
+
+
 def _cost(heard: Heard, words: str) -> str:
-    cap = config().daily_cost_cap_usd
+    cap = limits.cap_today()
     return t(
         "This conversation: {here}. Today: {today}. Daily cap: {cap}.",
         here=money(limits.spent_in(heard.conversation)),
@@ -143,6 +146,8 @@ def _auto(heard: Heard, words: str) -> str:
     if words.lower() not in ("on", "off"):
         return f"{_autonomy(heard)}\n{menu()['auto']}"
     set_autonomous(heard.conversation, words.lower() == "on")
+    for grant in _grants(heard) if words.lower() == "off" else ():
+        approvals.revoke(grant.ref)
     return _autonomy(heard)
 
 
@@ -150,7 +155,13 @@ def _autonomy(heard: Heard) -> str:
     conversation = heard.conversation
     if runs.terms(conversation, agents.agent(conversation.agent))["autonomous"]:
         return t("Tools run without asking. Risky commands still ask.")
+    if granted := ", ".join(grant.tool for grant in _grants(heard)):
+        return t("Always allowed here: {tools}. /auto off takes that back.", tools=granted)
     return t("Tools that change things ask first.")
+
+
+def _grants(heard: Heard) -> list[StandingGrant]:
+    return StandingGrant.where("conversation_id = ?", heard.conversation.id)
 
 
 _COMMANDS: dict[str, Callable[[Heard, str], str | None]] = {

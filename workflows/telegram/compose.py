@@ -11,7 +11,8 @@ from crew.telegram.formatting import BOLD, CODE, ITALIC, PRE, spans_of
 from crew.telegram.pieces import Span, split, units
 from crew.text import duration, excerpt, status_word, t, visible
 from tasks.table import Step
-from workflows.explain import describe_call, explain_ending
+from workflows import runs
+from workflows.explain import explain_ending
 from workflows.views import arguments_of, why_it_asks
 
 MOST_PIECES = 20
@@ -70,7 +71,12 @@ def _ending(step: Step) -> list[Part]:
     if run.ended_at != step.input["ended_at"]:
         return []  # It has been continued since.
     explanation = explain_ending(run)
-    parts = plain_parts(explanation.state)
+    words = explanation.state
+    if run.status != "cancelled" and runs.obstacle_to_reopening(run):
+        words += " " + t(
+            "That was for “{request}”. Send it again if you want it.", request=run.title
+        )
+    parts = plain_parts(words)
     labels = {"resume": t("Continue"), "retry": t("Retry")}
     for action in labels.keys() & explanation.actions:
         parts[-1].buttons = [[(labels[action], f"{run.ref}:on:{stamp_of_ending(run)}")]]
@@ -87,11 +93,6 @@ def _status(step: Step) -> list[Part]:
     return [
         replace(part, subject=run.ref, silent=True) for part in _parts([Span(lines, (ITALIC,))])[:1]
     ]
-
-
-def _unknown(step: Step) -> list[Part]:
-    call = describe_call(Call.load(step.input["about"]))
-    return plain_parts(t("{call} was stopped while it ran: outcome unknown.", call=call))
 
 
 def _card(step: Step) -> list[Part]:
@@ -116,7 +117,12 @@ def _outcome(step: Step) -> list[Part]:
     approval = Approval.load(step.input["approval"])
     words = status_word(approval.status).capitalize()
     words += f": {excerpt(approval.answer, 200)}" if approval.answer else ""
-    card, _ = _card_text(approval, Call.load(approval.call_id), words)
+    call = Call.load(approval.call_id)
+    if approval.status == "always":
+        words += ". " + t(
+            "“Always” allows {tool} for the rest of this conversation.", tool=call.tool
+        )
+    card, _ = _card_text(approval, call, words)
     return [replace(card, only_edit=True)]
 
 
@@ -126,7 +132,11 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
     arguments = arguments_of(call.arguments)
     if approval.cause == "question":
         title, body = t("{agent} asks you", agent=run.agent), [Span(_question(call))]
-        why = t("Press an answer, or write one.") if approval.status == "pending" else ""
+        why = (
+            t("Press an answer, or reply to this message with your own.")
+            if approval.status == "pending"
+            else ""
+        )
     else:
         title = t("{agent} wants to use {tool}", agent=run.agent, tool=call.tool)
         why, body = excerpt(why_it_asks(approval, call), 200), []
@@ -180,7 +190,6 @@ _COMPOSERS: dict[str, Callable[[Step], list[Part]]] = {
     "reply": lambda step: _markdown(Message.load(step.input["message"]).text),
     "ending": _ending,
     "status": _status,
-    "unknown": _unknown,
     "card": _card,
     "outcome": _outcome,
 }

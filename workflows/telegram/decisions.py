@@ -7,7 +7,6 @@ from crew.errors import BadInput, Conflict
 from crew.text import status_word, t
 from workflows import approvals, controls
 from workflows.explain import describe_call
-from workflows.telegram import outbox
 from workflows.telegram.chats import Heard
 from workflows.telegram.compose import stamp_of_call, stamp_of_ending
 
@@ -45,45 +44,56 @@ def by_command(heard: Heard, decision: approvals.Decision, words: str) -> str:
     named = re.match(r"(a[0-9]+)\b\s*", words, re.IGNORECASE)
     rest = words[named.end() :] if named else words
     approval = Approval.named(named[1]) if named else _replied_to(heard) or _the_only_one(heard)
-    if decision == "approve" and rest.lower() == "always" and approval.cause != "question":
+    if decision == "approve" and rest and approval.cause != "question":
+        if rest.lower() != "always":
+            raise BadInput(
+                t("Nothing was approved. Send just /approve, or /approve {id}", id=approval.ref)
+            )
         decision, rest = "always", ""
     decided = approvals.decide(approval.ref, decision, rest)
     return f"{decided.ref}: {status_word(decided.status)}."
 
 
 def answer_question(heard: Heard) -> bool:
-    """Takes the text as the answer to the question that it replies to, or else to the latest."""
-    meant = _replied_to(heard)
-    asked = [each for each in _waiting(heard) if each.cause == "question"]
-    if question := next(
-        (each for each in reversed(asked) if not meant or each.id == meant.id), None
-    ):
+    """Takes the text as the answer to the card that it replies to, else to this conversation's."""
+    if heard.message.quoted:
+        meant = [card] if (card := _replied_to(heard)) and card.status == "pending" else []
+    else:
+        meant = [each for each in _seen(heard) if _holds_up(heard, each)]
+    if question := next((each for each in reversed(meant) if each.cause == "question"), None):
         approvals.decide(question.ref, None, heard.message.text)
     return question is not None
 
 
 def reminder(heard: Heard) -> str | None:
-    if waiting := _waiting(heard):
+    """For a message that has to wait for a turn which itself waits for the owner."""
+    if waiting := [each for each in approvals.pending(limit=200) if _holds_up(heard, each)]:
         words = t(
-            "Your message is queued, and is no approval. This still waits for a button, /approve "
-            "or /deny (which takes a reason):"
+            "Your message is queued, and is no approval or answer. This still waits for a button, "
+            "/approve or /deny (which takes a reason):"
         )
         return f"{words}\n{_listed(waiting)}"
     return None
 
 
-def _waiting(heard: Heard) -> list[Approval]:
-    """What was asked in this chat before the message came, since it cannot mean anything later."""
-    earlier = (
-        each for each in approvals.pending(limit=200) if each.created_at < heard.row.created_at
-    )
+def _holds_up(heard: Heard, approval: Approval) -> bool:
+    return Run.load(approval.run_id).root.conversation_id == heard.chat.conversation_id
+
+
+def _seen(heard: Heard) -> list[Approval]:
+    """Those whose card was in the chat when the message was written. It can mean no other."""
+    message = heard.message
+    before = "subject = ? AND chat_id = ? AND (message < ? OR date <= ?)"
     return [
-        each for each in earlier if (chat := outbox.card_chat(each)) and chat.id == heard.chat.id
+        each
+        for each in approvals.pending(limit=200)
+        if each.created_at < heard.row.created_at
+        and TelegramSent.first(before, each.ref, heard.chat.id, message.message_id, message.date)
     ]
 
 
 def _replied_to(heard: Heard) -> Approval | None:
-    quoted = heard.message.reply_to_message
+    quoted = heard.message.quoted
     card = "chat_id = ? AND bot = ? AND message = ? AND subject LIKE 'a%'"
     sent = (
         TelegramSent.first(card, heard.chat.id, heard.row.bot, quoted.message_id)
@@ -94,9 +104,11 @@ def _replied_to(heard: Heard) -> Approval | None:
 
 
 def _the_only_one(heard: Heard) -> Approval:
-    waiting = _waiting(heard)
+    waiting = _seen(heard)
     if not waiting:
-        raise BadInput(t("Nothing waits for you."))
+        raise BadInput(
+            t("No card that you have been sent is waiting. /status says how things stand.")
+        )
     if len(waiting) > 1:
         words = t("Several are waiting. Say which, as in /approve {id}", id=waiting[0].ref)
         raise BadInput(f"{words}\n{_listed(waiting)}")

@@ -9,7 +9,15 @@ from crew.backoff import backoff
 from crew.config.settings import owners_language
 from crew.db.tables import Run, TelegramChat, TelegramSent
 from crew.errors import ConfigError, CrewError, NotFound
-from crew.telegram.bot import LARGEST_PHOTO, LARGEST_UPLOAD, Bot, Place, TelegramFault, required_bot
+from crew.telegram.bot import (
+    LARGEST_PHOTO,
+    LARGEST_UPLOAD,
+    Bot,
+    Place,
+    Sent,
+    TelegramFault,
+    required_bot,
+)
 from crew.text import t
 from tasks.steps import Commit, Fail, Outcome, Retry, Wait, step
 from tasks.table import QUICK, Step
@@ -26,6 +34,9 @@ def deliver(step: Step) -> Commit:
             return lambda: None
         try:
             bot = required_bot()
+            if step.cause == "overdue":  # Sending it again would be as slow, and might double it.
+                late = t("Sending took too long, so part of this may be missing. See the page.")
+                parts[0] = plain_parts(late)[0]
             message = _send(bot, chat, parts[0], step)
         except (TelegramFault, ConfigError) as fault:
             outcome = after_fault(step, fault)
@@ -35,7 +46,9 @@ def deliver(step: Step) -> Commit:
 
     def commit() -> Outcome:
         if message and parts[0].subject:
-            TelegramSent.add(subject=parts[0].subject, bot=bot.id, chat_id=chat.id, message=message)
+            TelegramSent.add(
+                subject=parts[0].subject, bot=bot.id, chat_id=chat.id, **asdict(message)
+            )
         return Wait(until=clock.now()) if parts[1:] else None
 
     return commit
@@ -58,13 +71,17 @@ def after_fault(step: Step, fault: CrewError) -> Retry | Fail:
     return Retry(clock.now() + delay, str(fault))
 
 
-def _send(bot: Bot, chat: TelegramChat, part: Part, step: Step) -> int | None:
-    """Returns the id of a new text message."""
+def _send(bot: Bot, chat: TelegramChat, part: Part, step: Step) -> Sent | None:
+    """Returns a new text message."""
     to = Place(chat.chat, chat.topic)
     if part.file:
-        if not (problem := _send_file(bot, to, part, step)):
+        try:
+            _send_file(bot, to, part, step)
             return None
-        part = plain_parts(problem)[0]
+        except (NotFound, TelegramFault) as error:  # The parts after it must still go.
+            if isinstance(error, TelegramFault) and error.kind != "rejected":
+                raise
+            part = plain_parts(t("{name} was not sent. {why}", name=part.file, why=error))[0]
     about = (
         "subject = ? AND bot = ? AND chat_id = ? ORDER BY id DESC",
         part.subject,
@@ -89,7 +106,7 @@ def _send(bot: Bot, chat: TelegramChat, part: Part, step: Step) -> int | None:
     )
 
 
-def _with_fallback(part: Part, send: Callable[[str, bool], int | None]) -> int | None:
+def _with_fallback(part: Part, send: Callable[[str, bool], Sent | None]) -> Sent | None:
     try:
         return send(part.html, True)
     except TelegramFault as fault:
@@ -98,27 +115,17 @@ def _with_fallback(part: Part, send: Callable[[str, bool], int | None]) -> int |
         return send(part.plain, False)
 
 
-def _send_file(bot: Bot, to: Place, part: Part, step: Step) -> str | None:
-    """Returns what to tell the owner if the file cannot be sent."""
+def _send_file(bot: Bot, to: Place, part: Part, step: Step) -> None:
     if part.content is not None:
-        bot.send_file(to, part.file, part.content.encode(), as_photo=False)
-        return None
-    try:
-        found = attachments.find(Run.load(step.run_id).agent, part.file)
-    except NotFound as error:
-        return str(error)
+        return bot.send_file(to, part.file, part.content.encode(), as_photo=False)
+    found = attachments.find(Run.load(step.run_id).agent, part.file)
     if not 0 < found.size <= LARGEST_UPLOAD:
-        return t(
-            "{name} was not sent: Telegram takes no empty file, and none over 50 MB.",
-            name=part.file,
-        )
+        raise TelegramFault("rejected", t("Telegram takes no empty file, and none over 50 MB."))
     name, data = attachments.safe_name(found.path.name), found.path.read_bytes()
     if found.image_type in ("image/png", "image/jpeg") and found.size <= LARGEST_PHOTO:
         try:
-            bot.send_file(to, name, data, as_photo=True)
-            return None
+            return bot.send_file(to, name, data, as_photo=True)
         except TelegramFault as fault:  # Telegram refuses photos of unusual dimensions.
             if fault.kind != "rejected":
                 raise
-    bot.send_file(to, name, data, as_photo=False)
-    return None
+    return bot.send_file(to, name, data, as_photo=False)

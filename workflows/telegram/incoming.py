@@ -40,6 +40,10 @@ def _handle(step: Step) -> None:
 
 
 def _answer(update: Update, heard: Heard) -> None:
+    if update.edited_message:
+        if heard.message.words:  # A live location arrives as a stream of edits.
+            outbox.say(heard.chat, t("I do not read edits. Send it again, or /stop the turn."))
+        return
     press = update.callback_query
     try:
         with savepoint():
@@ -71,5 +75,5 @@ def _on_message(heard: Heard) -> str | None:
             return commands.run(heard)
         if decisions.answer_question(heard):
             return None
-    run = heard.start_turn(message.text)
+    run = heard.start_turn(message.words)
     return decisions.reminder(heard) if run.status == "queued" else None

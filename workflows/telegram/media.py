@@ -17,8 +17,9 @@ from crew.text import t
 from tasks.steps import Commit, Fail, Outcome, Wait, step
 from tasks.table import SLOW, UNFINISHED, Step
 from workflows import limits
-from workflows.notes import add_note
+from workflows.notices import add_notice, tell_of_delay
 from workflows.queueing import queue_model_call, queue_step
+from workflows.telegram import decisions
 from workflows.telegram.chats import Heard
 from workflows.telegram.deliver import after_fault
 
@@ -44,7 +45,8 @@ def accept(heard: Heard) -> str | None:
         fetch = partial(
             queue_step, "telegram_media", time_limit=FETCH_SECONDS, update=row.id, album=row.album
         )
-        heard.start_turn(message.caption.strip() or message.file_name, prepare=fetch)
+        run = heard.start_turn(message.caption.strip() or message.file_name, prepare=fetch)
+        return decisions.reminder(heard) if run.status == "queued" else None
     return None
 
 
@@ -61,15 +63,12 @@ def telegram_media(step: Step) -> Commit:
         with owners_language():
             fetched[str(row.id)] = _fetch(step, _message_in(row))
     except TelegramFault as fault:
-        outcome = after_fault(step, fault)
-        return lambda: outcome
+        return partial(tell_of_delay, step, after_fault(step, fault))
     except ModelFault as fault:
         why = f"The voice note could not be transcribed: {fault}."
         may_pass = fault.kind == "down" and step.attempts < TRANSCRIPTION_TRIES
-        outcome = after_fault(
-            step, TelegramFault("down" if may_pass else "rejected", why, fault.retry_after)
-        )
-        return lambda: outcome
+        as_fault = TelegramFault("down" if may_pass else "rejected", why, fault.retry_after)
+        return partial(tell_of_delay, step, after_fault(step, as_fault))
     return lambda: Wait(until=clock.now())
 
 
@@ -78,7 +77,13 @@ def _fetch(step: Step, message: Incoming) -> dict[str, str]:
         return {}
     run = Run.load(step.run_id)
     agent = agents.agent(run.agent)
-    path = attachments.save(agent, message.file_name, required_bot().download(message.file.file_id))
+    try:
+        data = required_bot().download(message.file.file_id)
+    except TelegramFault as fault:  # The caption and an album's other files still count.
+        if fault.kind != "rejected":
+            raise
+        return {"lost": t("{name} could not be fetched. {why}", name=message.file_name, why=fault)}
+    path = attachments.save(agent, message.file_name, data)
     if not message.voice:
         return {"path": path}
     if cap := limits.spent_cap(run):
@@ -98,11 +103,14 @@ def _hand_to_model(step: Step) -> Outcome:
     quiet_at = rows[-1].created_at + ALBUM_QUIET_SECONDS if step.input["album"] else 0
     if 0 < quiet_at - clock.now() <= ALBUM_QUIET_SECONDS:
         return Wait(until=quiet_at)
-    words = [_message_in(row).caption for row in rows]
+    words = list(dict.fromkeys(_message_in(row).words for row in rows))
     for transcript in (item["heard"] for item in found if "heard" in item):
         words.append(transcript)
         with owners_language():
-            add_note(run, t("Heard: {words}", words=transcript))
+            add_notice(run, t("Heard: {words}", words=transcript))
+    for lost in (item["lost"] for item in found if "lost" in item):
+        words.append(f"[Crew] {lost}")
+        add_notice(run, lost)
     words += [f"FILE: {item['path']}" for item in found if "path" in item]
     Inbox.add(run_id=run.id, text="\n".join(filter(None, words)))
     for row in rows:

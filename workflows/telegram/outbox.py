@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from crew.config.settings import config
-from crew.db.tables import Approval, Call, Conversation, Message, Run, TelegramChat
+from crew.db.tables import Approval, Conversation, Message, Run, TelegramChat
 from crew.errors import CrewError
 from crew.secrets import redact
 from crew.telegram.bot import current_bot
@@ -12,7 +12,7 @@ from tasks.steps import add_step
 from tasks.table import Step
 from workflows.telegram import SCOPE
 
-SEND_SECONDS = 300
+SEND_SECONDS = 1200  # 50 MB on a slow line.
 
 
 def say(chat: TelegramChat, text: str) -> None:
@@ -20,13 +20,19 @@ def say(chat: TelegramChat, text: str) -> None:
     _queue(chat, None, "text", text=redact(text))
 
 
-def ending(run: Run) -> None:
+def tell(run: Run, text: str) -> None:
     if chat := chat_of(run):
-        answer = Message.first("run_id = ? AND role = 'assistant' ORDER BY id DESC", run.id)
-        if run.status == "done" and answer:
-            _queue(chat, run.id, "reply", message=answer.id)
-        else:
-            _queue(chat, run.id, "ending", ended_at=run.ended_at)
+        _queue(chat, run.id, "text", text=redact(text))
+
+
+def answer(run: Run, message: Message) -> None:
+    if not run.parent_id and (chat := chat_of(run)):
+        _queue(chat, run.id, "reply", message=message.id)
+
+
+def ending(run: Run) -> None:
+    if run.status != "done" and (chat := chat_of(run)):
+        _queue(chat, run.id, "ending", ended_at=run.ended_at)
 
 
 def status(run: Run) -> None:
@@ -37,11 +43,6 @@ def status(run: Run) -> None:
             step.run_id == run.tree_id and step.input["what"] == "status" for step in unsent
         ):
             _queue(chat, run.tree_id, "status")
-
-
-def unknown_outcome(call: Call) -> None:
-    if chat := chat_of(Run.load(call.run_id)):
-        _queue(chat, call.run_id, "unknown", about=call.id)
 
 
 def card(approval: Approval) -> None:

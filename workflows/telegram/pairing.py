@@ -9,8 +9,8 @@ from crew.config.editor import change_config
 from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.db.tables import TelegramChat, TelegramPairing
-from crew.errors import BadInput, CrewError
-from crew.telegram.bot import Bot
+from crew.errors import BadInput
+from crew.telegram.bot import Bot, TelegramFault
 from crew.telegram.updates import Incoming
 from crew.text import t
 from workflows.telegram import outbox
@@ -34,8 +34,9 @@ def save_token(pasted: str) -> Bot:
     bot = Bot(token, settings.api_url)
     try:
         bot.username()
-    except CrewError as fault:
-        raise BadInput(str(fault)) from None
+    except TelegramFault as fault:
+        refused = t("Telegram does not accept that token. Copy it again from @BotFather.")
+        raise BadInput(refused if fault.kind == "token" else str(fault)) from None
     secrets.save_variable(settings.token_env, token)
     return bot
 
