@@ -2,13 +2,14 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 from crew.config.reader import Document
 from crew.config.schema import AgentSettings, Shared
 from crew.config.settings import config
+from crew.db.tables import Run
 from crew.errors import ConfigError, NotFound, suggest
 from crew.files import Reloading, read_text
 from crew.home import home
@@ -36,6 +37,10 @@ class Agent:
     def workspace(self) -> Path:
         return self.folder / Path(self.settings.workspace or "workspace").expanduser()
 
+    def working_in(self, folder: str | None) -> "Agent":
+        moved = self.settings.model_copy(update={"workspace": folder}) if folder else self.settings
+        return replace(self, settings=moved)
+
     @property
     def delegates(self) -> list[str]:
         if self.settings.delegates is not None:
@@ -61,6 +66,11 @@ def agent(agent_id: str) -> Agent:
             + suggest(agent_id[:70], agent_ids())
         )
     return _source(folder).get(depends_on=config())
+
+
+def agent_in(run: Run) -> Agent:
+    """The run's agent, in the working folder that the owner approved for it, if any."""
+    return agent(run.agent).working_in(run.folder)
 
 
 def agent_problem(agent_id: str) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crew import agents, secrets, workspace
+from crew import agents, clock, schedules, secrets, workspace
 from crew.config.schema import INERT_KEYS, AgentSettings, Shared
 from crew.config.settings import config, config_problem
 from crew.errors import ConfigError, suggest
@@ -90,6 +90,10 @@ def _check_agent(findings: Findings, agent: agents.Agent) -> None:
         findings.warnings.append(
             f"{path}: workspace: {root} does not exist yet. Check its spelling."
         )
+    for spec in (
+        spec for spec in settings.schedules if not schedules.first_time(spec, clock.now())
+    ):
+        findings.warnings.append(f"{path}: schedules: the time of '{spec.id}' has passed.")
     for stray in agent.folder.glob("*.*"):
         meant = _MEANT.get(stray.name.lower().removesuffix(".txt"))
         if meant and not (agent.folder / meant).exists():

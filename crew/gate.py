@@ -5,6 +5,7 @@ from typing import Any
 
 from crew import workspace
 from crew.agents import Agent
+from crew.config.settings import owners_language
 from crew.db.tables import Run, StandingGrant
 from crew.tools.base import Tool, ToolError
 from crew.tools.registry import held_tool
@@ -19,6 +20,7 @@ class Refuse:
 class Ask:
     tool: Tool
     pattern: str | None = None
+    why: str | None = None  # From the tool's own review.
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,12 @@ def judge(run: Run, agent: Agent, name: str, arguments: dict[str, Any]) -> Verdi
         tool = held_tool(agent, name)
         for path in tool.paths_in(arguments):
             workspace.resolve(agent, path)
+        with owners_language():
+            why = tool.review(run, arguments) if tool.review else None
     except ToolError as refusal:
         return Refuse(str(refusal))
+    if why:
+        return Ask(tool, why=why)
     if name == "shell_run" and (pattern := _risky(agent, arguments["command"])):
         return Ask(tool, pattern)
     if not tool.asks or run.autonomous or is_granted(run, name):

@@ -92,6 +92,10 @@ def variable(name: str) -> str | None:
     return os.environ.get(name) or _env_file(home.root).get().get(name) or None
 
 
+def is_in_env_file(name: str) -> bool:
+    return name in _env_file(home.root).get()
+
+
 def key(name: str) -> str | None:
     return clean_key(name, variable(name) or "") or None
 

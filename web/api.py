@@ -6,6 +6,7 @@ from typing import Annotated
 import bottle
 from pydantic import Field
 
+from crew import schedules
 from crew.bus import bus
 from crew.check import check_home
 from crew.db.tables import Conversation, Run
@@ -15,6 +16,8 @@ from tasks import control
 from web.http import Body, Routes, json_body, page_size, query
 from workflows import approvals, controls, views
 from workflows.inbound import IfBusy, start_turn
+from workflows.schedules import firing
+from workflows.schedules.views import schedule_view
 from workflows.telegram.polling import health as telegram
 from workflows.views import View
 
@@ -34,6 +37,10 @@ class Decision(Body):
     decision: approvals.Decision | None = None
     answer: str | None = None
     reason: str | None = None
+
+
+class Steer(Body):
+    text: str
 
 
 class Retry(Body):
@@ -104,6 +111,26 @@ def cancel(ref: str) -> View:
 def resume(ref: str) -> View:
     body = json_body(Resume)
     return views.run_summary(controls.resume(ref, body.steps, body.usd))
+
+
+@routes.post("/api/runs/<ref>/steer")
+def steer(ref: str) -> View:
+    return views.run_summary(controls.steer(ref, json_body(Steer).text))
+
+
+@routes.get("/api/jobs")
+def list_jobs() -> View:
+    return {"jobs": [views.run_summary(job) for job in Run.background_jobs()]}
+
+
+@routes.get("/api/schedules")
+def list_schedules() -> View:
+    return {"schedules": [schedule_view(schedule) for schedule in schedules.current()]}
+
+
+@routes.post("/api/schedules/<ref>/<action>")
+def act_on_schedule(ref: str, action: str) -> View:
+    return schedule_view(firing.act(ref, action))
 
 
 @routes.get("/api/approvals")

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from crew import clock, gate
+from crew.config.settings import owners_language
 from crew.db.connection import transaction
 from crew.db.tables import Approval, Call, Run, StandingGrant
 from crew.errors import AlreadyDecided, BadInput, TooLarge
@@ -11,6 +12,7 @@ from crew.text import duration, t
 from tasks import control
 from tasks.steps import Wait
 from tasks.table import Step
+from workflows.notices import add_notice
 from workflows.queueing import queue_step
 from workflows.telegram import outbox
 
@@ -24,14 +26,16 @@ _NO_WORKAROUND = (
 )
 
 
-def request(call: Call, cause: str, pattern: str | None = None) -> None:
+def request(call: Call, cause: str, pattern: str | None = None, why: str | None = None) -> None:
     """Parks a call until the owner decides. A call's arguments never change once it is stored."""
     run = Run.load(call.run_id)
     expires_at = clock.now() + run.approval_ttl
-    step = queue_step("approval_wait", run, Wait(expires_at), call=call.id)
+    is_jobs = any(each.background for each in run.lineage())
+    first_look = expires_at - run.approval_ttl / 2 if is_jobs else expires_at
+    step = queue_step("approval_wait", run, Wait(first_look), call=call.id)
     call.change(status="open")
     about = {"run_id": run.id, "call_id": call.id, "step_id": step.id}
-    outbox.card(Approval.add(cause=cause, pattern=pattern, expires_at=expires_at, **about))
+    outbox.card(Approval.add(cause=cause, pattern=pattern, why=why, expires_at=expires_at, **about))
 
 
 def pending(after: int = 0, limit: int = -1) -> list[Approval]:
@@ -48,7 +52,7 @@ def decide(ref: str, decision: Decision | None, answer: str | None = None) -> Ap
         if approval.status != "pending" or approval.expires_at <= clock.now():
             raise AlreadyDecided(_too_late(approval))
         _record(approval, _status_for(approval, decision, answer), answer)
-        if approval.status == "always":
+        if approval.status == "always" and approval.cause != "limit":
             _grant(approval)
         return approval
 
@@ -66,6 +70,22 @@ def settle(step: Step) -> Approval:
         outbox.outcome(approval)
     step.output = {"decision": approval.status}
     return approval
+
+
+def remind_once(step: Step, approval: Approval, call: Call) -> None:
+    """A background job's step is also woken part of the way to its deadline."""
+    if not step.state.get("reminded"):
+        step.state["reminded"] = True
+        run, left = Run.load(approval.run_id), approval.expires_at - clock.now()
+        with owners_language():
+            words = t(
+                "The job “{name}” still waits for you: {id}, {tool}. {time} left.",
+                name=run.title,
+                id=approval.ref,
+                tool=call.tool,
+                time=duration(left),
+            )
+        add_notice(run.root, words)
 
 
 def answer_to(approval: Approval, call: Call) -> str | None:

@@ -116,7 +116,10 @@ def _after_fault(
     # Only time spent trying counts, so a night with the machine off does not use up the hour.
     delay = max(fallback.ready_at(following) - clock.now(), 0)
     step.state["waited"] = step.state.get("waited", 0) + delay
-    if not run.autonomous and step.state["waited"] + step.worked > CHAT_PATIENCE_SECONDS:
+    if (
+        not (run.autonomous or run.unattended)
+        and step.state["waited"] + step.worked > CHAT_PATIENCE_SECONDS
+    ):
         return Fail(
             f"No route is available within an hour, the most that a chat waits. "
             f"{fallback.summary()}"

@@ -9,7 +9,7 @@ from crew.errors import CrewError
 from crew.tools.base import AskOwner, Result, RunCommand, StartChild, Tool, ToolContext, ToolError
 from tasks.steps import Commit
 from tasks.table import Step
-from workflows import approvals, children, commands, rounds
+from workflows import approvals, children, commands, job_requests, rounds
 from workflows.results import give_result
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ def carry_out(step: Step, call: Call) -> Commit:
 
     run = Run.load(call.run_id)
     try:
-        agent = agents.agent(run.agent)
+        agent = agents.agent_in(run)
     except CrewError as error:
         return partial(rounds.hold_back, call, gate.Refuse(str(error)))
     # Files and settings may have changed while the call waited.
@@ -42,12 +42,14 @@ def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
     match tool.invoke(context, call.arguments):
         case Result(text, write):
             return give_result(step, call, "ok", text, write)
-        case RunCommand() as request:
-            return commands.start(step, call, request)
-        case StartChild() as request:
-            return children.start(step, context, request)
+        case RunCommand() as command:
+            return commands.start(step, call, command)
+        case StartChild() as task:
+            return children.start(step, call, context, task)
         case AskOwner():
             return partial(approvals.request, call, "question")
+        case request:
+            return job_requests.carry_out(step, call, request)
 
 
 def _give_up(step: Step, call: Call) -> Commit:

@@ -1,69 +1,105 @@
 """Delegation: starting a child turn, and reporting its ending to the parent."""
 
 import json
+from functools import partial
 
 from crew import agents, clock
-from crew.db.tables import Call, Message, Run
+from crew.db.tables import Call, Conversation, Message, Run
 from crew.errors import CrewError
 from crew.handover import Handed, hand_back, hand_over
+from crew.secrets import redact
 from crew.text import excerpt
 from crew.tools.base import StartChild, ToolContext
 from crew.workspace import files_named_in
-from tasks.steps import Commit, Outcome, Wait
-from tasks.table import Step
-from workflows import runs
+from tasks.steps import Commit, Outcome, Wait, step
+from tasks.table import QUICK, Step
+from workflows import background, runs
 from workflows.explain import explain_ending
 from workflows.inbound import start_turn
 from workflows.results import give_result
 
 CALLS_REPORTED = 20
+LONGEST_REPORT = 50_000
 MOST_CHILDREN = 100  # In one turn's whole tree. Where cost is unknown, nothing else bounds it.
 
 
-def start(step: Step, context: ToolContext, request: StartChild) -> Commit:
-    handed = hand_over(context.agent, request.agent, request.files)
+def start(step: Step, call: Call, context: ToolContext, request: StartChild) -> Commit:
+    handed = hand_over(context.agent, request.agent.working_in(request.folder), request.files)
     listing = "".join(f"\n- {file.copy}" for file in handed)
-    task = (
-        f"{request.task}\n\nFiles for you, in your workspace:{listing}" if handed else request.task
-    )
-
+    task = request.task + (f"\n\nFiles for you, in your workspace:{listing}" if handed else "")
     too_many = f"Error: this turn is at its limit of {MOST_CHILDREN} delegations. Do it yourself."
 
     def commit() -> Outcome:
         # Counted here, since the delegations of one reply start side by side.
         if Run.count("id > ? AND root_id = ?", step.scope, step.scope) >= MOST_CHILDREN:
-            return give_result(step, Call.load(step.input["call"]), "error", too_many)()
-        child = start_turn(task, agent_id=request.agent.id, parent_step=step)
+            return give_result(step, call, "error", too_many)()
+        child = start_turn(task, agent_id=request.agent.id, parent_step=step, by_owner=False)
         step.state = {"child": child.id, "files": handed}
-        return Wait()
+        if not request.background:
+            return Wait()
+        child.change(folder=request.folder)
+        background.send_off(child)
+        if request.budget:
+            child.change(own_budget=True, cost_cap=request.budget)
+        return _left_to_work(step, call, child)()
 
     return commit
 
 
 def collect(step: Step, call: Call) -> Commit:
     child = Run.load(step.state["child"])
+    if child.background:
+        return _left_to_work(step, call, child)
     if not child.ended:
-        return lambda: Wait(clock.now() if Run.load(child.id).ended else None)
+        return partial(_wait_for, child)
+    status = "ok" if child.status == "done" else "error"
+    dismiss = partial(runs.dismiss_failures, child, keep_unsettled=True)
+    return give_result(step, call, status, _report(step, child), dismiss)
+
+
+@step(QUICK)
+def job_result(step: Step) -> Commit:
+    """Queued by the commit that ends a background job, so its result starts exactly one turn."""
+    job = Run.load(step.run_id)
+    parent = Run.load(job.parent_id)
+    report = redact(_report(Step.load(job.parent_step_id), job))
+    text = f"[Crew] Background job {job.ref} (“{job.title}”) has ended. Tell the owner.\n{report}"
+
+    def commit() -> None:
+        runs.dismiss_failures(job, keep_unsettled=True)
+        where = Conversation.ref_of(parent.conversation_id)
+        turn = start_turn(
+            text[:LONGEST_REPORT], conversation_ref=where, if_busy="queue", by_owner=False
+        )
+        turn.change(relays=parent.relays + 1, title=job.title)
+
+    return commit
+
+
+def _wait_for(child: Run) -> Wait:
+    child = Run.load(child.id)
+    return Wait(clock.now() if child.ended or child.background else None)
+
+
+def _left_to_work(step: Step, call: Call, child: Run) -> Commit:
+    text = (
+        f"{child.agent} works on it as background job {child.ref}. "
+        "Its result will come as a message. Do not wait for it."
+    )
+    return give_result(step, call, "ok", text)
+
+
+def _report(step: Step, child: Run) -> str:
     if child.status == "done":
         said = child.reply or ""
         report = [f"{child.agent} is done (status: done). Its answer:", said]
     else:
         said = "\n".join(message.text for message in _words_of(child))
-        report = [
-            f"{child.agent} did not finish (status: {child.status}).",
-            explain_ending(child).state,
-        ]
+        ending = f"{child.agent} did not finish (status: {child.status})."
+        report = [ending, explain_ending(child).state]
         report += [f"What it had said so far:\n{said}"] if said else []
         report += _calls_made(child)
-    report += _bring_back_files(step, child, files_named_in(said))
-    status = "ok" if child.status == "done" else "error"
-    return give_result(
-        step,
-        call,
-        status,
-        "\n".join(report),
-        lambda: runs.dismiss_failures(child, keep_unsettled=True),
-    )
+    return "\n".join(report + _bring_back_files(step, child, files_named_in(said)))
 
 
 def _words_of(child: Run) -> list[Message]:
@@ -87,7 +123,7 @@ def _bring_back_files(step: Step, child: Run, paths: list[str]) -> list[str]:
         return []
     handed = [Handed(*file) for file in step.state["files"]]
     try:
-        giver, taker = agents.agent(child.agent), agents.agent(Run.load(step.run_id).agent)
+        giver, taker = agents.agent_in(child), agents.agent_in(Run.load(step.run_id))
     except CrewError as error:
         return [f"Its files were not copied. {error}"]
     return hand_back(giver, taker, paths, handed)

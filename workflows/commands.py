@@ -6,6 +6,7 @@ import time
 from functools import partial
 
 from crew import clock
+from crew.bus import bus
 from crew.db.connection import after_commit, database
 from crew.db.tables import Call
 from crew.errors import StorageUnavailable
@@ -68,6 +69,7 @@ class Watcher:
         self._watched: dict[int, Command] = {}
         self._changed = threading.Condition()
         self._newest_at = 0.0
+        self._size = 0
         self._alive = False
 
     def watch(self, step_id: int, command: Command) -> None:
@@ -95,6 +97,9 @@ class Watcher:
             while self._watched:
                 if ended := [key for key, command in self._watched.items() if not command.running]:
                     return {key: self._watched.pop(key) for key in ended}
+                if (size := sum(c.output_size() for c in self._watched.values())) != self._size:
+                    self._size = size
+                    bus.rows_changed()  # The page shows the output as it grows.
                 # Most commands are short, so look often at first and seldom later.
                 age = time.monotonic() - self._newest_at
                 self._changed.wait(min(max(age / 10, 0.005), 0.5))

@@ -2,38 +2,41 @@
 
 import math
 
-from crew import agents
-from crew.config.schema import Shared
-from crew.config.settings import config
 from crew.db.connection import transaction
-from crew.db.tables import Call, Message, Run
+from crew.db.tables import Call, Inbox, Message, Run
 from crew.errors import BadInput, Conflict, NeedsConfirmation, Superseded
+from crew.files import storable
 from crew.text import t
 from tasks import control
 from tasks.table import Step
 from workflows import limits, rounds, runs
 
+LONGEST_STEER = 100_000
+_AFTER_THE_RUN = ("stop_command", "job_result", "schedule_result")
 
-def cancel(run_ref: str) -> Run:
-    """Cancels a run and its children. On one that has ended, dismisses its failed steps."""
+
+def cancel(run_ref: str, by: str = "owner") -> Run:
+    """Cancels a run and its children. On one that has ended, also dismisses its failures."""
     with transaction():
         run = Run.named(run_ref)
         if run.ended:
             runs.dismiss_failures(run)
+            for job in (child for child in run.children() if not child.ended):
+                runs.end(job, "cancelled", "parent")
         else:
-            runs.end(run, "cancelled", "owner")
+            runs.end(run, "cancelled", by)
         return Run.load(run.id)
 
 
 def retry(step_ref: str, confirm: bool = False) -> Step:
-    """Goes on from a failed step, or ends the delay of one that waits to try again."""
+    """Goes on from a failed step, or ends the delay of one that waits to try again, or sleeps."""
     with transaction():
         step = Step.named(step_ref)
-        if step.status == "waiting" and step.cause == "retry":
+        if step.status == "waiting" and (step.cause == "retry" or step.kind == "sleep"):
             control.wake(step.id)
         elif step.status != "failed":
             raise Conflict(f"{step.ref} is {step.status}. Only a failed step can be retried.")
-        elif step.run_id is None or step.line or step.kind == "stop_command":
+        elif step.run_id is None or step.line or step.kind in _AFTER_THE_RUN:
             control.reopen(step)
         else:
             _go_on_from(step, Run.load(step.run_id), confirm)
@@ -51,6 +54,21 @@ def drop(step_ref: str) -> Step:
         else:
             raise Conflict(f"{step.ref} is {step.status}. To stop a turn, cancel its run.")
         return step
+
+
+def steer(run_ref: str, text: str) -> Run:
+    """Adds words to an unfinished run, and wakes it if it sleeps."""
+    if not 0 < len(text.strip()) <= LONGEST_STEER:
+        raise BadInput(f"Give from 1 to {LONGEST_STEER:,} characters.")
+    with transaction():
+        run = Run.named(run_ref)
+        if run.ended:
+            raise Conflict(f"{run.ref} has ended ({run.status}), so it reads nothing more.")
+        Inbox.add(run_id=run.id, text=storable(text))
+        for step in control.unfinished_steps(run.id):
+            if step.kind == "sleep":
+                control.wake(step.id)
+        return run
 
 
 def go_on(run: Run) -> None:
@@ -73,18 +91,7 @@ def resume(run_ref: str, steps: int | None = None, usd: float | None = None) -> 
             hint = " Use `crew retry` on its failed step." if run.status == "failed" else ""
             raise Conflict(f"{run.ref} is {run.status}. Only a halted run can be resumed.{hint}")
         _reopen(run)
-        settings = agents.agent(run.agent).settings
-        some_money = (
-            Shared().cost_cap_usd or 0
-        )  # For a cap of zero, which granted again is nothing.
-        if steps or run.model_calls >= run.max_steps:
-            run.change(max_steps=run.max_steps + (steps or settings.max_steps))
-        if run.cost_cap is not None and (usd or limits.run_cap_is_spent(run)):
-            more = usd or settings.cost_cap_usd or some_money
-            run.change(cost_cap=max(run.cost, run.cost_cap) + more)
-        if limits.daily_cap_is_spent():
-            more = usd or settings.cost_cap_usd or config().daily_cost_cap_usd or some_money
-            limits.allow_more_today(more)
+        limits.grant_more(run, steps, usd)
         rounds.next_round(run)
         return run
 

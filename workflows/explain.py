@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from itertools import chain
 
-from crew import clock
-from crew.db.tables import Approval, Call, Run
+from crew import clock, schedules
+from crew.db.tables import Approval, Call, Run, Schedule
 from crew.secrets import redact
 from crew.text import duration, excerpt, money, t
+from tasks import control
 from tasks.inspection import UNTAKEN_SECONDS
 from tasks.lock import home_lock
 from tasks.table import ALONE, Step
@@ -41,6 +42,11 @@ def explain_step(step: Step) -> Explanation:
     stop = f" `crew cancel {run.ref}` stops the turn." if run and not run.ended else ""
     move = f"{parked.move}{start}{stop}".strip()
     return Explanation(parked.state, move, (*parked.actions, *(["cancel"] if stop else [])))
+
+
+def explain_run(run: Run) -> Explanation:
+    open_steps = [] if run.ended else control.unfinished_steps(run.id)
+    return explain_step(open_steps[0]) if open_steps else explain_ending(run)
 
 
 def explain_ending(run: Run) -> Explanation:
@@ -80,7 +86,7 @@ def _halt(run: Run) -> str:
         return t("Halted in a loop: the same tool call came {n} times in a row.", n=limits.HALT_AT)
     if run.detail == "daily_cost_cap_usd":
         return t("Halted because the day's budget is spent (daily_cost_cap_usd).")
-    payer = next(filter(limits.run_cap_is_spent, run.lineage()), run)
+    payer = next(filter(limits.run_cap_is_spent, run.payers()), run)
     return t(
         "Halted because the turn's budget is spent: {spent} of {cap} (cost_cap_usd).",
         spent=money(payer.cost),
@@ -139,6 +145,8 @@ def _parked(step: Step) -> Explanation:
             move = f"`crew retry {step.ref}` tries now, and `crew cancel {step.ref}` gives it up."
             return Explanation(state, move, ("run_now", "dismiss"))
         return Explanation(state, f"`crew retry {step.ref}` tries now.", ("run_now",))
+    if step.kind in ("sleep", "schedule_fire"):
+        return _for_its_time(step)
     if step.line:
         return Explanation(
             t("Waiting {time} so far behind an earlier message of its chat.", time=since)
@@ -158,6 +166,25 @@ def _parked(step: Step) -> Explanation:
         state = t("Waiting {time} so far for {call} to end.", time=since, call=describe_call(call))
         return Explanation(state)
     return Explanation(t("Waiting {time} so far for {what}.", time=since, what=_awaited(step)))
+
+
+def _for_its_time(step: Step) -> Explanation:
+    due = step.due_at or 0
+    times = {"time": schedules.local(due), "left": duration(due - clock.now())}
+    if step.kind == "sleep":
+        state = t(
+            "Asleep for {since} so far, until {time}, in {left}.",
+            since=_since(step.created_at),
+            **times,
+        )
+        return Explanation(state, f"`crew retry {step.ref}` wakes it now.", ("wake",))
+    schedule = Schedule.load(step.input["schedule"])
+    state = t(
+        "The schedule “{name}” is next due at {time}, in {left}.",
+        name=schedules.title_of(schedule),
+        **times,
+    )
+    return Explanation(state, f"`crew schedule run {schedule.ref}` runs it now.")
 
 
 def _for_owner(approval: Approval, call: Call) -> Explanation:

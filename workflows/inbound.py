@@ -14,7 +14,7 @@ from crew.text import excerpt, t
 from crew.workspace import without_file_lines
 from tasks.steps import Wait
 from tasks.table import Step
-from workflows import runs
+from workflows import background, runs
 from workflows.queueing import queue_model_call
 
 IfBusy = Literal["reject", "queue", "steer"]
@@ -30,6 +30,7 @@ def start_turn(
     autonomous: bool | None = None,
     request_id: str | None = None,
     if_busy: IfBusy = "reject",
+    by_owner: bool = True,
     parent_step: Step | None = None,
     prepare: Callable[[Run, Wait], Step] | None = None,
 ) -> Run:
@@ -54,12 +55,13 @@ def start_turn(
                 agent=agent.id, title=title, delegated=bool(parent_step)
             )
         else:
-            conversation = _continued(conversation_ref, agent_id)
+            conversation = _continued(conversation_ref, agent_id, by_owner)
             agent = agents.agent(conversation.agent)
 
         busy = runs.holder_of(conversation.id)
-        if busy:
-            _check_room(conversation, busy, if_busy)
+        if busy and by_owner:
+            made_way = background.make_way(busy)
+            _check_room(conversation, busy, "queue" if made_way else if_busy)
         if autonomous is not None:
             set_autonomous(conversation, autonomous)
         is_first = conversation_ref and not Run.first("conversation_id = ?", conversation.id)
@@ -68,6 +70,9 @@ def start_turn(
         run = steering or _new_run(conversation, agent, title, parent_step)
         Inbox.add(run_id=run.id, text=None if prepare else text, request_id=request_id or None)
         if not steering:
+            run.change(
+                unattended=Run.load(run.parent_id).unattended if parent_step else not by_owner
+            )
             # Its first step is parked until it holds the conversation, so the queue can say why.
             (prepare or queue_model_call)(run, Wait())
         if not busy:
@@ -87,10 +92,10 @@ def set_autonomous(conversation: Conversation, autonomous: bool) -> None:
                 pending += [] if autonomous else run.children()
 
 
-def _continued(conversation_ref: str, agent_id: str | None) -> Conversation:
+def _continued(conversation_ref: str, agent_id: str | None, by_owner: bool) -> Conversation:
     conversation = Conversation.named(conversation_ref)
-    if conversation.delegated:
-        raise BadInput(f"{conversation.ref} is a delegated task. Write to the agent that gave it.")
+    if conversation.delegated and by_owner:
+        raise BadInput(f"{conversation.ref} is a job's own. Steer its run, or write to the agent.")
     if agent_id and agent_id != conversation.agent:
         raise BadInput(
             f"{conversation.ref} is with {conversation.agent}. "

@@ -4,7 +4,8 @@ import hashlib
 import json
 from datetime import datetime
 
-from crew import clock
+from crew import agents, clock
+from crew.config.schema import Shared
 from crew.config.settings import config
 from crew.db.connection import database
 from crew.db.tables import Call, Conversation, Day, Run, Spend
@@ -19,7 +20,9 @@ _ROUNDING = 1e-9  # Ten sums of 0.1 fall just short of 1.
 
 def count_repeat(run: Run, tool: str, arguments: object) -> int:
     """How many times in a row this call has been made. At the limit, the count stands still."""
-    if run.repeats < HALT_AT:
+    if tool == "sleep":  # Whatever follows a pause is a fresh look, and max_steps still holds.
+        run.change(last_call=None, repeats=0 if run.repeats < HALT_AT else HALT_AT)
+    elif run.repeats < HALT_AT:
         digest = hashlib.sha256(json.dumps([tool, arguments], sort_keys=True).encode()).hexdigest()
         run.change(last_call=digest, repeats=run.repeats + 1 if digest == run.last_call else 1)
     return run.repeats
@@ -73,7 +76,7 @@ def daily_cap_is_spent() -> bool:
 
 def spent_cap(run: Run) -> str | None:
     """The setting whose money has run out. A child also spends from each of its ancestors."""
-    if any(map(run_cap_is_spent, run.lineage())):
+    if any(map(run_cap_is_spent, run.payers())):
         return "cost_cap_usd"
     return "daily_cost_cap_usd" if daily_cap_is_spent() else None
 
@@ -84,13 +87,29 @@ def record_spend(step: Step, route: str, reply: Reply) -> None:
     tokens = {f"{kind}_tokens": reply.tokens(kind) for kind in ("prompt", "completion")}
     where = {"run_id": run.id, "step_id": step.id, "agent": run.agent, "route": route}
     Spend.add(day=day.date, cost=cost, **where, **tokens)
-    for payer in run.lineage():
+    for payer in run.payers():
         unpriced = payer.unpriced_calls + (cost is None)
         payer.change(cost=payer.cost + (cost or 0), unpriced_calls=unpriced)
     if cost:
         (day if day.id else day.store()).change(cost=day.cost + cost)
 
 
-def allow_more_today(usd: float) -> None:
+def grant_more(run: Run, steps: int | None = None, usd: float | None = None) -> None:
+    """By default, each limit that the run has reached is granted once more."""
+    settings = agents.agent(run.agent).settings
+    some_money = Shared().cost_cap_usd or 0  # For a cap of zero, which granted again is nothing.
+    more = usd or settings.cost_cap_usd
+    run.change(repeats=0, last_call=None)
+    if steps or run.model_calls >= run.max_steps:
+        run.change(max_steps=run.max_steps + (steps or settings.max_steps))
+    if any(map(run_cap_is_spent, run.payers()[1:])):  # A job, whose parent's money is gone.
+        run.change(own_budget=True, cost_cap=run.cost + (more or some_money))
+    elif run.cost_cap is not None and (usd or run_cap_is_spent(run)):
+        run.change(cost_cap=max(run.cost, run.cost_cap) + (more or some_money))
+    if daily_cap_is_spent():
+        _allow_more_today(more or config().daily_cost_cap_usd or some_money)
+
+
+def _allow_more_today(usd: float) -> None:
     day, cap = today(), config().daily_cost_cap_usd or 0
     (day if day.id else day.store()).change(extra_allowed=day.cost - cap + usd)

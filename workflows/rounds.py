@@ -12,7 +12,7 @@ from crew.files import storable
 from crew.models.reply import Reply
 from crew.secrets import redact
 from crew.text import t
-from workflows import approvals, inbox, limits, runs
+from workflows import approvals, background, inbox, limits, runs, sleeping
 from workflows.notices import add_notice
 from workflows.proposals import Proposal
 from workflows.queueing import queue_model_call, queue_step
@@ -73,8 +73,9 @@ def hold_back(call: Call, verdict: gate.Verdict) -> None:
     match verdict:
         case gate.Refuse(why):
             deny(call, "refused", f"Error, nothing was run. {why}")
-        case gate.Ask(pattern=pattern):
-            approvals.request(call, "pattern" if pattern else "tool", pattern)
+        case gate.Ask(pattern=pattern, why=why):
+            cause = "pattern" if pattern else "review" if why else "tool"
+            approvals.request(call, cause, pattern, why)
 
 
 def deny(call: Call, status: str, why: str) -> None:
@@ -110,11 +111,31 @@ def advance(run: Run) -> None:
 
 def next_round(run: Run) -> None:
     if run.repeats >= limits.HALT_AT:
-        runs.halt(run, "loop", "loop")
+        halt(run, "loop", "loop")
     elif run.model_calls >= run.max_steps:
-        runs.halt(run, "max_steps", "max_steps")
+        halt(run, "max_steps", "max_steps")
+    elif run.wake_at:
+        sleeping.fall_asleep(run)
     else:
         queue_model_call(run)
+
+
+def halt(run: Run, reason: str, limit: str) -> None:
+    run = Run.load(run.id)
+    if run.background:
+        background.ask_for_more(run, reason, limit)
+    else:
+        runs.end(run, "halted", reason, limit)
+
+
+def go_past_limit(request: Call, is_granted: bool) -> None:
+    run = Run.load(request.run_id)
+    request.change(status="ok" if is_granted else "denied")
+    if is_granted:
+        limits.grant_more(run)
+        next_round(run)
+    else:
+        runs.end(run, "halted", request.arguments["reason"], request.arguments["limit"])
 
 
 def unused_id(run: Run, offered: str = "") -> str:

@@ -44,7 +44,7 @@ def terms(conversation: Conversation, agent: agents.Agent) -> dict[str, Any]:
 def begin(run: Run) -> None:
     for earlier in Run.where("conversation_id = ? AND status = 'failed'", run.conversation_id):
         dismiss_failures(earlier, keep_unsettled=True)
-    run.change(status="running", holds_conversation=True, started_at=clock.now())
+    run.change(status="running", holds_conversation=True, started_at=run.started_at or clock.now())
     inbox.read(run)
     for first_step in control.unfinished_steps(run.id):
         control.wake(first_step.id)
@@ -60,26 +60,37 @@ def end(
     """Records the outcome, wakes the parent, and starts the conversation's next turn."""
     run = Run.load(run.id)
     if status in _CUT_SHORT:
-        _stop_everything(run, _CUT_SHORT[status])
-    held = run.holds_conversation
-    if held:
+        _stop_everything(run, status)
+    if run.holds_conversation:
         inbox.read(run)  # A steering message that came too late is still kept.
     outcome = {"status": status, "reason": reason, "detail": detail, "reply": reply}
-    run.change(holds_conversation=False, ended_at=clock.now(), **outcome)
-    if run.parent_step_id:
+    run.change(ended_at=clock.now(), wake_at=run.wake_at if status == "halted" else None, **outcome)
+    _announce_ending(run)
+    if run.holds_conversation:
+        give_up_conversation(run)
+
+
+def _announce_ending(run: Run) -> None:
+    if run.background:
+        if run.reason != "parent":  # A parent that stopped it needs no telling.
+            queue_step("job_result", run)
+    elif run.parent_step_id:
         control.wake(run.parent_step_id)
-    elif held:
+    elif Conversation.load(run.conversation_id).schedule_id:
+        queue_step("schedule_result", run)
+    elif run.started_at:
         outbox.ending(run)
+
+
+def give_up_conversation(run: Run) -> None:
+    run.change(holds_conversation=False)
     next_in_line = "conversation_id = ? AND status = 'queued' ORDER BY id"
-    if held and (queued := Run.first(next_in_line, run.conversation_id)):
-        with suppress(CrewError):  # If the agent cannot be read, its first step says so.
-            conversation = Conversation.load(queued.conversation_id)
-            queued.change(**terms(conversation, agents.agent(queued.agent)))
+    if queued := Run.first(next_in_line, run.conversation_id):
+        if queued.started_at is None:  # One that wakes from a sleep keeps the terms that it had.
+            with suppress(CrewError):  # If the agent cannot be read, its first step says so.
+                conversation = Conversation.load(queued.conversation_id)
+                queued.change(**terms(conversation, agents.agent(queued.agent)))
         begin(queued)
-
-
-def halt(run: Run, reason: str, limit: str) -> None:
-    end(run, "halted", reason, limit)
 
 
 @on_failure
@@ -93,8 +104,15 @@ def obstacle_to_reopening(run: Run) -> str | None:
         return t("it was cancelled")
     if run.parent_id:
         return t("its parent has already been told how it ended")
-    later = "conversation_id = ? AND id > ? AND (started_at IS NOT NULL OR status = 'queued')"
-    if newer := Run.first(later, run.conversation_id, run.id):
+    # Later by its messages, not by its id: an older run may have woken from a sleep since.
+    spoke_last = """SELECT run_id FROM message WHERE conversation_id = ?
+        AND role IN ('user', 'assistant') ORDER BY id DESC LIMIT 1"""
+    later = f"holds_conversation = 1 OR status = 'queued' OR (id = ({spoke_last}) AND ?)"
+    has_spoken = bool(Message.first("run_id = ? AND role = 'user'", run.id))
+    here = run.conversation_id
+    if newer := Run.first(
+        f"conversation_id = ? AND id != ? AND ({later})", here, run.id, here, has_spoken
+    ):
         return t("its conversation has moved on to run {run}", run=newer.ref)
     return None
 
@@ -127,7 +145,7 @@ def call_of(step: Step) -> Call | None:
     return Call.load(step.input["call"]) if "call" in step.input else None
 
 
-def _stop_everything(run: Run, because: str) -> None:
+def _stop_everything(run: Run, status: str) -> None:
     for step in control.unfinished_steps(run.id):
         control.cancel(step)
         if words := bus.text_of(step.ref):  # The owner was reading this. The model never gets it.
@@ -137,13 +155,13 @@ def _stop_everything(run: Run, because: str) -> None:
         approval.change(status="cancelled", decided_at=clock.now())
         outbox.outcome(approval)
     for child in run.children():
-        if not child.ended:
+        if not child.ended and (status == "cancelled" or not child.background):
             end(child, "cancelled", "parent")
     open_calls = Call.where("run_id = ? AND result IS NULL", run.id)
     begun = "run_id = ? AND kind IN ('tool_call', 'delegate') AND attempts > 0"
     begun_ids = {step.input["call"] for step in Step.where(begun, run.id)} if open_calls else set()
     for call in open_calls:
-        _close_cut_call(run, call, because, began=call.id in begun_ids)
+        _close_cut_call(run, call, _CUT_SHORT[status], began=call.id in begun_ids)
 
 
 def _close_cut_call(run: Run, call: Call, because: str, began: bool) -> None:

@@ -17,7 +17,7 @@ from crew.models.reply import Reply
 from crew.tools.commands import Command
 from tasks.steps import Commit, Outcome, Wait, step
 from tasks.table import QUICK, SLOW, Step
-from workflows import approvals, calls, children, commands, inbox, limits, rounds, runs
+from workflows import approvals, calls, children, commands, inbox, limits, rounds
 from workflows.asking import ask_model
 from workflows.proposals import vet
 
@@ -29,9 +29,9 @@ def model_call(step: Step) -> Commit:
     if inbox.has_unread(run):
         return partial(inbox.read_then_ask, run)
     if cap := limits.spent_cap(run):
-        return partial(runs.halt, run, "budget", cap)
+        return partial(rounds.halt, run, "budget", cap)
 
-    agent = agents.agent(run.agent)
+    agent = agents.agent_in(run)
     reply = ask_model(step, run, agent)
     if not isinstance(reply, Reply):
         return reply  # A retry, or an honest failure.
@@ -75,8 +75,11 @@ def approval_wait(step: Step) -> Commit:
         approval, call = approvals.settle(step), Call.load(step.input["call"])
         answer = approvals.answer_to(approval, call)
         if approval.status == "pending":
+            approvals.remind_once(step, approval, call)
             return Wait(approval.expires_at)
-        if approval.status in ("approved", "always"):
+        if approval.cause == "limit":
+            rounds.go_past_limit(call, approval.status in ("approved", "always"))
+        elif approval.status in ("approved", "always"):
             rounds.release(call)
         elif answer is not None:
             rounds.close_call(call, "ok", answer)

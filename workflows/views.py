@@ -9,10 +9,10 @@ from crew.db.tables import Approval, Call, Conversation, Message, Run, Spend
 from crew.errors import BadInput, suggest
 from crew.secrets import redact
 from crew.text import exact, t
-from tasks import control, inspection
+from tasks import inspection
 from tasks.table import Step
 from workflows import approvals, runs
-from workflows.explain import explain_ending, explain_step
+from workflows.explain import explain_run, explain_step
 
 View = dict[str, Any]
 Page = tuple[list[View], str | None]  # The items, and the cursor of the next page.
@@ -36,8 +36,7 @@ def status_of(run: Run) -> str:
 
 
 def run_summary(run: Run) -> View:
-    open_steps = [] if run.ended else control.unfinished_steps(run.id)
-    why = explain_step(open_steps[0]) if open_steps else explain_ending(run)
+    why = explain_run(run)
     view = {
         "id": run.ref,
         "agent": run.agent,
@@ -49,6 +48,7 @@ def run_summary(run: Run) -> View:
         "reason": run.reason,
         "why": str(why) or None,
         "reply": run.reply,
+        "background": run.background,
         "autonomous": run.autonomous,
         "cost_usd": run.known_cost,
         "unpriced_calls": run.unpriced_calls,
@@ -147,6 +147,8 @@ def arguments_of(arguments: dict[str, Any]) -> list[tuple[str, str]]:
 def why_it_asks(approval: Approval, call: Call) -> str:
     if approval.cause == "question":
         return t("It needs your answer to go on.")
+    if approval.why:
+        return approval.why
     if approval.cause == "pattern":
         return t("The command contains “{pattern}”, which always asks.", pattern=approval.pattern)
     return t("{tool} asks first unless the conversation is autonomous.", tool=call.tool)

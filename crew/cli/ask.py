@@ -81,6 +81,7 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
                 elif re.fullmatch(r"/\w*", line or ""):
                     warn(CHAT_HELP)
                 elif line:
+                    _finish_earlier_turn(conversation, "chat", prompt=True)
                     run = start_turn(
                         line, agent_id=agent, conversation_ref=conversation, autonomous=autonomous
                     )

@@ -16,6 +16,7 @@ from workflows import approvals, controls, views
 from workflows.engine import running_steps
 from workflows.explain import describe_call
 
+LONGEST_SLEEP_AWAITED = 60
 _IN_TREE = "run_id IN (SELECT id FROM run WHERE id >= ? AND coalesce(root_id, id) = ?)"
 _DECISIONS: dict[str, approvals.Decision] = {
     **dict.fromkeys(("y", "yes"), "approve"),
@@ -59,6 +60,11 @@ class Follower:
             ended, busy = Run.load(self._run.id).ended, control.has_work(self._run.id)
             self._report()
             if ended and not (busy and self._working):
+                return
+            long_sleep = "run_id = ? AND kind = 'sleep' AND status = 'waiting' AND due_at > ?"
+            if not wait and Step.first(
+                long_sleep, self._run.id, time.time() + LONGEST_SLEEP_AWAITED
+            ):
                 return
             asking = Approval.first(f"{approvals.PENDING} AND {_IN_TREE}", time.time(), *self._tree)
             if asking and prompt:

@@ -7,7 +7,7 @@ import click
 
 from crew import agents
 from crew.check import Findings, check_home, require_readable_settings
-from crew.cli import telegram
+from crew.cli import service, telegram
 from crew.cli.terminal import ask_secret, json_option, say, say_json, warn
 from crew.config.settings import config
 from crew.errors import BadInput, CrewError
@@ -15,6 +15,7 @@ from crew.home import home
 from crew.models import setup
 from crew.models.faults import ModelFault
 from crew.models.routes import Endpoint, endpoint
+from crew.service import for_this_machine
 from crew.tools.registry import BUILT_IN, all_tools
 
 
@@ -45,6 +46,10 @@ def init(
     may_offer = not yes and sys.stdin.isatty() and not config().telegram.allow
     if only_telegram or (may_offer and click.confirm("Connect Telegram too?")):
         telegram.connect()
+    unit = for_this_machine([])
+    may_offer = not (yes or only_telegram or unit.path.exists()) and sys.stdin.isatty()
+    if may_offer and click.confirm("Start Crew at boot, and keep it running?"):
+        service.set_up(unit)
 
 
 def _set_up_model(

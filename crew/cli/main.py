@@ -2,14 +2,16 @@
 
 import io
 import logging
+import os
 import sys
 
 import click
 
-from crew.cli import ask, demo, init, inspect, serve, steer
+from crew.cli import ask, demo, init, inspect, jobs, serve, service, steer
 from crew.cli.terminal import warn
 from crew.errors import BadInput, CrewError
 from crew.secrets import RedactingFormatter
+from crew.service import UNDER_LAUNCHD
 from crew.version import VERSION
 
 
@@ -26,6 +28,7 @@ for command in (
     *(serve.serve, init.init, init.check, demo.demo, ask.ask, ask.chat),
     *(inspect.runs, inspect.show, inspect.queue, inspect.approvals),
     *(steer.retry, steer.resume, steer.cancel, steer.approve, steer.deny),
+    *(jobs.schedule, jobs.jobs, jobs.steer, service.service),
 ):
     crew.add_command(command)
 
@@ -41,4 +44,5 @@ def main() -> None:
         crew(prog_name="crew")
     except CrewError as error:
         warn(f"Error: {error}")
-        sys.exit(2 if isinstance(error, BadInput) else 1)
+        bad_input = 0 if os.environ.get(UNDER_LAUNCHD) else 2
+        sys.exit(bad_input if isinstance(error, BadInput) else 1)

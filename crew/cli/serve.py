@@ -15,6 +15,7 @@ from crew.errors import BadInput
 from crew.home import home
 from tasks.lock import home_lock
 from workflows.engine import running_steps
+from workflows.schedules.registry import following_files
 from workflows.telegram.polling import listening
 
 STOP_SECONDS = 9
@@ -42,7 +43,7 @@ def serve(host: str, port: int) -> None:
     server = Server(host, port)
     stopping = _stop_signal()
     try:
-        with running_steps(), listening():
+        with following_files(), running_steps(), listening():
             server.start()
             home_lock.announce_server(server.url)
             findings = check_home()

@@ -55,7 +55,7 @@ def hand_to_server(run_id: int | None) -> None:
     wake_server()
     run = Run.first("id = ?", run_id)
     if not home_lock.is_attended(run.tree_id if run else None):
-        warn("No server is running. The turn goes on when `crew serve` starts.")
+        warn("No server is running. It goes on when `crew serve` starts.")
 
 
 @contextmanager

@@ -92,7 +92,11 @@ def _decide(ref: str, decision: approvals.Decision, answer: str | None) -> None:
 
 
 def _step_to_retry(run: Run) -> str:
-    delayed = (step for step in control.unfinished_steps(run.id) if step.cause == "retry")
+    delayed = (
+        step
+        for step in control.unfinished_steps(run.id)
+        if step.cause == "retry" or step.kind == "sleep"
+    )
     if step := next(delayed, None) or runs.failed_step(run):
         return step.ref
     raise Conflict(

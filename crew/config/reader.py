@@ -46,6 +46,8 @@ class Document:
         # Word processors and web pages leave these where a space was typed.
         text = text.replace("\u00a0", " ").replace("\ufeff", "").replace("\u200b", "")
         text = re.sub(r"(?m)[ \t]+$", "", re.sub(r"(?m)^( *[\w-]+:)\t+", r"\1 ", text))
+        # YAML gives a leading * or @ a meaning, which in a cron line is never the one meant.
+        text = re.sub(r"(?m)^([ -]*cron: +)([*@][^\"\n]*?)( +#.*)?$", r'\1"\2"\3', text)
         try:
             root = yaml.compose(text, yaml.SafeLoader)
             self.data = (self._plain(root, ()) if root else None) or {}

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -14,9 +14,11 @@ from pydantic import (
     Field,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from tzlocal import get_localzone
 
+from crew import timing
 from crew.errors import suggest
 from crew.secrets import VARIABLE_NAME
 
@@ -143,6 +145,34 @@ class Telegram(Strict):
     approval_ttl_seconds: Seconds = 3600
 
 
+class ScheduleSpec(Strict):
+    id: Maybe[Annotated[str, Field(max_length=64)]] = None
+    cron: Maybe[Annotated[str, AfterValidator(timing.read_cron)]] = None
+    every: Maybe[str] = None
+    at: Maybe[str] = None
+    prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
+    message: Maybe[Annotated[str, Field(max_length=3000)]] = None
+    missed: Literal["run", "skip"] = "run"
+    approval_ttl_seconds: Seconds | None = None
+
+    @field_validator("every", "at")
+    @classmethod
+    def _readable(cls, text: str | None, info: ValidationInfo) -> str | None:
+        if text and info.field_name == "every":
+            timing.seconds_in(text)
+        elif text:
+            timing.moment_in(text, UTC, 0)
+        return text
+
+    @model_validator(mode="after")
+    def _one_time_and_one_thing(self) -> Self:
+        if sum(map(bool, (self.cron, self.every, self.at))) != 1:
+            raise ValueError("give exactly one of cron, every and at, such as every: 30m")
+        if sum(bool(text and text.strip()) for text in (self.prompt, self.message)) != 1:
+            raise ValueError("give either a prompt or a message")
+        return self
+
+
 class Shared(Strict):
     """What config.yaml sets for every agent, and agent.yaml may set for one."""
 
@@ -208,7 +238,14 @@ class AgentSettings(Shared):
     mcp: Names[str] = []
     script_calls: Literal["read_only", "gated", "none"] = "read_only"
     memory_consolidate: str | None = None
-    schedules: Many[dict[str, Any]] = []
+    schedules: Many[ScheduleSpec] = []
+
+    @field_validator("schedules")
+    @classmethod
+    def _each_has_its_own_id(cls, listed: list[ScheduleSpec]) -> list[ScheduleSpec]:
+        if len({spec.id for spec in listed} - {None}) != len(listed):
+            raise ValueError("give each schedule an id of its own, such as id: morning")
+        return listed
 
     @field_validator("shell_network", "private")
     @classmethod
@@ -219,4 +256,4 @@ class AgentSettings(Shared):
 
 
 # Valid keys that nothing acts on in this release. `crew check` names those that are set.
-INERT_KEYS = {"mcp_servers", "mcp", "script_calls", "memory_consolidate", "schedules"}
+INERT_KEYS = {"mcp_servers", "mcp", "script_calls", "memory_consolidate"}

@@ -6,6 +6,7 @@ conversation ─┬─ run ─┬─ step       the queue, and the record of wha
               │       │                   └─ output   the whole of a result that was cut
               │       └─ spend ···· day   the running total that the daily cap reads
               ├─ standing_grant
+              ├─ schedule ── occurrence   each time it was due, and the run that it started
               └─ telegram_chat ── telegram_sent   cards and status messages, to edit them later
 
 On their own: server_start, telegram_update, telegram_bot and telegram_pairing.
@@ -243,4 +244,46 @@ def telegram() -> str:
     )"""
 
 
-MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram]
+def long_jobs() -> str:
+    return """
+    ALTER TABLE run ADD COLUMN unattended INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE run ADD COLUMN background INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE run ADD COLUMN own_budget INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE run ADD COLUMN relays INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE run ADD COLUMN folder TEXT;
+    ALTER TABLE run ADD COLUMN wake_at REAL;
+    ALTER TABLE approval ADD COLUMN why TEXT;
+
+    CREATE TABLE schedule (
+        id INTEGER PRIMARY KEY,
+        agent TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        spec TEXT NOT NULL,
+        zone TEXT NOT NULL,
+        conversation_id INTEGER REFERENCES conversation,
+        call_id INTEGER UNIQUE REFERENCES call,
+        step_id INTEGER REFERENCES step,
+        next_at REAL,
+        last_at REAL,
+        last_result TEXT,
+        paused INTEGER NOT NULL,
+        deleted INTEGER NOT NULL,
+        failing INTEGER NOT NULL,
+        created_at REAL NOT NULL
+    );
+    ALTER TABLE conversation ADD COLUMN schedule_id INTEGER REFERENCES schedule;
+
+    CREATE TABLE occurrence (
+        id INTEGER PRIMARY KEY,
+        schedule_id INTEGER NOT NULL REFERENCES schedule,
+        due_at REAL NOT NULL,
+        late INTEGER NOT NULL,
+        outcome TEXT NOT NULL,
+        run_id INTEGER UNIQUE REFERENCES run,
+        acknowledged TEXT,
+        UNIQUE (schedule_id, due_at)
+    );
+    CREATE INDEX occurrence_with_run ON occurrence (schedule_id) WHERE run_id IS NOT NULL"""
+
+
+MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram, long_jobs]

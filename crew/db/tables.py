@@ -16,7 +16,8 @@ class Conversation(Table):
     prefix = "c"
     agent = TextField()
     title = TextField()
-    delegated = BooleanField(default=False)
+    delegated = BooleanField(default=False)  # A child's or an occurrence's: not the owner's chat.
+    schedule_id = IntegerField(null=True)
     autonomous = BooleanField(null=True)  # None follows the agent's setting.
     created_at = FloatField(default=_now)
     chat_id = IntegerField(null=True)  # The Telegram chat that hears its answers.
@@ -44,6 +45,13 @@ class Run(Table):
     approval_ttl = FloatField()
     max_steps = IntegerField()
     cost_cap = FloatField(null=True)
+
+    unattended = BooleanField(default=False)  # The owner did not ask for it just now.
+    background = BooleanField(default=False)  # A child whose parent does not wait for it.
+    own_budget = BooleanField(default=False)  # It spends nothing of its ancestors'.
+    relays = IntegerField(default=0)  # How many results of background jobs led to it.
+    folder = TextField(null=True)  # Takes the place of its agent's workspace.
+    wake_at = FloatField(null=True)  # It sleeps until then, once this round is over.
 
     model_calls = IntegerField(default=0)
     cost = FloatField(default=0)  # Children included, as in unpriced_calls.
@@ -77,6 +85,15 @@ class Run(Table):
         """This run, its parent, and so on up."""
         return [self, *Run.load(self.parent_id).lineage()] if self.parent_id else [self]
 
+    def payers(self) -> list["Run"]:
+        """The runs whose caps it spends from."""
+        is_last = self.own_budget or not self.parent_id
+        return [self] if is_last else [self, *Run.load(self.parent_id).payers()]
+
+    @classmethod
+    def background_jobs(cls) -> list["Run"]:
+        return cls.where("status IN ('queued', 'running') AND background ORDER BY id")
+
     def children(self) -> list["Run"]:
         return Run.where("parent_id = ? ORDER BY id", self.id)
 
@@ -93,7 +110,7 @@ class Message(Table):
     conversation_id = IntegerField()
     run_id = IntegerField()
     # user or assistant. Only the owner sees the others: a note (the agent's), a notice (Crew's)
-    # and the partial answer of a stopped turn.
+    # and the partial answer of a stopped turn. A schedule's result is posted, and both see it.
     role = TextField()
     text = TextField()
     route = TextField(null=True)
@@ -137,7 +154,8 @@ class Approval(Table):
     run_id = IntegerField()
     call_id = IntegerField()
     step_id = IntegerField()
-    cause = TextField()  # tool, pattern or question
+    cause = TextField()  # tool, pattern, review (by the tool itself), limit or question
+    why = TextField(null=True)
     pattern = TextField(null=True)
     # pending, then approved, always, answered, denied, expired or cancelled.
     status = TextField(default="pending")
@@ -170,6 +188,34 @@ class Day(Table):
     date = TextField()
     cost = FloatField(default=0)
     extra_allowed = FloatField(default=0)
+
+
+class Schedule(Table):
+    prefix = "j"
+    agent = TextField()
+    origin = TextField()  # file, owner or chat
+    spec = JSONField()
+    zone = TextField()  # The one that next_at was worked out in.
+    conversation_id = IntegerField(null=True)  # Where its results are posted.
+    call_id = IntegerField(null=True)
+    step_id = IntegerField(null=True)  # Its timer.
+    next_at = FloatField(null=True)
+    last_at = FloatField(null=True)
+    last_result = TextField(null=True)
+    paused = BooleanField(default=False)
+    deleted = BooleanField(default=False)
+    failing = BooleanField(default=False)
+    created_at = FloatField(default=_now)
+
+
+class Occurrence(Table):
+    prefix = "o"
+    schedule_id = IntegerField()
+    due_at = FloatField()
+    late = BooleanField(default=False)
+    outcome = TextField()  # ran, skipped (the last was still at work), missed, or failed to start
+    run_id = IntegerField(null=True)
+    acknowledged = TextField(null=True)  # For a reminder: done or snoozed.
 
 
 class ServerStart(Table):

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
+from crew import timing
 from crew.config.settings import config
 from crew.db.tables import Call, Message
 from crew.models.routes import model_of
@@ -15,7 +16,9 @@ from crew.tools.base import Tool
 WireMessage = dict[str, Any]
 
 # Keeps the roles alternating, and keeps the model from taking up work that was stopped.
-_UNANSWERED = "[That turn was stopped before I could answer.]"
+_UNANSWERED = "[No answer here: that turn was stopped, or went to sleep.]"
+POSTS_KEPT = 5  # Of those that came since the owner last wrote.
+POST_CHARS = 4000
 
 
 def request_body(
@@ -40,21 +43,35 @@ def history(conversation_id: int, route: str) -> list[WireMessage]:
     calls: dict[int, list[Call]] = defaultdict(list)
     for call in Call.where("conversation_id = ? ORDER BY id", conversation_id):
         calls[call.message_id].append(call)
-    said = "conversation_id = ? AND role IN ('user', 'assistant') ORDER BY id"
+    said = "conversation_id = ? AND role IN ('user', 'assistant', 'posted') ORDER BY id"
     wire: list[WireMessage] = []
+    posted: deque[Message] = deque(maxlen=POSTS_KEPT)
     run_id = None
     for message in Message.where(said, conversation_id):
+        if message.role == "posted":  # It joins the next user message, where no call is open.
+            posted.append(message)
+            continue
         if message.run_id != run_id and wire and wire[-1]["role"] != "assistant":
             wire.append({"role": "assistant", "content": _UNANSWERED})
         run_id = message.run_id
         if message.role == "assistant":
             wire.append(_from_assistant(message, calls[message.id], message.route == route))
             wire += map(_result_of, calls[message.id])
-        elif wire and wire[-1]["role"] == "user":
-            wire[-1]["content"] += f"\n\n{_stamped(message)}"
+            continue
+        content = "\n\n".join([*map(_as_context, posted), _stamped(message)])
+        posted.clear()
+        if wire and wire[-1]["role"] == "user":
+            wire[-1]["content"] += f"\n\n{content}"
         else:
-            wire.append({"role": "user", "content": _stamped(message)})
+            wire.append({"role": "user", "content": content})
     return wire
+
+
+def _as_context(post: Message) -> str:
+    sent = timing.local(post.created_at, config().zone)
+    return (
+        f"[Crew] At {sent}, a scheduled job sent the owner this:\n{post.text[:POST_CHARS]}\n[End]"
+    )
 
 
 def _stamped(message: Message) -> str:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 if TYPE_CHECKING:
     from crew.agents import Agent
+    from crew.config.schema import ScheduleSpec
     from crew.db.tables import Run
     from crew.tools.signature import Signature
 
@@ -70,9 +71,40 @@ class StartChild:
     agent: Agent
     task: str
     files: list[str]
+    background: bool
+    budget: float | None
+    folder: str | None
 
 
-Request = RunCommand | AskOwner | StartChild
+@dataclass(frozen=True)
+class Sleep:
+    until: float
+
+
+@dataclass(frozen=True)
+class AddSchedule:
+    spec: ScheduleSpec
+
+
+@dataclass(frozen=True)
+class DropSchedule:
+    schedule_id: int
+
+
+@dataclass(frozen=True)
+class SteerJob:
+    ref: str
+    text: str
+
+
+@dataclass(frozen=True)
+class CancelJob:
+    ref: str
+
+
+JobRequest = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob
+Request = RunCommand | AskOwner | StartChild | JobRequest
+Review = Callable[["Run", dict[str, Any]], str | None]
 
 
 @dataclass(frozen=True)
@@ -83,6 +115,7 @@ class Tool:
     asks: bool
     paths: Sequence[str]
     timeout: float
+    review: Review | None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -124,6 +157,7 @@ def tool(
     asks: bool | None = ...,
     paths: Sequence[str] = ...,
     timeout: float = ...,
+    review: Review | None = ...,
 ) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(
     function: Callable[..., Any] | None = None,
@@ -134,6 +168,7 @@ def tool(
     asks: bool | None = None,
     paths: Sequence[str] = (),
     timeout: float = 120,
+    review: Review | None = None,
 ) -> Any:
     """Makes a function a tool. Its schema comes from its type hints and docstring.
 
@@ -143,12 +178,16 @@ def tool(
         asks: Whether it needs the owner's approval. By default, unless it is read-only.
         paths: The parameters that hold workspace paths, for the gate to check.
         timeout: Seconds after which the call is given up.
+        review: Judges a call at the gate. It raises ToolError to refuse it, or returns why the
+            owner must be asked even in an autonomous conversation.
     """
 
     def make(function: Callable[..., Any]) -> Tool:
         must_ask = not read_only if asks is None else asks
         named = [paths] if isinstance(paths, str) else paths
-        return Tool(function, read_only, repeatable or read_only, must_ask, named, float(timeout))
+        return Tool(
+            function, read_only, repeatable or read_only, must_ask, named, float(timeout), review
+        )
 
     return make(function) if function else make
 

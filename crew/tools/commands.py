@@ -10,6 +10,7 @@ from pathlib import Path
 
 from crew.files import make_folder
 from crew.home import home
+from crew.secrets import redact
 from crew.tools.base import RunCommand
 
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -72,6 +73,21 @@ class Command:
     def output(self) -> str:
         try:
             return (self._folder / "output").read_bytes().decode(errors="replace")
+        except FileNotFoundError:
+            return ""
+
+    def output_size(self) -> int:
+        try:
+            return (self._folder / "output").stat().st_size
+        except FileNotFoundError:
+            return 0
+
+    def tail(self, length: int) -> str:
+        try:
+            with (self._folder / "output").open("rb") as file:
+                # More than is shown, so that the cut cannot split a secret before it is masked.
+                file.seek(max(self.output_size() - length * 8, 0))
+                return redact(file.read(length * 8).decode(errors="replace"))[-length:]
         except FileNotFoundError:
             return ""
 

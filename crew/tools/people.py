@@ -1,29 +1,60 @@
 """Tools that reach the owner or another agent."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from crew import agents
-from crew.db.tables import Message
+from crew.db.tables import Message, Run
 from crew.errors import CrewError, suggest
 from crew.files import storable
+from crew.text import money, t
 from crew.tools.base import AskOwner, Result, StartChild, ToolContext, ToolError, tool
 
 DEEPEST = 3
+MOST_RELAYS = 20  # Each result starts a turn with fresh limits, which could start another job.
 Text = Annotated[str, Field(min_length=1, max_length=200_000)]
 
 
+def _review_delegation(run: Run, arguments: dict[str, Any]) -> str | None:
+    budget, folder = arguments.get("budget_usd"), arguments.get("folder")
+    if (budget or folder) and not arguments.get("background"):
+        raise ToolError("budget_usd and folder are for background jobs only.")
+    if arguments.get("background") and run.parent_id:
+        raise ToolError("A delegated task cannot start a background job. Leave out background.")
+    if arguments.get("background") and run.relays >= MOST_RELAYS:
+        raise ToolError(f"{MOST_RELAYS} background jobs have followed each other. Ask the owner.")
+    if folder and not (folder.startswith(("/", "~/")) and Path(folder).expanduser().is_dir()):
+        raise ToolError(f"folder must be the full path of a folder that exists, not '{folder}'.")
+    wants = [t("A budget of its own: {cost}.", cost=money(budget))] if budget else []
+    wants += [t("It will work in {folder}.", folder=_real(folder))] if folder else []
+    return " ".join(wants) or None
+
+
+def _real(folder: str) -> str:
+    return str(Path(folder).expanduser().resolve())
+
+
 # Read-only as a call: whatever the child changes passes the gate on its own.
-@tool(read_only=True, paths=["files"])
+@tool(read_only=True, paths=["files"], review=_review_delegation)
 def delegate(
-    context: ToolContext, agent: str, task: Text, files: tuple[str, ...] = ()
+    context: ToolContext,
+    agent: str,
+    task: Text,
+    files: tuple[str, ...] = (),
+    background: bool = False,
+    budget_usd: Annotated[float, Field(ge=0, le=10_000)] = 0,
+    folder: str = "",
 ) -> StartChild:
     """Give a task to another agent and get its answer. Several calls in one reply run in parallel.
 
     Args:
         task: Everything that it needs to know. It cannot see this conversation.
         files: Files of your workspace to copy into its own.
+        background: For long work: return at once, and get its result later as a message.
+        budget_usd: For a background job, money of its own. The owner is asked.
+        folder: For a background job, a folder to work in. The owner is asked.
     """
     reachable = context.agent.delegates
     if agent not in reachable:
@@ -33,7 +64,14 @@ def delegate(
     if not task.strip():
         raise ToolError("The task is empty. Say what the agent should do.")
     try:
-        return StartChild(agents.agent(agent), task, list(files))
+        return StartChild(
+            agents.agent(agent),
+            task,
+            list(files),
+            background,
+            budget_usd or None,
+            _real(folder) if folder else None,
+        )
     except CrewError as error:
         raise ToolError(str(error)) from None
 

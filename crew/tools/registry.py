@@ -12,11 +12,12 @@ from crew.agents import Agent
 from crew.errors import suggest
 from crew.files import fingerprint, read_text
 from crew.home import home
-from crew.tools import files, outputs, people, shell
+from crew.tools import files, jobs, outputs, people, shell
 from crew.tools.base import TOOL_NAME, Tool, ToolError
 
 log = logging.getLogger(__name__)
 LOAD_SECONDS = 5
+_FOR_DELEGATING = ("delegate", "job_list", "job_steer", "job_cancel")
 
 
 def _tools_in(module: ModuleType) -> dict[str, Tool]:
@@ -24,7 +25,11 @@ def _tools_in(module: ModuleType) -> dict[str, Tool]:
     return {tool.name: tool for tool in found if tool.function.__module__ == module.__name__}
 
 
-BUILT_IN = _tools_in(files) | _tools_in(shell) | _tools_in(people) | _tools_in(outputs)
+BUILT_IN = {
+    name: tool
+    for module in (files, shell, people, jobs, outputs)
+    for name, tool in _tools_in(module).items()
+}
 
 
 @dataclass
@@ -62,7 +67,7 @@ def held_tools(agent: Agent) -> dict[str, Tool]:
         held = [*allowed, "tool_output_read"] if allowed else []
         tools = {name: tool for name, tool in tools.items() if name in held}
     if not agent.delegates:
-        tools.pop("delegate", None)
+        tools = {name: tool for name, tool in tools.items() if name not in _FOR_DELEGATING}
     return tools
 
 

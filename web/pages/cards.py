@@ -44,7 +44,7 @@ class ApprovalCard:
         if self.call.tool not in ("workspace_write", "workspace_edit"):
             return Change()
         try:
-            target = workspace.resolve(agents.agent(self.run.agent), given["path"])
+            target = workspace.resolve(agents.agent_in(self.run), given["path"])
             size = target.stat().st_size if target.is_file() and "content" in given else None
             before = text_of(target, given["path"]) if target.exists() else ""
             after = given["content"] if "content" in given else edited(before, **given)

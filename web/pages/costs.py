@@ -59,7 +59,10 @@ def show() -> str:
             for total in (whole, days.setdefault(day, Total()), by_agent[agent], by_model[route]):
                 total.add(*figures)
         since = datetime.combine(first, time(), config().zone).timestamp()
-        dearest = "parent_id IS NULL AND created_at >= ? AND cost > 0 ORDER BY cost DESC LIMIT ?"
+        dearest = (
+            "(parent_id IS NULL OR own_budget) AND created_at >= ? AND cost > 0"
+            " ORDER BY cost DESC LIMIT ?"
+        )
         return page(
             "costs",
             "costs",

@@ -1,13 +1,13 @@
 """What a conversation shows: its messages, the cards of their calls, and how its turns stand."""
 
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise
+from functools import cache, cached_property
 
 from crew import attachments, clock, workspace
 from crew.bus import bus
-from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Run
+from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Occurrence, Run, Schedule
 from crew.errors import NotFound
+from crew.tools.commands import Command
 from tasks import control
 from tasks.table import Step
 from web.pages.cards import ApprovalCard
@@ -15,10 +15,12 @@ from workflows import approvals, runs, views
 from workflows.explain import Explanation, call_subject, explain_ending, explain_step
 
 MESSAGES_SHOWN = 40
+LIVE_CHARS = 2000
 
 
 @dataclass
 class FileLink:
+    agent: str
     name: str
     found: attachments.Attachment | None
 
@@ -46,6 +48,17 @@ class CallCard:
             return self.approval.status
         return self.call.status
 
+    @cached_property
+    def live_output(self) -> str:
+        is_running = self.call.tool == "shell_run" and self.call.result is None
+        return Command(self.call.key).tail(LIVE_CHARS) if is_running else ""
+
+    @cached_property
+    def undoable(self) -> Schedule | None:
+        if self.call.tool != "schedule_create" or self.call.approved:
+            return None
+        return Schedule.first("call_id = ? AND next_at IS NOT NULL", self.call.id)
+
     @property
     def latest_note(self) -> str | None:
         if self.child is None or self.child.ended:
@@ -71,6 +84,18 @@ class Entry:
     cards: list[CallCard]
     ending: Standing | None = None
 
+    @property
+    def look(self) -> str:
+        is_crews = self.message.role == "user" and self.message.text.startswith("[Crew] ")
+        return "note" if is_crews or self.message.role == "notice" else self.message.role
+
+    @cached_property
+    def reminder(self) -> Occurrence | None:
+        if self.message.role != "posted":
+            return None
+        is_plain = "EXISTS (SELECT 1 FROM step WHERE step.run_id = ? AND kind = 'remind')"
+        return Occurrence.first(f"run_id = ? AND {is_plain}", *[self.message.run_id] * 2)
+
 
 class Thread:
     def __init__(self, conversation: Conversation, before: int) -> None:
@@ -83,11 +108,10 @@ class Thread:
         self.earlier = messages[0].id if len(rows) > MESSAGES_SHOWN else None
         self.busy = runs.holder_of(conversation.id)
         self.entries = [self._entry(message) for message in messages]
-        for entry, following in pairwise([*self.entries, None]):
-            if entry and (
-                following.message.run_id != entry.message.run_id if following else not before
-            ):
-                entry.ending = _ending(Run.load(entry.message.run_id))
+        last_of_run = {e.message.run_id: e for e in self.entries if e.message.role != "posted"}
+        for run_id, entry in last_of_run.items():
+            if self.is_latest or entry is not self.entries[-1]:
+                entry.ending = _ending(Run.load(run_id))
 
     @property
     def unread(self) -> list[Inbox]:
@@ -103,10 +127,24 @@ class Thread:
         )
 
     @property
+    def sleepers(self) -> list[Standing]:
+        aside = "status = 'running' AND conversation_id = ? AND holds_conversation = 0"
+        asleep = Run.where(aside, self._conversation.id)
+        return [
+            Standing(run, step, explain_step(step))
+            for run in asleep
+            for step in control.unfinished_steps(run.id)[:1]
+        ]
+
+    @property
     def question(self) -> Approval | None:
         """The question that the message box answers, if just one is open."""
         asked = _asked_under(self.busy) if self.busy else []
-        questions = [each for each in asked if each.cause == "question"]
+        questions = [
+            each
+            for each in asked
+            if each.cause == "question" and not Run.load(each.run_id).background
+        ]
         return questions[0] if len(questions) == 1 else None
 
     def draft_of(self, step: Step) -> str:
@@ -119,17 +157,23 @@ class Thread:
         )
         calls = Call.where("message_id = ? ORDER BY id", message.id)
         cards = (_card(call, self._child_of(call)) for call in calls)
-        return Entry(message, text, [self._link(name) for name in names], list(cards))
+        return Entry(
+            message,
+            text,
+            [_link(Run.load(message.run_id).agent, name) for name in names],
+            list(cards),
+        )
 
     def _child_of(self, call: Call) -> Run | None:
         child_id = self._children(call.run_id).get(call.id) if call.tool == "delegate" else None
         return Run.load(child_id) if child_id else None
 
-    def _link(self, name: str) -> FileLink:
-        try:
-            return FileLink(name, attachments.find(self._conversation.agent, name))
-        except NotFound:
-            return FileLink(name, None)
+
+def _link(agent_id: str, name: str) -> FileLink:
+    try:
+        return FileLink(agent_id, name, attachments.find(agent_id, name))
+    except NotFound:
+        return FileLink(agent_id, name, None)
 
 
 def _card(call: Call, child: Run | None) -> CallCard:

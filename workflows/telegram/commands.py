@@ -28,6 +28,7 @@ def menu() -> dict[str, str]:
         "queue": t("List all unfinished work"),
         "approve": t("Allow the waiting call; add “always” to keep allowing it"),
         "deny": t("Refuse the waiting call; add a reason if you like"),
+        "wake": t("Wake this chat's sleeping turns"),
         "cost": t("Show what has been spent"),
         "agents": t("List the agents"),
         "agent": t("Talk to another agent: /agent NAME"),
@@ -71,6 +72,16 @@ def _stop(heard: Heard, words: str) -> str | None:
     if dropped := sum(each.status == "queued" for each in unfinished):
         return t("Queued messages dropped: {n}.", n=dropped)
     return None if unfinished else t("Nothing is running.")
+
+
+def _wake(heard: Heard, words: str) -> str | None:
+    steps = (step for each in heard.open_runs() for step in control.unfinished_steps(each.id))
+    woken = [
+        controls.retry(step.ref)
+        for step in steps
+        if (step.kind, step.status) == ("sleep", "waiting")
+    ]
+    return None if woken else t("Nothing is asleep.")
 
 
 def _steer(heard: Heard, words: str) -> str | None:
@@ -170,6 +181,7 @@ _COMMANDS: dict[str, Callable[[Heard, str], str | None]] = {
     "new": _new,
     "stop": _stop,
     "steer": _steer,
+    "wake": _wake,
     "status": _status,
     "queue": _queue,
     "approve": lambda heard, words: decisions.by_command(heard, "approve", words),

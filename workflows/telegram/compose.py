@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from crew import clock, workspace
-from crew.db.tables import Approval, Call, Message, Run
+from crew import clock, schedules, workspace
+from crew.db.tables import Approval, Call, Message, Occurrence, Run, Schedule
 from crew.secrets import redact
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import BOLD, CODE, ITALIC, PRE, spans_of
@@ -66,6 +66,32 @@ def _markdown(text: str) -> list[Part]:
     return parts
 
 
+def _reply(step: Step) -> list[Part]:
+    text = Message.load(step.input["message"]).text
+    if not step.input.get("reminder"):
+        return _markdown(text)
+    occurrence, parts = Occurrence.load(step.input["reminder"]), plain_parts(text)
+    choices = {"done": t("Done"), "snooze": t("Snooze")}
+    stamp = stamp_at(occurrence.due_at)
+    parts[-1].buttons = [
+        [(label, f"{occurrence.ref}:{name}:{stamp}") for name, label in choices.items()]
+    ]
+    return parts
+
+
+def _undoable(step: Step) -> list[Part]:
+    schedule = Schedule.load(step.input["schedule"])
+    if schedule.next_at is None:
+        return []
+    due, name = schedules.local(schedule.next_at), schedules.title_of(schedule)
+    [part] = plain_parts(t("Reminder set for {time}: {name}", time=due, name=name))
+    return [
+        replace(
+            part, buttons=[[(t("Undo"), f"{schedule.ref}:undo:{stamp_at(schedule.created_at)}")]]
+        )
+    ]
+
+
 def _ending(step: Step) -> list[Part]:
     run = Run.load(step.run_id)
     if run.ended_at != step.input["ended_at"]:
@@ -79,7 +105,7 @@ def _ending(step: Step) -> list[Part]:
     parts = plain_parts(words)
     labels = {"resume": t("Continue"), "retry": t("Retry")}
     for action in labels.keys() & explanation.actions:
-        parts[-1].buttons = [[(labels[action], f"{run.ref}:on:{stamp_of_ending(run)}")]]
+        parts[-1].buttons = [[(labels[action], f"{run.ref}:on:{stamp_at(run.ended_at)}")]]
     return parts
 
 
@@ -139,7 +165,7 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
         )
     else:
         title = t("{agent} wants to use {tool}", agent=run.agent, tool=call.tool)
-        why, body = excerpt(why_it_asks(approval, call), 200), []
+        why, body = excerpt(why_it_asks(approval, call), 600), []
         for name, value in arguments:
             body += [Span(f"{name}: "), Span(value, (PRE if "\n" in value else CODE,)), Span("\n")]
     whole = None
@@ -181,13 +207,14 @@ def stamp_of_call(call: Call) -> str:
     return call.key[:8]
 
 
-def stamp_of_ending(run: Run) -> str:
-    return f"{run.ended_at or 0:.3f}"
+def stamp_at(moment: float | None) -> str:
+    return f"{moment or 0:.3f}"
 
 
 _COMPOSERS: dict[str, Callable[[Step], list[Part]]] = {
     "text": lambda step: plain_parts(step.input["text"]),
-    "reply": lambda step: _markdown(Message.load(step.input["message"]).text),
+    "reply": _reply,
+    "undoable": _undoable,
     "ending": _ending,
     "status": _status,
     "card": _card,

@@ -2,13 +2,14 @@
 
 import re
 
-from crew.db.tables import Approval, Call, Run, TelegramSent
+from crew.db.tables import Approval, Call, Occurrence, Run, Schedule, TelegramSent
 from crew.errors import BadInput, Conflict
 from crew.text import status_word, t
 from workflows import approvals, controls
 from workflows.explain import describe_call
+from workflows.schedules import registry
 from workflows.telegram.chats import Heard
-from workflows.telegram.compose import stamp_of_call, stamp_of_ending
+from workflows.telegram.compose import stamp_at, stamp_of_call
 
 MOST_LISTED = 10
 _DECISIONS: dict[str, approvals.Decision] = {
@@ -20,23 +21,27 @@ _DECISIONS: dict[str, approvals.Decision] = {
 
 def press(data: str) -> str:
     ref, action, stamp = [*data.split(":"), "", ""][:3]
-    if re.fullmatch(r"r[0-9]{1,18}", ref):
-        run = Run.first("id = ?", Run.id_in(ref))
-        if run and action == "on" and stamp == stamp_of_ending(run):
+    row: object = None
+    for table in (Approval, Run, Occurrence, Schedule):
+        if re.fullmatch(rf"{table.prefix}[0-9]{{1,18}}", ref):
+            row = table.first("id = ?", table.id_in(ref))
+    match row, action:
+        case Run() as run, "on" if stamp == stamp_at(run.ended_at):
             controls.go_on(run)
             return t("Going on.")
-    elif re.fullmatch(r"a[0-9]{1,18}", ref) and (
-        approval := Approval.first("id = ?", Approval.id_in(ref))
-    ):
-        call = Call.load(approval.call_id)
-        options = (
-            {str(n): option for n, option in enumerate(call.arguments.get("options") or ())}
-            if approval.cause == "question"
-            else {}
-        )
-        if stamp == stamp_of_call(call) and (action in _DECISIONS or action in options):
-            decided = approvals.decide(ref, _DECISIONS.get(action), options.get(action))
-            return status_word(decided.status).capitalize()
+        case Occurrence() as reminder, "done" | "snooze" if stamp == stamp_at(reminder.due_at):
+            return registry.acknowledge(ref, snooze=action == "snooze")
+        case Schedule() as schedule, "undo" if stamp == stamp_at(schedule.created_at):
+            registry.delete(schedule.id)
+            return t("Undone")
+        case Approval() as approval, _ if stamp == stamp_of_call(
+            call := Call.load(approval.call_id)
+        ):
+            offered = call.arguments.get("options", ()) if approval.cause == "question" else ()
+            options = {str(number): option for number, option in enumerate(offered)}
+            if action in _DECISIONS or action in options:
+                decided = approvals.decide(ref, _DECISIONS.get(action), options.get(action))
+                return status_word(decided.status).capitalize()
     raise Conflict(t("That button is out of date. /status says how things stand."))
 
 
@@ -77,7 +82,9 @@ def reminder(heard: Heard) -> str | None:
 
 
 def _holds_up(heard: Heard, approval: Approval) -> bool:
-    return Run.load(approval.run_id).root.conversation_id == heard.chat.conversation_id
+    lineage = Run.load(approval.run_id).lineage()
+    is_here = lineage[-1].conversation_id == heard.chat.conversation_id
+    return is_here and not any(run.background for run in lineage)
 
 
 def _seen(heard: Heard) -> list[Approval]:

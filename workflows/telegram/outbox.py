@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from crew.config.settings import config
-from crew.db.tables import Approval, Conversation, Message, Run, TelegramChat
+from crew.db.tables import Approval, Conversation, Message, Occurrence, Run, Schedule, TelegramChat
 from crew.errors import CrewError
 from crew.secrets import redact
 from crew.telegram.bot import current_bot
@@ -21,13 +21,26 @@ def say(chat: TelegramChat, text: str) -> None:
 
 
 def tell(run: Run, text: str) -> None:
-    if chat := chat_of(run):
+    if chat := chat_of(run) or _chat_of_job(run):
         _queue(chat, run.id, "text", text=redact(text))
 
 
 def answer(run: Run, message: Message) -> None:
-    if not run.parent_id and (chat := chat_of(run)):
+    if run.parent_id:
+        return
+    # The result of a background job comes long after, so the page alone is not enough for it.
+    is_jobs = run.relays and not Conversation.load(run.conversation_id).schedule_id
+    if chat := chat_of(run) or (owners_chat() if is_jobs else None):
         _queue(chat, run.id, "reply", message=message.id)
+
+
+def post(chat: TelegramChat, message: Message, reminder: Occurrence | None) -> None:
+    _queue(chat, message.run_id, "reply", message=message.id, reminder=reminder and reminder.id)
+
+
+def undoable(run: Run, schedule: Schedule) -> None:
+    if chat := chat_of(run):
+        _queue(chat, run.id, "undoable", schedule=schedule.id)
 
 
 def ending(run: Run) -> None:
@@ -46,7 +59,8 @@ def status(run: Run) -> None:
 
 
 def card(approval: Approval) -> None:
-    if chat := chat_of(Run.load(approval.run_id)) or owners_chat():
+    run = Run.load(approval.run_id)
+    if chat := chat_of(run) or _chat_of_job(run) or owners_chat():
         _queue(chat, approval.run_id, "card", approval=approval.id)
 
 
@@ -64,6 +78,20 @@ def answer_press(press_id: str, text: str) -> None:
 def chat_of(run: Run) -> TelegramChat | None:
     chat_id = Conversation.load(run.root.conversation_id).chat_id
     return TelegramChat.load(chat_id) if chat_id else None
+
+
+def chat_for_schedule(schedule: Schedule) -> TelegramChat | None:
+    """The chat or topic where it was asked for, else the owner's."""
+    asked_in = Conversation.first("id = ?", schedule.conversation_id)
+    return TelegramChat.load(asked_in.chat_id) if asked_in and asked_in.chat_id else owners_chat()
+
+
+def _chat_of_job(run: Run) -> TelegramChat | None:
+    if schedule_id := Conversation.load(run.root.conversation_id).schedule_id:
+        return chat_for_schedule(Schedule.load(schedule_id))
+    return (
+        owners_chat() if any(job.root_id == run.tree_id for job in Run.background_jobs()) else None
+    )
 
 
 def card_chat(approval: Approval) -> TelegramChat | None:

@@ -14,7 +14,8 @@ REPEAT_SECONDS = 4  # Telegram shows it for five.
 _AT_WORK = """id IN (
     SELECT conversation.chat_id
     FROM run CROSS JOIN conversation ON conversation.id = run.conversation_id
-    WHERE run.status = 'running' AND conversation.chat_id IS NOT NULL AND run.id NOT IN (
+    WHERE run.status = 'running' AND run.holds_conversation = 1
+    AND conversation.chat_id IS NOT NULL AND run.id NOT IN (
         SELECT scope FROM step WHERE status = 'waiting' AND line IS NULL
         AND (kind = 'approval_wait' OR cause = 'retry')))"""
 

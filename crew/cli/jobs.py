@@ -1,0 +1,118 @@
+"""crew schedule, crew jobs and crew steer"""
+
+import click
+
+from crew import agents, schedules
+from crew.cli import session
+from crew.cli.terminal import json_option, say, say_json, say_table
+from crew.db.tables import Run
+from crew.text import money
+from workflows import controls, views
+from workflows.schedules import firing, registry
+from workflows.schedules.views import schedule_view
+
+
+@click.group()
+def schedule() -> None:
+    """List, add, pause, run and delete schedules. NAME is an id such as j3, or your own."""
+
+
+@schedule.command("list")
+@json_option
+def list_schedules(as_json: bool) -> None:
+    """List schedules, with their next and last runs and the last 30 days' cost."""
+    _open()
+    listed = schedules.current()
+    if as_json:
+        say_json({"schedules": [schedule_view(each) for each in listed]})
+        return
+    rows = []
+    for each, view in zip(listed, map(schedule_view, listed), strict=True):
+        due = (
+            "paused" if each.paused else schedules.local(each.next_at) if each.next_at else "never"
+        )
+        last = next(
+            (o["status"] + (", late" if o["late"] else "") for o in view["occurrences"]), ""
+        )
+        rows.append(
+            [
+                each.ref,
+                each.agent,
+                due,
+                last,
+                money(view["cost_usd"]),
+                f"{view['name']}: {view['meaning']}",
+            ]
+        )
+    say_table(["Id", "Agent", "Next", "Last", "Cost", "Schedule"], rows) if rows else say(
+        "No schedules."
+    )
+
+
+@schedule.command()
+@click.option("--prompt", help="A job for the agent, run unattended.")
+@click.option("--message", help="A plain reminder, sent with no model call.")
+@click.option("--cron", help='Such as "0 7 * * MON-FRI".')
+@click.option("--every", help="Such as 30m, 2h or 1d.")
+@click.option("--at", help='Once: such as "2027-01-05 09:00", or "in 20m".')
+@click.option("--id", help="A name for it.")
+@click.option(
+    "--missed", type=click.Choice(["run", "skip"]), help="Whether to make up for downtime."
+)
+@click.option("--agent", default=agents.MASTER, show_default=True, help="Whose it is.")
+def add(agent: str, **given: str | None) -> None:
+    """Add a schedule."""
+    _open()
+    spec = schedules.new_spec(given)
+    made = registry.create(agents.agent(agent).id, spec, "owner")
+    times = ", ".join(map(schedules.local, schedules.coming_times(spec)))
+    say(f"{made.ref}: {schedules.in_words(spec)}. Next: {times}.")
+    session.hand_to_server(None)
+
+
+def _acting(action: str, summary: str, outcome: str) -> None:
+    @schedule.command(action, help=summary)
+    @click.argument("name")
+    def command(name: str) -> None:
+        _open()
+        say(f"{firing.act(name, action).ref} {outcome}.")
+        session.hand_to_server(None) if action in ("run", "resume") else session.wake_server()
+
+
+_acting("pause", "Pause a schedule. What falls due meanwhile is not made up for.", "is paused")
+_acting("resume", "Let a paused schedule run again.", "runs again")
+_acting("run", "Run a schedule now, besides its usual times.", "is started")
+_acting("delete", "Delete a schedule that is not from an agent.yaml.", "is deleted")
+
+
+def _open() -> None:
+    session.open_home()
+    registry.follow_files()
+
+
+@click.command()
+@json_option
+def jobs(as_json: bool) -> None:
+    """List the background jobs that are at work."""
+    session.open_home()
+    listed = [views.run_summary(job) for job in Run.background_jobs()]
+    if as_json:
+        say_json({"jobs": listed})
+        return
+    for job in listed:
+        say(
+            f"{job['id']} {job['agent']} ({money(job['cost_usd'])}): {job['title']}\n  {job['why']}"
+        )
+    if not listed:
+        say("No background job is at work.")
+
+
+@click.command()
+@click.argument("run")
+@click.argument("text")
+def steer(run: str, text: str) -> None:
+    """Add words to an unfinished run, such as a background job. This wakes one that sleeps."""
+    session.open_home()
+    steered = controls.steer(run, text)
+    say(f"Run {steered.ref} reads that before its next model call.")
+    session.hand_to_server(steered.id)

@@ -1,0 +1,52 @@
+"""Background jobs: children that outlive the turn which started them."""
+
+from crew import clock
+from crew.config.settings import owners_language
+from crew.db.tables import Approval, Call, Message, Run
+from crew.text import money, t
+from tasks import control
+from workflows import approvals
+
+APPROVAL_SECONDS = 24 * 3600
+PATIENCE_SECONDS = 60
+
+
+def make_way(run: Run) -> bool:
+    """The owner has written, so delegations that have taken over a minute go to the background."""
+    long_ago = clock.now() - PATIENCE_SECONDS
+    slow = [c for c in run.children() if not (c.ended or c.background) and c.created_at < long_ago]
+    for child in slow:
+        send_off(child)
+        control.wake(child.parent_step_id or 0)
+    return bool(slow)
+
+
+def send_off(child: Run) -> None:
+    child.change(background=True)
+    _wait_a_day(child)
+
+
+def _wait_a_day(run: Run) -> None:
+    run.change(approval_ttl=APPROVAL_SECONDS, unattended=True)
+    for approval in Approval.where(f"{approvals.PENDING} AND run_id = ?", clock.now(), run.id):
+        approval.change(expires_at=max(approval.expires_at, approval.created_at + APPROVAL_SECONDS))
+    for child in run.children():
+        if not child.ended:
+            _wait_a_day(child)
+
+
+def ask_for_more(run: Run, reason: str, limit: str) -> None:
+    """At a limit, a job asks instead of ending. The request is a call that the model never sees."""
+    with owners_language():
+        why = t(
+            "The job has reached {limit}, after {n} model calls and {cost}. "
+            "Approving grants the same allowance again.",
+            limit=limit,
+            n=run.model_calls,
+            cost=money(run.known_cost),
+        )
+    said = {"conversation_id": run.conversation_id, "run_id": run.id}
+    notice = Message.add(role="notice", text=why, **said)
+    arguments = {"job": run.title, "reason": reason, "limit": limit}
+    about = {"message_id": notice.id, "wire_id": f"limit:{notice.id}", "arguments": arguments}
+    approvals.request(Call.add(tool="continue_job", result="", **about, **said), "limit", why=why)

@@ -1,0 +1,112 @@
+"""An occurrence: recording it, starting its turn and setting the next time are one commit."""
+
+from functools import partial
+
+from crew import clock, schedules
+from crew.config.settings import owners_language
+from crew.db.connection import savepoint, transaction
+from crew.db.tables import Conversation, Occurrence, Run, Schedule
+from crew.errors import Conflict, CrewError, NotFound
+from crew.text import duration, t
+from tasks.steps import Commit, step
+from tasks.table import QUICK, Step
+from workflows import runs
+from workflows.inbound import start_turn
+from workflows.queueing import queue_step
+from workflows.schedules import registry, results
+
+LATE_SECONDS = 5
+PREVIOUS_RESULT_CHARS = 4000
+
+
+@step(QUICK)
+def schedule_fire(step: Step) -> Commit:
+    registry.follow_files()  # An edit made a moment ago cancels this step, and so its commit.
+
+    def commit() -> None:
+        schedule, now = Schedule.load(step.input["schedule"]), clock.now()
+        spec, due = schedules.spec_of(schedule), schedule.next_at or now
+        is_late = now - due > LATE_SECONDS
+        if is_late and spec.missed == "skip":
+            Occurrence.add(schedule_id=schedule.id, due_at=due, outcome="missed")
+            now -= LATE_SECONDS  # One that has only just come due still runs.
+        else:
+            _occur(schedule, due, is_late)
+        schedule.change(last_at=due, step_id=None)
+        registry.set_timer(schedule, schedules.time_after(spec, due, now))
+
+    return commit
+
+
+@step(QUICK)
+def remind(step: Step) -> Commit:
+    """The whole turn of a `message:` schedule."""
+    return lambda: runs.end(Run.load(step.run_id), "done", reply=step.input["text"])
+
+
+def act(name: str, action: str) -> Schedule:
+    """What the owner can do to a schedule, from any door."""
+    schedule = schedules.find(name)
+    match action:
+        case "pause" | "resume":
+            registry.pause(schedule.ref, paused=action == "pause")
+        case "run":
+            _run_now(schedule.ref)
+        case "delete":
+            registry.delete(schedule.id)
+        case _:
+            raise NotFound("A schedule takes pause, resume, run or delete.")
+    return Schedule.load(schedule.id)
+
+
+def _run_now(name: str) -> Occurrence:
+    with transaction():
+        occurrence = _occur(schedules.find(name), clock.now(), is_late=False)
+        if occurrence.outcome == "skipped":
+            raise Conflict(t("Its last run is still at work. Wait for that, or cancel it."))
+        return occurrence
+
+
+def _occur(schedule: Schedule, due: float, is_late: bool) -> Occurrence:
+    record = partial(Occurrence.add, schedule_id=schedule.id, due_at=due, late=is_late)
+    last = Occurrence.first("schedule_id = ? AND run_id IS NOT NULL ORDER BY id DESC", schedule.id)
+    previous = Run.load(last.run_id) if last else None
+    if previous and not previous.ended:
+        return record(outcome="skipped")
+    if previous:  # Or a job that keeps failing would fill the queue's list.
+        runs.dismiss_failures(previous, keep_unsettled=True)
+    try:
+        with savepoint():
+            return record(outcome="ran", run_id=_start(schedule, due, is_late).id)
+    except CrewError as error:
+        with owners_language():
+            results.tell_of_failure(schedule, previous, str(error))
+        return record(outcome="failed")
+
+
+def _start(schedule: Schedule, due: float, is_late: bool) -> Run:
+    spec, title = schedules.spec_of(schedule), schedules.title_of(schedule)
+    conversation = Conversation.add(
+        agent=schedule.agent, title=title, delegated=True, autonomous=True, schedule_id=schedule.id
+    )
+    reminder = partial(queue_step, "remind", text=spec.message) if spec.message else None
+    text = spec.message or f"{spec.prompt}\n\n{_briefing(schedule, due, is_late)}"
+    run = start_turn(text, conversation_ref=conversation.ref, by_owner=False, prepare=reminder)
+    conversation.change(title=title)
+    run.change(title=title, approval_ttl=spec.approval_ttl_seconds or run.approval_ttl)
+    return run
+
+
+def _briefing(schedule: Schedule, due: float, is_late: bool) -> str:
+    late = (
+        f" It is {duration(clock.now() - due)} late, because Crew was not running."
+        if is_late
+        else ""
+    )
+    last = (schedule.last_result or "")[:PREVIOUS_RESULT_CHARS]
+    return (
+        f"[Crew] This is a scheduled job, due at {schedules.local(due)}.{late} No one is watching. "
+        "Your answer is sent to the owner. "
+        f"If there is nothing to tell, answer only {results.NO_REPLY}."
+        + (f"\nThe last result that you sent was:\n{last}" if last else "")
+    )

@@ -1,0 +1,156 @@
+"""Making, pausing and deleting schedules, and keeping those from agent.yaml in step with it."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from crew import agents, clock, schedules
+from crew.config.schema import ScheduleSpec
+from crew.config.settings import config
+from crew.db.connection import database, transaction
+from crew.db.tables import Occurrence, Schedule
+from crew.errors import BadInput, Conflict, CrewError
+from crew.text import t
+from tasks import control
+from tasks.steps import Wait, add_step
+from tasks.table import Step
+
+MOST_SCHEDULES = 200
+SNOOZE_MINUTES = 10
+LOOK_SECONDS = 2
+
+
+def create(agent_id: str, spec: ScheduleSpec, origin: str, **columns: Any) -> Schedule:
+    with transaction():
+        live = [s for s in schedules.current(agent_id) if s.next_at or s.paused]
+        if origin != "file" and spec.id and any(s.spec.get("id") == spec.id for s in live):
+            raise Conflict(t("There is already a schedule called {id}.", id=spec.id))
+        if origin != "file" and len(live) >= MOST_SCHEDULES:
+            raise BadInput(f"An agent has at most {MOST_SCHEDULES} schedules. Delete one first.")
+        about = {"spec": spec.model_dump(), "zone": str(config().zone), "origin": origin}
+        schedule = Schedule.add(agent=agent_id, **about, **columns)
+        _start_afresh(schedule)
+        return schedule
+
+
+def set_timer(schedule: Schedule, due: float | None) -> None:
+    timer = Step.first("id = ? AND ended_at IS NULL", schedule.step_id)
+    if timer:
+        control.cancel(timer)
+    timer = add_step("schedule_fire", Wait(due), input={"schedule": schedule.id}) if due else None
+    schedule.change(next_at=due, step_id=timer.id if timer else None)
+
+
+def pause(name: str, paused: bool = True) -> Schedule:
+    """What falls due during a pause is not made up for."""
+    with transaction():
+        schedule = schedules.find(name)
+        if schedule.paused != paused:
+            schedule.change(paused=paused)
+            _start_afresh(schedule)
+        return schedule
+
+
+def delete(schedule_id: int) -> Schedule:
+    with transaction():
+        schedule = Schedule.load(schedule_id)
+        if schedule.origin == "file":
+            words = t(
+                "This schedule is in the agent.yaml of {agent}. Remove it there, or pause it.",
+                agent=schedule.agent,
+            )
+            raise BadInput(words)
+        _remove(schedule)
+        return schedule
+
+
+def acknowledge(occurrence_ref: str, snooze: bool) -> str:
+    """Done or Snooze on a reminder. The first one counts."""
+    with transaction():
+        occurrence = Occurrence.named(occurrence_ref)
+        schedule = Schedule.load(occurrence.schedule_id)
+        if occurrence.acknowledged or not schedule.spec.get("message"):
+            raise Conflict(t("That reminder has been dealt with already."))
+        occurrence.change(acknowledged="snoozed" if snooze else "done")
+        if not snooze:
+            return t("Done")
+        again = ScheduleSpec(message=schedule.spec["message"], at=f"in {SNOOZE_MINUTES}m")
+        create(schedule.agent, again, "chat", conversation_id=schedule.conversation_id)
+        return t("Snoozed for {n} min", n=SNOOZE_MINUTES)
+
+
+def follow_files() -> None:
+    """Brings the rows in line with every agent.yaml. It writes only if something has changed."""
+    if _changes():
+        with transaction():
+            for change in _changes():
+                change()
+
+
+def _changes() -> list[Callable[[], object]]:
+    rows = Schedule.where("NOT deleted AND (origin = 'file' OR next_at IS NOT NULL)")
+    from_files = {(row.agent, row.spec["id"]): row for row in rows if row.origin == "file"}
+    changes: list[Callable[[], object]] = []
+    for agent_id in agents.agent_ids():
+        try:
+            specs = agents.agent(agent_id).settings.schedules
+        except CrewError:  # Its file cannot be read, which says nothing about its schedules.
+            from_files = {key: row for key, row in from_files.items() if key[0] != agent_id}
+            continue
+        for spec in specs:
+            if (row := from_files.pop((agent_id, spec.id), None)) is None:
+                changes.append(partial(create, agent_id, spec, "file"))
+            elif row.spec != spec.model_dump():
+                changes.append(partial(_rewrite, row, spec))
+    changes += [partial(_remove, row) for row in from_files.values()]
+    zone = str(config().zone)
+    return changes or [partial(_move_to, row, zone) for row in rows if row.zone != zone]
+
+
+@contextmanager
+def following_files() -> Iterator[None]:
+    def keep_following() -> None:
+        while not stopping.wait(LOOK_SECONDS):
+            with suppress(CrewError):
+                follow_files()
+        database.close()
+
+    follow_files()
+    stopping = threading.Event()
+    threading.Thread(target=keep_following, name="schedules", daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+
+
+def _rewrite(schedule: Schedule, spec: ScheduleSpec) -> None:
+    retimed = any(schedule.spec.get(key) != getattr(spec, key) for key in ("cron", "every", "at"))
+    schedule.change(spec=spec.model_dump())
+    if retimed:
+        _start_afresh(schedule)
+
+
+def _move_to(schedule: Schedule, zone: str) -> None:
+    schedule.change(zone=zone)
+    is_overdue = schedule.next_at and schedule.next_at <= clock.now()  # It still gets its late run.
+    if not is_overdue and (
+        schedule.spec.get("cron") or (schedule.origin == "file" and schedule.next_at)
+    ):
+        _start_afresh(schedule)
+
+
+def _start_afresh(schedule: Schedule) -> None:
+    # From its last run, if the clock has been set back to before that.
+    now = max(clock.now(), schedule.last_at or 0)
+    set_timer(
+        schedule,
+        None if schedule.paused else schedules.first_time(schedules.spec_of(schedule), now),
+    )
+
+
+def _remove(schedule: Schedule) -> None:
+    schedule.change(deleted=True)
+    set_timer(schedule, None)

@@ -1,0 +1,81 @@
+"""An occurrence's result goes to the page and Telegram, and into their conversations' context."""
+
+from functools import partial
+
+from crew import agents, clock, schedules
+from crew.config.settings import owners_language
+from crew.db.tables import Conversation, Message, Occurrence, Run, Schedule
+from crew.text import t
+from tasks.steps import Commit, step
+from tasks.table import QUICK, Step
+from workflows.explain import explain_ending
+from workflows.telegram import outbox
+
+NO_REPLY = "NO_REPLY"
+
+
+@step(QUICK)
+def schedule_result(step: Step) -> Commit:
+    return partial(_report, step)
+
+
+def _report(step: Step) -> None:
+    run = Run.load(step.run_id)
+    schedule = Schedule.load(Conversation.load(run.conversation_id).schedule_id)
+    occurrence = Occurrence.first("run_id = ?", run.id)
+    with owners_language():
+        if run.status in ("failed", "halted"):
+            tell_of_failure(schedule, run, explain_ending(run).state)
+        if run.status != "done":
+            return
+        title, said = schedules.title_of(schedule), run.reply or ""
+        if schedule.failing:
+            schedule.change(failing=False)
+            _post(schedule, run, t("The job “{name}” works again.", name=title))
+        late = (
+            f" ({t('late: due {time}', time=schedules.local(occurrence.due_at))})"
+            if occurrence and occurrence.late
+            else ""
+        )
+        if occurrence and schedule.spec.get("message"):
+            _post(schedule, run, said + late, reminder=occurrence)
+        elif said.strip("`*_. \n\"'") != NO_REPLY:
+            schedule.change(last_result=said)
+            _post(schedule, run, f"**{title}**{late}\n\n{said}")
+
+
+def tell_of_failure(schedule: Schedule, run: Run | None, why: str) -> None:
+    """Once, and not again until the job has worked."""
+    if schedule.failing:
+        return
+    schedule.change(failing=True)
+    name = schedules.title_of(schedule)
+    words = t(
+        "The job “{name}” is failing. You will hear of it next when it works. {why}",
+        name=name,
+        why=why,
+    )
+    if run:
+        _post(schedule, run, words)
+    elif chat := outbox.chat_for_schedule(schedule):
+        outbox.say(chat, words)
+
+
+def _post(schedule: Schedule, run: Run, text: str, reminder: Occurrence | None = None) -> None:
+    chat = outbox.chat_for_schedule(schedule)
+    if chat and chat.conversation_id is None:
+        fresh = Conversation.add(agent=agents.MASTER, title="Telegram", chat_id=chat.id)
+        chat.change(conversation_id=fresh.id)
+    if not chat and schedule.conversation_id is None:
+        own = Conversation.add(agent=schedule.agent, title=schedules.title_of(schedule))
+        schedule.change(conversation_id=own.id)
+    targets = [chat.conversation_id] if chat else []
+    if schedule.conversation_id and not Conversation.load(schedule.conversation_id).chat_id:
+        targets.append(schedule.conversation_id)
+    for conversation in map(Conversation.load, targets):
+        conversation.change(active_at=clock.now())
+        message = Message.add(
+            conversation_id=conversation.id, run_id=run.id, role="posted", text=text
+        )
+        if chat and conversation.chat_id:
+            outbox.post(chat, message, reminder)

@@ -1,0 +1,39 @@
+"""A turn that sleeps gives up its conversation, and comes back through the inbox."""
+
+from crew import clock, schedules
+from crew.db.tables import Inbox, Run
+from tasks.steps import Commit, Wait, step
+from tasks.table import QUICK, Step
+from workflows import inbox, runs
+from workflows.queueing import queue_model_call, queue_step
+
+
+def fall_asleep(run: Run) -> None:
+    # Words that the owner has already added should not wait for weeks.
+    due = clock.now() if inbox.has_unread(run) else run.wake_at
+    queue_step("sleep", run, Wait(due), until=run.wake_at)
+    run.change(wake_at=None)
+    runs.give_up_conversation(run)
+
+
+@step(QUICK)
+def sleep(step: Step) -> Commit:
+    """Parked from the start, and woken by its time or by the owner."""
+
+    def commit() -> None:
+        run = Run.load(step.run_id)
+        how = (
+            "The owner woke you early"
+            if clock.now() < step.input["until"]
+            else "Your sleep is over"
+        )
+        began = schedules.local(step.created_at)
+        Inbox.add(
+            run_id=run.id, text=f"[Crew] {how}. It began at {began}, for “{run.title}”. Go on."
+        )
+        run.change(status="queued")
+        queue_model_call(run, Wait())
+        if not runs.holder_of(run.conversation_id):
+            runs.begin(run)
+
+    return commit
