@@ -27,7 +27,10 @@ def cli_page():
     sections = [CLI_INTRO]
     for name, command in crew_command.commands.items():
         context = click.Context(command, info_name=f"crew {name}", terminal_width=96)
-        sections.append(f"## crew {name}\n\n```\n{command.get_help(context)}\n```\n")
+        inner = getattr(command, "commands", {}).items()
+        contexts = [context, *(click.Context(sub, context, word) for word, sub in inner)]
+        helps = "\n\n".join(each.get_help() for each in contexts)
+        sections.append(f"## crew {name}\n\n```\n{helps}\n```\n")
     return "\n".join(sections)
 
 

@@ -1,0 +1,135 @@
+import pytest
+
+from tests.support.crew import kinds, until
+from tests.support.model import Hold, call, echo, fail, say, tries, use
+from tests.support.telegram import OWNER, TOKEN
+
+
+@pytest.fixture
+def crew(crew, telegram):
+    crew.basics["telegram"] = {"api_url": telegram.url, "allow": [OWNER]}
+    crew.configure()
+    crew.write("env", f"TELEGRAM_BOT_TOKEN={TOKEN}\n")
+    return crew
+
+
+def watch(crew, **more):
+    crew.agent(
+        "master", schedules=[{"id": "watch", "every": "1d", "prompt": "check prices"} | more]
+    )
+
+
+def listed(server):
+    return server.get("schedules")["schedules"]
+
+
+def tick(server, status="done"):
+    """Runs the job once, and waits until its result has been dealt with."""
+    run_id = server.post("schedules/watch/run")["occurrences"][0]["run_id"]
+    server.wait(run_id, status)
+    until(lambda: all(step["ended_at"] for step in server.run(run_id)["steps"]))
+    return server.run(run_id)
+
+
+def test_a_job_runs_unattended_and_its_result_is_context_for_a_reply(crew, telegram, model):
+    watch(crew)
+    looks = use(call("shell_run", command="echo looked >> log"))
+    model.script("yes, do it", say("Bought."))
+    model.script(
+        "check prices", looks, tries(say("It fell to 9. Buy?"), say("NO_REPLY"), say("Now 8."))
+    )
+    assert listed(crew.start())[0]["meaning"] == "Every 1d"
+    assert kinds(tick(crew))[:3] == ["model_call", "tool_call", "model_call"]
+    assert telegram.expect("It fell to 9")["text"].startswith("watch\n")
+    tick(crew), tick(crew)
+    assert "It fell to 9" in model.requests[-1]["messages"][1]["content"]
+    assert len(telegram.sent) == 2 and crew.lines("log") == ["looked"] * 3
+
+    telegram.write("yes, do it")
+    telegram.expect("Bought.")
+    told = model.requests[-1]["messages"][-1]["content"]
+    assert told.index("fell to 9") < told.index("Now 8.") < told.index("yes, do it")
+    assert "Now 8." in crew.request("GET", "/chats/c2").text
+    assert listed(crew)[0]["cost_usd"] == 0.006
+
+
+def test_a_failing_job_says_so_once_and_again_when_it_recovers(crew, telegram, model):
+    watch(crew)
+    model.script("check prices", tries(*[fail(400, "bad juju")] * 3, say("NO_REPLY")))
+    crew.start()
+    for status in ("failed", "failed", "failed", "done"):
+        tick(crew, status)
+        assert len(crew.queue(stuck=1)) == (status == "failed")
+    failing, recovered = telegram.texts()
+    assert "bad juju" in failing and "works again" in recovered
+
+
+def test_overlaps_are_skipped_kills_double_nothing_and_edits_in_mid_run_stand(crew, model):
+    watch(crew, every="1s")
+    model.script("check prices", held := Hold(say("ok")))
+    crew.start()
+    until(lambda: held.arrivals)
+    crew.restart()
+    until(lambda: [each["status"] for each in listed(crew)[0]["occurrences"]].count("skipped") >= 2)
+    assert len(crew.get("runs")["runs"]) == 1
+    watch(crew, every="7d")
+    until(lambda: listed(crew)[0]["every"] == "7d")
+    crew.agent("master")
+    until(lambda: not listed(crew))
+    held.release()
+    crew.wait("r1")
+    until(lambda: not crew.queue())
+    assert listed(crew) == [] and len(crew.get("runs")["runs"]) == 1
+
+
+def test_making_a_job_always_asks_and_a_job_cannot_schedule_unasked(server, telegram, model):
+    job = call("schedule_create", id="watch", prompt="remind me in a minute", cron="0 9 * * *")
+    model.script("in a minute", use(call("schedule_create", message="tea", at="in 1m")), echo)
+    model.script("set it up", use(job, call("schedule_create", prompt="x", every="0")), echo)
+    run_id = server.send("set it up", autonomous=True)
+    [approval] = server.approvals()
+    assert approval["why"].count(" 09:00") == 4 and "unattended" in approval["why"]
+    server.decide(approval, "always")
+    assert "such as 30m" in server.wait(run_id)["reply"]
+    server.post("schedules/watch/run")
+    assert server.approvals()[0]["arguments"] == {"message": "tea", "at": "in 1m"}
+    assert len(listed(server)) == 1
+
+
+def test_a_reminder_is_made_at_once_with_undo_and_comes_with_done_and_snooze(
+    server, telegram, model
+):
+    model.script(
+        "soon", use(call("schedule_create", message="drink *tea*", at="in 1s")), say("Will do.")
+    )
+    model.script(
+        "later", use(call("schedule_create", message="never mind", at="in 2h")), say("OK.")
+    )
+    telegram.write("later", chat=-100, topic=7)
+    telegram.press(telegram.expect("Reminder set for"), "Undo")
+    until(lambda: not listed(server))
+    telegram.write("soon", chat=-100, topic=7)
+    reminder = until(
+        lambda: next((m for m in telegram.sent if "Snooze" in (m["ever_had"] or ())), None)
+    )
+    assert reminder["text"].startswith("drink *tea*") and reminder["topic"] == 7
+    assert len(model.requests) == 4
+    telegram.press(reminder, "Snooze")
+    telegram.press(reminder, "Done")
+    telegram.expect("dealt with already")
+    assert [job["at"] for job in listed(server) if job["next_at"]] == ["in 10m"]
+
+
+def test_the_command_line_and_a_time_that_has_passed(crew):
+    crew.agent("master", schedules=[{"id": "old", "at": "2020-01-01 09:00", "message": "x"}])
+    assert "'old' has passed" in crew.cli("check").stderr
+    added = crew.cli(
+        "schedule", "add", "--id", "tea", "--cron", "0 7 * * MON-FRI", "--message", "tea"
+    )
+    assert "At 07:00 on Monday through Friday" in added.stdout
+    crew.cli("schedule", "pause", "tea")
+    assert "paused" in crew.cli("schedule", "list").stdout
+    assert "agent.yaml" in crew.cli("schedule", "delete", "old", expect=2).stderr
+    crew.cli("schedule", "run", "tea")
+    assert crew.start().wait("r1")["reply"] == "tea"
+    assert [job["next_at"] for job in listed(crew)] == [None, None]
