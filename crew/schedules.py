@@ -1,5 +1,6 @@
 """What a schedule means, and when it is due."""
 
+from datetime import datetime
 from typing import Any
 
 from pydantic import ValidationError
@@ -20,10 +21,12 @@ def new_spec(given: dict[str, Any]) -> ScheduleSpec:
         error = invalid.errors()[0]
         said = error["msg"].removeprefix("Value error, ")
         raise BadInput(": ".join([*map(str, error["loc"]), said]) + ".") from None
-    if first_time(spec, clock.now()) is None:
+    if (first := first_time(spec, clock.now())) is None:
         example = local(clock.now() + 3600)
         raise BadInput(t("That time has passed. Give a later one, such as {time}.", time=example))
-    return spec
+    # "In 20m" must mean the same moment however often it is read.
+    exact = datetime.fromtimestamp(first, config().zone).isoformat(" ")
+    return spec.model_copy(update={"at": exact}) if spec.at else spec
 
 
 def spec_of(schedule: Schedule) -> ScheduleSpec:

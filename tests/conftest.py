@@ -13,7 +13,7 @@ def model():
     server = Model()
     yield server
     server.close()
-    assert server.refused == []
+    assert server.faults == []
 
 
 @pytest.fixture

@@ -1,20 +1,39 @@
 """Background jobs: children that outlive the turn which started them."""
 
-from crew import clock
+from crew import agents, clock
 from crew.config.settings import owners_language
-from crew.db.tables import Approval, Call, Message, Run
+from crew.db.tables import Approval, Call, Conversation, Message, Run
 from crew.text import money, t
 from tasks import control
-from workflows import approvals
+from workflows import approvals, inbox, limits
 
 APPROVAL_SECONDS = 24 * 3600
 PATIENCE_SECONDS = 60
+MOST_JOBS = 20
+TOO_MANY = f"Error: {MOST_JOBS} background jobs have been started since the owner last wrote."
+
+
+def has_too_many(run: Run) -> bool:
+    """Each job's result starts a turn with fresh limits, which could start more jobs."""
+    here = run.conversation_id
+    asked = Run.first("conversation_id = ? AND NOT unattended ORDER BY id DESC", here)
+    started = (
+        "background AND parent_id IN (SELECT id FROM run WHERE conversation_id = ? AND id >= ?)"
+    )
+    return Run.count(started, here, asked.id if asked else 0) >= MOST_JOBS
+
+
+def is_in_the_owners_way(run: Run) -> bool:
+    if Conversation.load(run.conversation_id).delegated:
+        return False
+    queued = "conversation_id = ? AND status = 'queued' AND NOT unattended"
+    return inbox.has_unread(run) or bool(Run.first(queued, run.conversation_id))
 
 
 def make_way(run: Run) -> bool:
     """The owner has written, so delegations that have taken over a minute go to the background."""
     long_ago = clock.now() - PATIENCE_SECONDS
-    slow = [c for c in run.children() if not (c.ended or c.background) and c.created_at < long_ago]
+    slow = [c for c in run.children() if not (c.ended or c.background) and c.created_at <= long_ago]
     for child in slow:
         send_off(child)
         control.wake(child.parent_step_id or 0)
@@ -39,14 +58,16 @@ def ask_for_more(run: Run, reason: str, limit: str) -> None:
     """At a limit, a job asks instead of ending. The request is a call that the model never sees."""
     with owners_language():
         why = t(
-            "The job has reached {limit}, after {n} model calls and {cost}. "
-            "Approving grants the same allowance again.",
+            "The job is at a limit ({limit}), after {n} model calls and {cost}. "
+            "Approving grants another {steps} calls or {more}, whichever ran out.",
+            steps=agents.agent(run.agent).settings.max_steps,
+            more=money(limits.allowance(run)),
             limit=limit,
             n=run.model_calls,
             cost=money(run.known_cost),
         )
     said = {"conversation_id": run.conversation_id, "run_id": run.id}
     notice = Message.add(role="notice", text=why, **said)
-    arguments = {"job": run.title, "reason": reason, "limit": limit}
-    about = {"message_id": notice.id, "wire_id": f"limit:{notice.id}", "arguments": arguments}
-    approvals.request(Call.add(tool="continue_job", result="", **about, **said), "limit", why=why)
+    about = {"arguments": {"job": run.title}, "extra": {"reason": reason, "limit": limit}}
+    where = {"message_id": notice.id, "wire_id": f"limit:{notice.id}", **said}
+    approvals.request(Call.add(tool="continue_job", result="", **about, **where), "limit", why=why)

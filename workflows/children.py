@@ -33,14 +33,16 @@ def start(step: Step, call: Call, context: ToolContext, request: StartChild) -> 
         # Counted here, since the delegations of one reply start side by side.
         if Run.count("id > ? AND root_id = ?", step.scope, step.scope) >= MOST_CHILDREN:
             return give_result(step, call, "error", too_many)()
+        if request.background and background.has_too_many(context.run):
+            return give_result(step, call, "error", background.TOO_MANY)()
         child = start_turn(task, agent_id=request.agent.id, parent_step=step, by_owner=False)
         step.state = {"child": child.id, "files": handed}
         if not request.background:
-            return Wait()
+            return Wait(child.created_at + background.PATIENCE_SECONDS)
         child.change(folder=request.folder)
         background.send_off(child)
         if request.budget:
-            child.change(own_budget=True, cost_cap=request.budget)
+            child.change(own_budget=request.budget, cost_cap=request.budget)
         return _left_to_work(step, call, child)()
 
     return commit
@@ -51,7 +53,7 @@ def collect(step: Step, call: Call) -> Commit:
     if child.background:
         return _left_to_work(step, call, child)
     if not child.ended:
-        return partial(_wait_for, child)
+        return partial(_wait_for, child.id)
     status = "ok" if child.status == "done" else "error"
     dismiss = partial(runs.dismiss_failures, child, keep_unsettled=True)
     return give_result(step, call, status, _report(step, child), dismiss)
@@ -71,13 +73,17 @@ def job_result(step: Step) -> Commit:
         turn = start_turn(
             text[:LONGEST_REPORT], conversation_ref=where, if_busy="queue", by_owner=False
         )
-        turn.change(relays=parent.relays + 1, title=job.title)
+        turn.change(title=job.title)
 
     return commit
 
 
-def _wait_for(child: Run) -> Wait:
-    child = Run.load(child.id)
+def _wait_for(child_id: int) -> Wait:
+    """Its first minute is over. The owner may have written during it."""
+    parent = Run.load(Run.load(child_id).parent_id)
+    if background.is_in_the_owners_way(parent):
+        background.make_way(parent)
+    child = Run.load(child_id)
     return Wait(clock.now() if child.ended or child.background else None)
 
 

@@ -89,7 +89,7 @@ def set_autonomous(conversation: Conversation, autonomous: bool) -> None:
             run = pending.pop()
             if run.status != "done":  # A halted or failed run can still be reopened.
                 run.change(autonomous=autonomous)
-                pending += [] if autonomous else run.children()
+            pending += [] if autonomous else run.children()
 
 
 def _continued(conversation_ref: str, agent_id: str | None, by_owner: bool) -> Conversation:

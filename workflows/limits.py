@@ -94,20 +94,24 @@ def record_spend(step: Step, route: str, reply: Reply) -> None:
         (day if day.id else day.store()).change(cost=day.cost + cost)
 
 
+def allowance(run: Run) -> float:
+    """The money that one more grant gives. A cap of zero, granted again, would be nothing."""
+    usual = agents.agent(run.agent).settings.cost_cap_usd or Shared().cost_cap_usd
+    return run.own_budget or usual or 0
+
+
 def grant_more(run: Run, steps: int | None = None, usd: float | None = None) -> None:
     """By default, each limit that the run has reached is granted once more."""
-    settings = agents.agent(run.agent).settings
-    some_money = Shared().cost_cap_usd or 0  # For a cap of zero, which granted again is nothing.
-    more = usd or settings.cost_cap_usd
+    more = usd or allowance(run)
     run.change(repeats=0, last_call=None)
     if steps or run.model_calls >= run.max_steps:
-        run.change(max_steps=run.max_steps + (steps or settings.max_steps))
+        run.change(max_steps=run.max_steps + (steps or agents.agent(run.agent).settings.max_steps))
     if any(map(run_cap_is_spent, run.payers()[1:])):  # A job, whose parent's money is gone.
-        run.change(own_budget=True, cost_cap=run.cost + (more or some_money))
+        run.change(own_budget=more, cost_cap=run.cost + more)
     elif run.cost_cap is not None and (usd or run_cap_is_spent(run)):
-        run.change(cost_cap=max(run.cost, run.cost_cap) + (more or some_money))
+        run.change(cost_cap=max(run.cost, run.cost_cap) + more)
     if daily_cap_is_spent():
-        _allow_more_today(more or config().daily_cost_cap_usd or some_money)
+        _allow_more_today(more)
 
 
 def _allow_more_today(usd: float) -> None:

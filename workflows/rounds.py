@@ -135,7 +135,7 @@ def go_past_limit(request: Call, is_granted: bool) -> None:
         limits.grant_more(run)
         next_round(run)
     else:
-        runs.end(run, "halted", request.arguments["reason"], request.arguments["limit"])
+        runs.end(run, "halted", request.extra["reason"], request.extra["limit"])
 
 
 def unused_id(run: Run, offered: str = "") -> str:

@@ -22,16 +22,13 @@ def sleep(step: Step) -> Commit:
 
     def commit() -> None:
         run = Run.load(step.run_id)
-        how = (
-            "The owner woke you early"
-            if clock.now() < step.input["until"]
-            else "Your sleep is over"
-        )
+        is_early = clock.now() < step.input["until"]
+        how = "The owner woke you early" if is_early else "Your sleep is over"
         began = schedules.local(step.created_at)
         Inbox.add(
             run_id=run.id, text=f"[Crew] {how}. It began at {began}, for “{run.title}”. Go on."
         )
-        run.change(status="queued")
+        run.change(status="queued", unattended=run.unattended or not is_early)
         queue_model_call(run, Wait())
         if not runs.holder_of(run.conversation_id):
             runs.begin(run)

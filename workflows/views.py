@@ -144,6 +144,14 @@ def arguments_of(arguments: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
+def who_asks(approval: Approval, call: Call, agent: str) -> str:
+    if approval.cause == "question":
+        return t("{agent} asks you", agent=agent)
+    if approval.cause == "limit":
+        return t("{agent} asks to go on", agent=agent)
+    return t("{agent} wants to use {tool}", agent=agent, tool=call.tool)
+
+
 def why_it_asks(approval: Approval, call: Call) -> str:
     if approval.cause == "question":
         return t("It needs your answer to go on.")

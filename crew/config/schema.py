@@ -48,6 +48,10 @@ def _section(value: Any) -> Any:
     return {} if value in (None, "") else value
 
 
+def _blank_is_none(value: Any) -> Any:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
 def _cap(value: Any) -> Any:
     if isinstance(value, str):
         off = value.lower() in ("off", "none", "null", "no", "false", "unlimited")
@@ -113,7 +117,7 @@ def _host(name: str) -> str:
 Many = Annotated[list[T], BeforeValidator(_listed)]
 Names = Annotated[list[T], BeforeValidator(_names)]
 Section = Annotated[T, BeforeValidator(_section)]
-Maybe = Annotated[T | None, BeforeValidator(lambda value: value or None)]
+Maybe = Annotated[T | None, BeforeValidator(_blank_is_none)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
@@ -168,7 +172,7 @@ class ScheduleSpec(Strict):
     def _one_time_and_one_thing(self) -> Self:
         if sum(map(bool, (self.cron, self.every, self.at))) != 1:
             raise ValueError("give exactly one of cron, every and at, such as every: 30m")
-        if sum(bool(text and text.strip()) for text in (self.prompt, self.message)) != 1:
+        if bool(self.prompt) == bool(self.message):
             raise ValueError("give either a prompt or a message")
         return self
 

@@ -48,8 +48,7 @@ class Run(Table):
 
     unattended = BooleanField(default=False)  # The owner did not ask for it just now.
     background = BooleanField(default=False)  # A child whose parent does not wait for it.
-    own_budget = BooleanField(default=False)  # It spends nothing of its ancestors'.
-    relays = IntegerField(default=0)  # How many results of background jobs led to it.
+    own_budget = FloatField(null=True)  # What it is granted at a time, apart from its ancestors.
     folder = TextField(null=True)  # Takes the place of its agent's workspace.
     wake_at = FloatField(null=True)  # It sleeps until then, once this round is over.
 

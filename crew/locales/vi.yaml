@@ -130,6 +130,7 @@
 "For:": "Cho yêu cầu:"
 "you said": "bạn đã nói"
 "{time} left": "còn {time}"
+"{agent} asks to go on": "{agent} xin được tiếp tục"
 "{agent} asks you": "{agent} hỏi bạn"
 "{agent} wants to use {tool}": "{agent} muốn dùng {tool}"
 "Your answer": "Câu trả lời của bạn"
@@ -416,4 +417,4 @@
 "A budget of its own: {cost}.": "Ngân sách riêng: {cost}."
 "It will work in {folder}.": "Sẽ làm việc trong {folder}."
 "The job “{name}” still waits for you: {id}, {tool}. {time} left.": "Công việc “{name}” vẫn đang chờ bạn: {id}, {tool}. Còn {time}."
-"The job has reached {limit}, after {n} model calls and {cost}. Approving grants the same allowance again.": "Công việc đã chạm giới hạn {limit} sau {n} lần gọi mô hình và {cost}. Duyệt để cấp thêm một lần hạn mức như cũ."
+"The job is at a limit ({limit}), after {n} model calls and {cost}. Approving grants another {steps} calls or {more}, whichever ran out.": "Công việc đã chạm giới hạn {limit} sau {n} lần gọi mô hình và {cost}. Duyệt để cấp thêm {steps} lần gọi hoặc {more}, tùy thứ đã hết."

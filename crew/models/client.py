@@ -24,8 +24,9 @@ class _Content(NamedTuple):
 
 
 @cache
-def _client() -> httpx.Client:
+def _client(over_tls: bool) -> httpx.Client:
     return httpx.Client(
+        verify=over_tls,  # Loading certificates takes 0.1 s, which plain HTTP has no use for.
         headers={"User-Agent": f"crew/{VERSION}"},
         limits=httpx.Limits(max_connections=None),
         # A proxy from the environment cannot reach a server on this machine.
@@ -107,9 +108,10 @@ def _send(at: Endpoint, path: str, content: _Content | None, timeout: float) -> 
     headers = at.headers
     if content is not None:
         headers |= {"Content-Type": content.type, "Content-Length": str(len(content.data))}
+    client = _client(over_tls=not at.base_url.startswith("http://"))
     events: list[str] = []
     while True:
-        request = _client().build_request(
+        request = client.build_request(
             "GET" if content is None else "POST",
             at.base_url + path,
             headers=headers,
@@ -119,7 +121,7 @@ def _send(at: Endpoint, path: str, content: _Content | None, timeout: float) -> 
             extensions={"trace": lambda event, _: events.append(event)},
         )
         try:
-            return _client().send(request, stream=True)
+            return client.send(request, stream=True)
         except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
             # llama.cpp hangs up after each stream without saying so. A pooled connection that
             # turns out to be dead is no fault of the route; a new one that breaks is.

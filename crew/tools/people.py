@@ -6,14 +6,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from crew import agents
-from crew.db.tables import Message, Run
+from crew.db.tables import Conversation, Message, Run
 from crew.errors import CrewError, suggest
 from crew.files import storable
 from crew.text import money, t
 from crew.tools.base import AskOwner, Result, StartChild, ToolContext, ToolError, tool
 
 DEEPEST = 3
-MOST_RELAYS = 20  # Each result starts a turn with fresh limits, which could start another job.
 Text = Annotated[str, Field(min_length=1, max_length=200_000)]
 
 
@@ -21,10 +20,8 @@ def _review_delegation(run: Run, arguments: dict[str, Any]) -> str | None:
     budget, folder = arguments.get("budget_usd"), arguments.get("folder")
     if (budget or folder) and not arguments.get("background"):
         raise ToolError("budget_usd and folder are for background jobs only.")
-    if arguments.get("background") and run.parent_id:
-        raise ToolError("A delegated task cannot start a background job. Leave out background.")
-    if arguments.get("background") and run.relays >= MOST_RELAYS:
-        raise ToolError(f"{MOST_RELAYS} background jobs have followed each other. Ask the owner.")
+    if arguments.get("background") and Conversation.load(run.conversation_id).delegated:
+        raise ToolError("No one is waiting to chat here, so leave out background.")
     if folder and not (folder.startswith(("/", "~/")) and Path(folder).expanduser().is_dir()):
         raise ToolError(f"folder must be the full path of a folder that exists, not '{folder}'.")
     wants = [t("A budget of its own: {cost}.", cost=money(budget))] if budget else []

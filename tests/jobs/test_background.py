@@ -156,6 +156,44 @@ def test_a_slow_delegation_moves_to_the_background_when_the_owner_writes(server,
     assert until(lambda: reports(server))[0].endswith("part")
 
 
+def test_a_message_from_a_delegations_first_minute_waits_no_longer_than_that(server, model):
+    model.script("child job", child := Hold())
+    model.script("start", use(call("delegate", agent="helper", task="child job")), echo)
+    server.send("start")
+    until(lambda: child.arrivals)
+    queued = server.send("hi", after="r1", if_busy="queue")
+    server.sql("UPDATE run SET created_at = created_at - 60")
+    server.sql("UPDATE step SET due_at = due_at - 60 WHERE kind = 'delegate'")
+    assert server.wait(queued)["reply"] == "Hello."
+
+
+def test_jobs_that_start_jobs_come_to_an_end(server, model):
+    two = (call("delegate", agent="helper", task=task, background=True) for task in "ab")
+    model.script("Background job", use(*two), say("Again."))
+    model.script("start", in_background(), say("Started."))
+    server.turn("start")
+    until(lambda: len(reports(server)) >= 20 and not server.queue())
+    assert server.sql("SELECT count(*) FROM run WHERE background") == [(20,)]
+
+
+def test_autonomy_switched_off_reaches_a_job_and_more_money_is_its_own_budget_again(server, model):
+    model.script(
+        "child job", child := Hold(use(call("shell_run", command="true"), cost=0.06)), Hold()
+    )
+    model.script("start", in_background(budget_usd=0.05), say("Started."))
+    server.send("start", autonomous=True)
+    server.decide(*server.approvals())
+    server.turn("hi", after=server.wait("r1")["id"], autonomous=False)
+    child.release()
+    [command] = server.approvals()
+    assert command["tool"] == "shell_run"
+    server.decide(command)
+    [more] = server.approvals()
+    assert "or $0.05" in more["why"]
+    server.decide(more)
+    until(lambda: server.sql("SELECT round(cost_cap, 2) FROM run WHERE background") == [(0.11,)])
+
+
 def test_the_agent_and_the_owner_can_list_steer_and_cancel(server, model):
     model.script("child job", child := Hold(use(call("workspace_list"))), last := Hold())
     model.script("start", in_background(), say("Started."))

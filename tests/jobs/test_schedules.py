@@ -117,7 +117,18 @@ def test_a_reminder_is_made_at_once_with_undo_and_comes_with_done_and_snooze(
     telegram.press(reminder, "Snooze")
     telegram.press(reminder, "Done")
     telegram.expect("dealt with already")
-    assert [job["at"] for job in listed(server) if job["next_at"]] == ["in 10m"]
+    assert server.sql("SELECT round(next_at - created_at) FROM schedule WHERE next_at") == [(600,)]
+
+
+def test_a_blank_message_is_no_way_around_asking_and_a_job_has_no_background(crew, model):
+    watch(crew)
+    model.script(
+        "check prices", use(call("delegate", agent="master", task="x", background=True)), echo
+    )
+    model.script("sly", use(call("schedule_create", prompt="do things", message=" ", every="1h")))
+    assert "leave out background" in tick(crew.start())["reply"]
+    crew.send("sly")
+    assert crew.approvals()[0]["tool"] == "schedule_create"
 
 
 def test_the_command_line_and_a_time_that_has_passed(crew):

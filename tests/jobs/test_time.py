@@ -144,6 +144,8 @@ def test_spellings_a_time_that_has_passed_a_pause_and_a_new_zone(world):
     firing.act("job0", "pause")
     world.jump("2027-01-11 10:00")
     firing.act("job0", "resume")
+    firing.act("job1", "pause")
+    assert firing.act("job1", "resume").next_at is None
     assert (world.ran("job0"), world.next_time("job0")) == ([], "2027-01-17 09:00")
     (world.home / "config.yaml").write_text("timezone: Asia/Ho_Chi_Minh")
     registry.follow_files()

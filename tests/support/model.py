@@ -7,12 +7,13 @@ that holds one, and the number of assistant messages since then picks the move.
 import itertools
 import json
 import re
-import sys
 import threading
 from contextlib import suppress
 from email import policy
 from email.parser import BytesParser
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import StandIn
 
 _ids = itertools.count(1)
 
@@ -186,7 +187,7 @@ class _Exchange(BaseHTTPRequestHandler):
         elif self.server.key and self.headers["Authorization"] != f"Bearer {self.server.key}":
             move = fail(401, f"Invalid key: {self.headers['Authorization']}")
         elif fault := fault_in(self.body):
-            self.server.refused.append(fault)
+            self.server.faults.append(fault)
             move = fail(400, fault)
         else:
             move = self.server.move_for(self.body["messages"])
@@ -204,18 +205,14 @@ class _Exchange(BaseHTTPRequestHandler):
         pass
 
 
-class Model(ThreadingHTTPServer):
-    request_queue_size = 256
-
+class Model(StandIn):
     def __init__(self, port=0):
-        super().__init__(("127.0.0.1", port), _Exchange)
+        super().__init__(_Exchange, port)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.scripts, self.requests, self.keys, self.refused = {}, [], [], []
+        self.scripts, self.requests, self.keys = {}, [], []
         self.listing = [{"id": "one"}]
         self.key = None
         self.recordings, self.transcriber = [], fail(404)
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def script(self, keyword, *moves):
         """After its last move, a script repeats that one."""
@@ -238,12 +235,3 @@ class Model(ThreadingHTTPServer):
     def results(self):
         """The tool results in the latest request."""
         return [m["content"] for m in self.requests[-1]["messages"] if m["role"] == "tool"]
-
-    def close(self):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        if not isinstance(error := sys.exception(), OSError):
-            self.refused.append(repr(error))

@@ -3,15 +3,14 @@
 import itertools
 import json
 import re
-import sys
-import threading
 import time
 from contextlib import suppress
 from html import unescape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 from tests.support.crew import until
+from tests.support.loopback import StandIn
 from tests.support.model import form_fields
 
 TOKEN = "111:token-of-the-first-bot"
@@ -86,26 +85,15 @@ class _Exchange(BaseHTTPRequestHandler):
         pass
 
 
-class Telegram(ThreadingHTTPServer):
+class Telegram(StandIn):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Exchange)
+        super().__init__(_Exchange)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.token, self.webhook = TOKEN, ""
-        self.unconfirmed, self.sent, self.calls, self.faults, self.files = [], [], [], [], {}
+        self.unconfirmed, self.sent, self.calls, self.files = [], [], [], {}
         self.before = {}  # By method: a function of the parameters that may wait, refuse or answer.
         self.update_ids, self._message_ids = itertools.count(1000), itertools.count(1)
         self._polls = 0
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-
-    def close(self):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        if not isinstance(error := sys.exception(), OSError):
-            self.faults.append(repr(error))
 
     # The owner's side
 

@@ -12,7 +12,7 @@ from crew.text import exact
 from crew.tools.base import ToolError
 from crew.tools.files import edited, text_of
 from workflows.explain import call_subject
-from workflows.views import arguments_of, why_it_asks
+from workflows.views import arguments_of, who_asks, why_it_asks
 
 MOST_LINES_COMPARED = 1500  # Comparing takes time in proportion to the square of this.
 MOST_LINES_SHOWN = 4000
@@ -26,6 +26,7 @@ class ApprovalCard:
         self.run = Run.load(approval.run_id)
         self.root = self.run.root
         self.is_question = approval.cause == "question"
+        self.title = who_asks(approval, self.call, self.run.agent)
         self.why = why_it_asks(approval, self.call)
         self.seconds_left = approval.expires_at - clock.now()
 

@@ -13,6 +13,7 @@ from tasks.table import Step
 from web.pages.cards import ApprovalCard
 from workflows import approvals, runs, views
 from workflows.explain import Explanation, call_subject, explain_ending, explain_step
+from workflows.schedules.registry import reminder_text
 
 MESSAGES_SHOWN = 40
 LIVE_CHARS = 2000
@@ -91,10 +92,8 @@ class Entry:
 
     @cached_property
     def reminder(self) -> Occurrence | None:
-        if self.message.role != "posted":
-            return None
-        is_plain = "EXISTS (SELECT 1 FROM step WHERE step.run_id = ? AND kind = 'remind')"
-        return Occurrence.first(f"run_id = ? AND {is_plain}", *[self.message.run_id] * 2)
+        is_reminder = self.message.role == "posted" and reminder_text(self.message.run_id)
+        return Occurrence.first("run_id = ?", self.message.run_id) if is_reminder else None
 
 
 class Thread:

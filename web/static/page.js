@@ -10,7 +10,8 @@ function followEnd(scroller) {
   function toEnd() {
     if (!following) return;
     // It stops short at a waiting card, whose buttons must not be in view without its subject.
-    const card = scroller.querySelector(".approval");
+    const latest = [...scroller.querySelectorAll(".message:not(.unread)")].at(-1);
+    const card = latest?.querySelector(".approval");
     const gap = card && card.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
     scroller.scrollTo(0, card ? scroller.scrollTop + gap - 8 : scroller.scrollHeight);
     position = scroller.scrollTop;

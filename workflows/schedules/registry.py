@@ -49,7 +49,9 @@ def pause(name: str, paused: bool = True) -> Schedule:
         schedule = schedules.find(name)
         if schedule.paused != paused:
             schedule.change(paused=paused)
-            _start_afresh(schedule)
+            is_spent = schedule.spec.get("at") and schedule.last_at
+            if paused or not is_spent:
+                _start_afresh(schedule)
         return schedule
 
 
@@ -66,17 +68,24 @@ def delete(schedule_id: int) -> Schedule:
         return schedule
 
 
+def reminder_text(run_id: int | None) -> str | None:
+    """From the run and not from its schedule, which may have been edited since."""
+    step = Step.first("run_id = ? AND kind = 'remind'", run_id)
+    return step.input["text"] if step else None
+
+
 def acknowledge(occurrence_ref: str, snooze: bool) -> str:
     """Done or Snooze on a reminder. The first one counts."""
     with transaction():
         occurrence = Occurrence.named(occurrence_ref)
         schedule = Schedule.load(occurrence.schedule_id)
-        if occurrence.acknowledged or not schedule.spec.get("message"):
+        text = reminder_text(occurrence.run_id)
+        if occurrence.acknowledged or text is None:
             raise Conflict(t("That reminder has been dealt with already."))
         occurrence.change(acknowledged="snoozed" if snooze else "done")
         if not snooze:
             return t("Done")
-        again = ScheduleSpec(message=schedule.spec["message"], at=f"in {SNOOZE_MINUTES}m")
+        again = schedules.new_spec({"message": text, "at": f"in {SNOOZE_MINUTES}m"})
         create(schedule.agent, again, "chat", conversation_id=schedule.conversation_id)
         return t("Snoozed for {n} min", n=SNOOZE_MINUTES)
 
@@ -130,6 +139,7 @@ def _rewrite(schedule: Schedule, spec: ScheduleSpec) -> None:
     retimed = any(schedule.spec.get(key) != getattr(spec, key) for key in ("cron", "every", "at"))
     schedule.change(spec=spec.model_dump())
     if retimed:
+        schedule.change(last_at=None if spec.at else schedule.last_at)
         _start_afresh(schedule)
 
 

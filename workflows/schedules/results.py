@@ -9,6 +9,7 @@ from crew.text import t
 from tasks.steps import Commit, step
 from tasks.table import QUICK, Step
 from workflows.explain import explain_ending
+from workflows.schedules import registry
 from workflows.telegram import outbox
 
 NO_REPLY = "NO_REPLY"
@@ -37,7 +38,7 @@ def _report(step: Step) -> None:
             if occurrence and occurrence.late
             else ""
         )
-        if occurrence and schedule.spec.get("message"):
+        if occurrence and registry.reminder_text(run.id):
             _post(schedule, run, said + late, reminder=occurrence)
         elif said.strip("`*_. \n\"'") != NO_REPLY:
             schedule.change(last_result=said)

@@ -13,7 +13,7 @@ from crew.text import duration, excerpt, status_word, t, visible
 from tasks.table import Step
 from workflows import runs
 from workflows.explain import explain_ending
-from workflows.views import arguments_of, why_it_asks
+from workflows.views import arguments_of, who_asks, why_it_asks
 
 MOST_PIECES = 20
 MOST_FILES = 20
@@ -157,14 +157,13 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
     run = Run.load(approval.run_id)
     arguments = arguments_of(call.arguments)
     if approval.cause == "question":
-        title, body = t("{agent} asks you", agent=run.agent), [Span(_question(call))]
+        body = [Span(_question(call))]
         why = (
             t("Press an answer, or reply to this message with your own.")
             if approval.status == "pending"
             else ""
         )
     else:
-        title = t("{agent} wants to use {tool}", agent=run.agent, tool=call.tool)
         why, body = excerpt(why_it_asks(approval, call), 600), []
         for name, value in arguments:
             body += [Span(f"{name}: "), Span(value, (PRE if "\n" in value else CODE,)), Span("\n")]
@@ -172,6 +171,7 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
     if units("".join(span.text for span in body)) > LONGEST_IN_CARD or len(arguments) > 30:
         whole = "\n\n".join(f"{name}:\n{value}" for name, value in arguments)
         body = [Span(t("It is too long for this card. Read all of it in the file above.") + "\n")]
+    title = who_asks(approval, call, run.agent)
     request = f"\n{t('For:')} {run.root.title}\n\n"
     ending = [Span(f"\n{why}\n" if why else "\n"), Span(footer, (BOLD,))]
     [card] = _parts([Span(title, (BOLD,)), Span(request), *body, *ending])

@@ -26,11 +26,7 @@ def tell(run: Run, text: str) -> None:
 
 
 def answer(run: Run, message: Message) -> None:
-    if run.parent_id:
-        return
-    # The result of a background job comes long after, so the page alone is not enough for it.
-    is_jobs = run.relays and not Conversation.load(run.conversation_id).schedule_id
-    if chat := chat_of(run) or (owners_chat() if is_jobs else None):
+    if chat := _chat_for_outcome(run):
         _queue(chat, run.id, "reply", message=message.id)
 
 
@@ -44,7 +40,7 @@ def undoable(run: Run, schedule: Schedule) -> None:
 
 
 def ending(run: Run) -> None:
-    if run.status != "done" and (chat := chat_of(run)):
+    if run.status != "done" and (chat := _chat_for_outcome(run)):
         _queue(chat, run.id, "ending", ended_at=run.ended_at)
 
 
@@ -84,6 +80,13 @@ def chat_for_schedule(schedule: Schedule) -> TelegramChat | None:
     """The chat or topic where it was asked for, else the owner's."""
     asked_in = Conversation.first("id = ?", schedule.conversation_id)
     return TelegramChat.load(asked_in.chat_id) if asked_in and asked_in.chat_id else owners_chat()
+
+
+def _chat_for_outcome(run: Run) -> TelegramChat | None:
+    """After a sleep or a background job the owner has left the page, so Telegram hears it too."""
+    if Conversation.load(run.conversation_id).delegated:
+        return None
+    return chat_of(run) or (owners_chat() if run.unattended else None)
 
 
 def _chat_of_job(run: Run) -> TelegramChat | None:
