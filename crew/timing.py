@@ -33,6 +33,8 @@ def read_cron(text: str) -> str:
 
 
 def seconds_in(text: str) -> float:
+    if re.search(r"\d *M(?![A-Za-z])", text):
+        raise ValueError("M could be minutes or months. Write 30m, or for months use cron")
     amounts = (
         re.findall(_AMOUNT, text.lower())
         if re.fullmatch(f"(?:{_AMOUNT})+", text.strip().lower())
@@ -48,7 +50,7 @@ def moment_in(text: str, zone: tzinfo, now: float) -> float:
     """A date and time, a date (at midnight), the next such time of day, or "in 20m"."""
     text = text.strip()
     if text.lower().startswith(("in ", "+")):
-        return now + seconds_in(text.lower().removeprefix("in ").removeprefix("+"))
+        return now + seconds_in(text[3:] if text[0] != "+" else text[1:])
     padded = re.sub(r"(^|[ T])(\d):", r"\g<1>0\2:", text)
     try:
         if re.match(r"\d\d:", padded):
@@ -58,7 +60,7 @@ def moment_in(text: str, zone: tzinfo, now: float) -> float:
         given = datetime.fromisoformat(padded)
         return _on(given.date(), given.timetz(), zone)
     except (ValueError, OverflowError):
-        raise ValueError("give a time such as 2027-01-05 09:00, or in 20m") from None
+        raise ValueError("give a time such as 2027-01-05 09:00, 09:00, or in 20m") from None
 
 
 def _on(day: date, clock_time: time, zone: tzinfo) -> float:

@@ -1,17 +1,27 @@
 """A turn that sleeps gives up its conversation, and comes back through the inbox."""
 
 from crew import clock, schedules
+from crew.config.settings import owners_language
 from crew.db.tables import Inbox, Run
+from crew.text import t
 from tasks.steps import Commit, Wait, step
 from tasks.table import QUICK, Step
 from workflows import inbox, runs
 from workflows.queueing import queue_model_call, queue_step
+from workflows.telegram import outbox
+
+TOLD_AFTER_SECONDS = 60
 
 
 def fall_asleep(run: Run) -> None:
     # Words that the owner has already added should not wait for weeks.
     due = clock.now() if inbox.has_unread(run) else run.wake_at
     queue_step("sleep", run, Wait(due), until=run.wake_at)
+    if due and due > clock.now() + TOLD_AFTER_SECONDS and not run.unattended and not run.parent_id:
+        with owners_language():
+            outbox.tell(
+                run, t("Asleep until {time}. /wake ends that early.", time=schedules.local(due))
+            )
     run.change(wake_at=None)
     runs.give_up_conversation(run)
 

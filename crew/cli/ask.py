@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import click
 
-from crew import agents
+from crew import agents, clock
 from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, read_line, say, say_json, warn
 from crew.config.settings import config
-from crew.db.tables import Conversation, Run
+from crew.db.tables import Conversation, Message, Run, Schedule
 from crew.errors import ConfigError, CrewError
 from crew.models.routes import NO_ROUTES
 from workflows import controls, runs, views
@@ -59,6 +59,7 @@ def ask(
     elif run.status == "done":
         say(run.reply or "")
     _explain_unless_done(run)
+    _warn_of_work_left(run)
     sys.exit(0 if run.status == "done" else 1)
 
 
@@ -71,8 +72,10 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
     name = _prepare(agent, conversation).name
     warn(f"Chatting with {name}. {CHAT_HELP}", dim=True)
     run = _finish_earlier_turn(conversation, "chat", prompt=True)
+    seen = clock.now()
     with suppress(EOFError, KeyboardInterrupt):
         while (line := _next_message()) not in ("/quit", "/exit"):
+            seen = _show_news(conversation, seen)
             try:
                 if line == "/new":
                     conversation = run = None
@@ -82,12 +85,14 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
                     warn(CHAT_HELP)
                 elif line:
                     _finish_earlier_turn(conversation, "chat", prompt=True)
+                    seen = clock.now()
                     run = start_turn(
                         line, agent_id=agent, conversation_ref=conversation, autonomous=autonomous
                     )
                     conversation = Conversation.ref_of(run.conversation_id)
                     run = Follower(run, "chat", stream=True).follow(prompt=True)
                     _explain_in_chat(run)
+                    _warn_of_work_left(run)
             except CrewError as error:
                 warn(f"Error: {error}")
     sys.exit(0 if run is None or run.status == "done" else 1)
@@ -113,6 +118,25 @@ def _finish_earlier_turn(conversation: str | None, command: str, prompt: bool) -
     follower = Follower(run, command, stream=command == "chat")
     follower.skip_what_is_past()
     return follower.follow(prompt)
+
+
+def _show_news(conversation: str | None, since: float) -> float:
+    """Prints what jobs, reminders and woken turns have said while the prompt was waiting."""
+    now = clock.now()
+    unasked = "SELECT id FROM run WHERE conversation_id = ? AND unattended"
+    later = f"role = 'assistant' AND run_id IN ({unasked})"
+    news = f"conversation_id = ? AND created_at > ? AND (role = 'posted' OR ({later})) ORDER BY id"
+    here = Conversation.id_in(conversation) if conversation else 0
+    for message in Message.where(news, here, since, here):
+        if message.text:
+            say(f"Meanwhile: {message.text}")
+    return now
+
+
+def _warn_of_work_left(run: Run) -> None:
+    scheduled = Schedule.first("conversation_id = ? AND next_at IS NOT NULL", run.conversation_id)
+    if (scheduled or any(not job.ended for job in run.children())) and not session.server_url():
+        warn("No server is running. Schedules and background jobs go on when `crew serve` starts.")
 
 
 def _next_message() -> str | None:

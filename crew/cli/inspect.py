@@ -64,7 +64,7 @@ def queue(stuck: bool, limit: int, cursor: str | None, as_json: bool) -> None:
     def sentences(steps: list[View]) -> None:
         for step in steps:
             mark = "STUCK" if step["stuck"] else step["status"]
-            say(f"{step['run_id']} {step['id']} {step['kind']} [{mark}]\n  {step['why']}")
+            say(f"{step['run_id'] or '-'} {step['id']} {step['kind']} [{mark}]\n  {step['why']}")
 
     page = views.list_queue(stuck, limit, cursor)
     _listing(

@@ -3,8 +3,9 @@
 import click
 
 from crew import agents, schedules
+from crew.check import unreadable_files
 from crew.cli import session
-from crew.cli.terminal import json_option, say, say_json, say_table
+from crew.cli.terminal import json_option, say, say_json, say_table, warn
 from crew.db.tables import Run
 from crew.text import money
 from workflows import controls, views
@@ -75,7 +76,9 @@ def _acting(action: str, summary: str, outcome: str) -> None:
     @click.argument("name")
     def command(name: str) -> None:
         _open()
-        say(f"{firing.act(name, action).ref} {outcome}.")
+        acted_on = firing.act(name, action)
+        run_id = schedule_view(acted_on)["occurrences"][0]["run_id"] if action == "run" else None
+        say(f"{acted_on.ref} {outcome}{f' as run {run_id}' if run_id else ''}.")
         session.hand_to_server(None) if action in ("run", "resume") else session.wake_server()
 
 
@@ -88,6 +91,8 @@ _acting("delete", "Delete a schedule that is not from an agent.yaml.", "is delet
 def _open() -> None:
     session.open_home()
     registry.follow_files()
+    for problem in unreadable_files():
+        warn(f"{problem} Until that is mended, its schedules stay as they were.")
 
 
 @click.command()

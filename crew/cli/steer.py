@@ -50,7 +50,10 @@ def cancel(run: str) -> None:
         session.wake_server()
         return
     had_ended = Run.named(run).ended
+    jobs = [job.ref for job in Run.named(run).children() if job.background and not job.ended]
     ended = controls.cancel(run)
+    if jobs:
+        say(f"Its background jobs are cancelled: {', '.join(jobs)}.")
     if had_ended:
         say(f"Run {ended.ref} had already ended ({ended.status}), and is off the queue.")
     else:

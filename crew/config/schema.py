@@ -1,5 +1,6 @@
 """The keys of config.yaml and agent.yaml. Scalars arrive as text; each key converts its own."""
 
+import re
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -172,6 +173,8 @@ class ScheduleSpec(Strict):
     def _one_time_and_one_thing(self) -> Self:
         if sum(map(bool, (self.cron, self.every, self.at))) != 1:
             raise ValueError("give exactly one of cron, every and at, such as every: 30m")
+        if re.fullmatch(r"j\d+", self.id or ""):
+            raise ValueError("ids such as j2 are Crew's own. Choose a name, such as morning")
         if bool(self.prompt) == bool(self.message):
             raise ValueError("give either a prompt or a message")
         return self

@@ -418,3 +418,5 @@
 "It will work in {folder}.": "Sẽ làm việc trong {folder}."
 "The job “{name}” still waits for you: {id}, {tool}. {time} left.": "Công việc “{name}” vẫn đang chờ bạn: {id}, {tool}. Còn {time}."
 "The job is at a limit ({limit}), after {n} model calls and {cost}. Approving grants another {steps} calls or {more}, whichever ran out.": "Công việc đã chạm giới hạn {limit} sau {n} lần gọi mô hình và {cost}. Duyệt để cấp thêm {steps} lần gọi hoặc {more}, tùy thứ đã hết."
+"Asleep until {time}. /wake ends that early.": "Đang ngủ đến {time}. Gửi /wake để đánh thức sớm."
+"In the background: {name}. {state} /stop {id} ends it.": "Đang chạy nền: {name}. {state} Gửi /stop {id} để dừng."

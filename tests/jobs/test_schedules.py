@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from tests.support.crew import kinds, until
@@ -118,6 +120,32 @@ def test_a_reminder_is_made_at_once_with_undo_and_comes_with_done_and_snooze(
     telegram.press(reminder, "Done")
     telegram.expect("dealt with already")
     assert server.sql("SELECT round(next_at - created_at) FROM schedule WHERE next_at") == [(600,)]
+
+
+def test_telegram_tells_of_sleeps_and_jobs_and_can_end_both(server, telegram, model):
+    job = call("delegate", agent="master", task="child job", background=True)
+    model.script("[Crew] The owner woke", say("Awake."))
+    model.script("child job", Hold())
+    model.script("start", use(job, call("sleep", seconds=3600)))
+    telegram.write("start")
+    telegram.expect("Asleep until")
+    telegram.write("/wake")
+    telegram.expect("Awake.")
+    telegram.write("/stop")
+    telegram.expect("/stop r2 ends it")
+    telegram.write("/stop r2")
+    telegram.expect("r2: cancelled")
+
+
+def test_the_terminal_says_that_a_reminder_needs_a_server_and_then_shows_it(crew, model):
+    model.script("soon", use(call("schedule_create", message="drink tea", at="in 1s")), say("OK."))
+    assert "No server is running" in crew.cli("ask", "soon").stderr
+    chat = crew.spawn("chat", "--conversation", "c1", stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+    print("hi", file=chat.stdin, flush=True)
+    assert chat.stdout.readline() == "Hello.\n"
+    crew.start()
+    until(lambda: crew.sql("SELECT id FROM message WHERE role = 'posted'"))
+    assert chat.communicate("\n")[0].startswith("Meanwhile: drink tea")
 
 
 def test_a_blank_message_is_no_way_around_asking_and_a_job_has_no_background(crew, model):

@@ -159,6 +159,8 @@ def test_spellings_a_time_that_has_passed_a_pause_and_a_new_zone(world):
         ({"at": "tomorrow"}, "such as 2027-01-05 09:00"),
         ({"cron": "0 0 30 2 *"}, 'never comes (bad day-of-month). An example is "0 7'),
         ({"every": "0"}, "such as 30m"),
+        ({"every": "1M"}, "minutes or months"),
+        ({"every": "1h", "id": "j2"}, "Crew's own"),
         ({"every": "0s"}, "such as 30m"),
         ({"every": "1h", "cron": "@daily"}, "exactly one of"),
     ],

@@ -40,7 +40,7 @@ def _report(step: Step) -> None:
         )
         if occurrence and registry.reminder_text(run.id):
             _post(schedule, run, said + late, reminder=occurrence)
-        elif said.strip("`*_. \n\"'") != NO_REPLY:
+        elif said.rpartition("\n")[2].strip("`*_. \"'") != NO_REPLY:
             schedule.change(last_result=said)
             _post(schedule, run, f"**{title}**{late}\n\n{said}")
 

@@ -7,6 +7,7 @@ from crew import agents
 from crew.db.tables import Conversation, Run, TelegramChat, TelegramUpdate
 from crew.telegram.updates import Incoming
 from workflows.inbound import IfBusy, start_turn
+from workflows.telegram import outbox
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Heard:
 
     def start_turn(self, text: str, if_busy: IfBusy = "queue", **options: Any) -> Run:
         return start_turn(text, conversation_ref=self.conversation.ref, if_busy=if_busy, **options)
+
+    def jobs(self) -> list[Run]:
+        """The background jobs that were started from this chat."""
+        chats = ((job, outbox.chat_of(job)) for job in Run.background_jobs())
+        return [job for job, chat in chats if chat and chat.id == self.chat.id]
 
     def open_runs(self) -> list[Run]:
         """Those of its earlier conversations too, which still answer here."""

@@ -10,7 +10,7 @@ from crew.text import money, status_word, t
 from tasks import control
 from tasks.table import Step
 from workflows import approvals, controls, limits, runs, views
-from workflows.explain import explain_ending, explain_step
+from workflows.explain import explain_ending, explain_run, explain_step
 from workflows.inbound import set_autonomous
 from workflows.telegram import decisions
 from workflows.telegram.chats import Heard
@@ -66,12 +66,27 @@ def _new(heard: Heard, words: str) -> str:
 
 
 def _stop(heard: Heard, words: str) -> str | None:
+    if re.fullmatch(r"[Rr][0-9]+", words):
+        stopped = controls.cancel(words)
+        return f"{stopped.ref}: {status_word(stopped.status)}."
     unfinished = heard.open_runs()
     for each in reversed(unfinished):  # Last first, so that no queued turn starts in between.
         controls.cancel(each.ref)
-    if dropped := sum(each.status == "queued" for each in unfinished):
-        return t("Queued messages dropped: {n}.", n=dropped)
-    return None if unfinished else t("Nothing is running.")
+    dropped = sum(each.status == "queued" for each in unfinished)
+    lines = [t("Queued messages dropped: {n}.", n=dropped)] if dropped else []
+    return "\n".join(lines + _jobs(heard)) or (None if unfinished else t("Nothing is running."))
+
+
+def _jobs(heard: Heard) -> list[str]:
+    return [
+        t(
+            "In the background: {name}. {state} /stop {id} ends it.",
+            name=job.title,
+            state=explain_run(job).state,
+            id=job.ref,
+        )
+        for job in heard.jobs()[:STEPS_LISTED]
+    ]
 
 
 def _wake(heard: Heard, words: str) -> str | None:
@@ -102,6 +117,7 @@ def _status(heard: Heard, words: str) -> str:
             f"{each.title}: {explain_step(step).state}"
             for step in control.unfinished_steps(each.id)[:3]
         ]
+    lines += _jobs(heard)
     if len(lines) == 2:
         last = Run.first("conversation_id = ? ORDER BY id DESC", conversation.id)
         lines.append((last and explain_ending(last).state) or t("Nothing is running."))
