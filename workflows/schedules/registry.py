@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from crew import agents, clock, schedules
+from crew import agents, clock, schedules, timing
 from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
 from crew.db.connection import database, transaction
@@ -31,7 +31,12 @@ def create(agent_id: str, spec: ScheduleSpec, origin: str, **columns: Any) -> Sc
             raise BadInput(f"An agent has at most {MOST_SCHEDULES} schedules. Delete one first.")
         about = {"spec": spec.model_dump(), "zone": str(config().zone), "origin": origin}
         schedule = Schedule.add(agent=agent_id, **about, **columns)
-        _start_afresh(schedule)
+        if (
+            spec.at and origin != "file"
+        ):  # It was accepted, so it runs even if its time just passed.
+            set_timer(schedule, timing.moment_in(spec.at, config().zone, clock.now()))
+        else:
+            _start_afresh(schedule)
         return schedule
 
 
