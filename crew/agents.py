@@ -41,6 +41,11 @@ class Agent:
         moved = self.settings.model_copy(update={"workspace": folder}) if folder else self.settings
         return replace(self, settings=moved)
 
+    def limited_to(self, tools: list[str]) -> "Agent":
+        held = self.settings.tools
+        kept = [name for name in tools if held is None or name in held]
+        return replace(self, settings=self.settings.model_copy(update={"tools": kept}))
+
     @property
     def delegates(self) -> list[str]:
         if self.settings.delegates is not None:
@@ -69,8 +74,9 @@ def agent(agent_id: str) -> Agent:
 
 
 def agent_in(run: Run) -> Agent:
-    """The run's agent, in the working folder that the owner approved for it, if any."""
-    return agent(run.agent).working_in(run.folder)
+    """The run's agent, in the run's own folder and with only its contract's tools, if any."""
+    found = agent(run.agent).working_in(run.folder)
+    return found.limited_to(run.contract["tools"]) if run.contract else found
 
 
 def agent_problem(agent_id: str) -> str | None:

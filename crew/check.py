@@ -7,6 +7,7 @@ from crew import agents, clock, schedules, secrets, workspace
 from crew.config.schema import INERT_KEYS, AgentSettings, Shared
 from crew.config.settings import config, config_problem
 from crew.errors import ConfigError, suggest
+from crew.flows import library
 from crew.home import home
 from crew.models.routes import NO_ROUTES, endpoint
 from crew.tools.registry import all_tools, tool_problems
@@ -40,6 +41,7 @@ def require_readable_settings() -> None:
 
 def check_home() -> Findings:
     findings = Findings(unreadable=unreadable_files(), broken=tool_problems())
+    findings.broken += _flow_problems()
     for folder in agents.agent_folders():
         if not agents.AGENT_ID.fullmatch(folder.name):
             findings.broken.append(f"{folder}: rename it with letters, digits, - and _ only.")
@@ -59,6 +61,20 @@ def check_home() -> Findings:
     return findings
 
 
+def _flow_problems() -> list[str]:
+    problems = []
+    for flow in library.listing(built_in=False).values():
+        if isinstance(flow, str):
+            problems.append(flow)
+            continue
+        for worker in flow.definition.workers():
+            named = AgentSettings(
+                tools=worker.tools, delegates=[worker.agent] if worker.agent else []
+            )
+            problems += [p.replace("delegates:", "agent:") for p in unknown_names(flow.path, named)]
+    return problems
+
+
 def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
     if not agents.agent(agents.MASTER).settings.routes:
         findings.warnings.append(NO_ROUTES)
@@ -76,6 +92,7 @@ def unknown_names(path: Path, settings: AgentSettings) -> list[str]:
         for key, names, known in (
             ("tools", settings.tools, list(all_tools())),
             ("delegates", settings.delegates, agents.agent_ids()),
+            ("flow", [s.flow for s in settings.schedules if s.flow], list(library.flow_paths())),
         )
         for name in names or ()
         if name not in known

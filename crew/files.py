@@ -2,6 +2,8 @@
 
 import codecs
 import fcntl
+import hashlib
+import json
 import logging
 import os
 import secrets
@@ -10,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from crew.errors import ConfigError
+from crew.errors import ConfigError, TooLarge
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -47,6 +49,30 @@ def read_text(path: Path) -> str:
 
 def write_file(path: Path, data: bytes, mode: int | None = None) -> None:
     """Replaces a file whole or not at all, and returns once that is on disk."""
+    _write(path, data, mode, Path.replace)
+
+
+def create_file(path: Path, data: bytes) -> bool:
+    """Like write_file, but where the file exists it changes nothing and returns False."""
+    try:
+        _write(path, data, None, _link_new)
+    except FileExistsError:
+        if not path.exists():
+            raise
+        return False
+    return True
+
+
+def _link_new(draft: Path, path: Path) -> None:
+    try:
+        path.hardlink_to(draft)
+    except OSError:  # Some disks have no hard links, so they get a look and then a rename.
+        if path.exists():
+            raise FileExistsError from None
+        draft.replace(path)
+
+
+def _write(path: Path, data: bytes, mode: int | None, put: Callable[[Path, Path], object]) -> None:
     path = path.resolve()  # Writes through a link instead of replacing it.
     make_folder(path.parent)
     if mode is None and path.exists():
@@ -59,7 +85,7 @@ def write_file(path: Path, data: bytes, mode: int | None = None) -> None:
             file.write(data)
             file.flush()
             _sync(file.fileno())
-        draft.replace(path)
+        put(draft, path)
     finally:
         draft.unlink(missing_ok=True)
     _sync_folder(path.parent)
@@ -84,6 +110,23 @@ def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
     if full_sync := getattr(fcntl, "F_FULLFSYNC", None):  # macOS keeps fsync in the disk's cache.
         fcntl.fcntl(descriptor, full_sync)
+
+
+def files_under(path: Path, most: int = 2000) -> list[Path]:
+    """A file, or the files of a folder. Hidden ones and links are left out."""
+    found = [path] if path.is_file() else []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        here = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        found += [file for file in here if file.is_file() and not file.is_symlink()]
+        if len(found) > most:
+            raise TooLarge(f"{path} holds over {most:,} files. Give a smaller folder.")
+    return found
+
+
+def digest(value: object) -> str:
+    """Of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def fingerprint(path: Path) -> object:

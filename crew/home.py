@@ -50,6 +50,10 @@ class Home:
         return self.root / "tools"
 
     @property
+    def flows(self) -> Path:
+        return self.root / "flows"
+
+    @property
     def trash(self) -> Path:
         return self.root / "trash"
 

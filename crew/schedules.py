@@ -67,7 +67,7 @@ def in_words(spec: ScheduleSpec) -> str:
 
 def title_of(schedule: Schedule) -> str:
     spec = spec_of(schedule)
-    return spec.id or excerpt(spec.prompt or spec.message or "", 50)
+    return spec.id or excerpt(spec.task, 50)
 
 
 def local(moment: float) -> str:

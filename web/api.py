@@ -1,20 +1,24 @@
 """The JSON API."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import bottle
 from pydantic import Field
 
-from crew import schedules
+from crew import agents, schedules
 from crew.bus import bus
 from crew.check import check_home
 from crew.db.tables import Conversation, Run
+from crew.flows import library
 from crew.secrets import redact
+from crew.tools.base import as_text
 from crew.version import VERSION
 from tasks import control
 from web.http import Body, Routes, json_body, page_size, query
 from workflows import approvals, controls, views
+from workflows.flows import resuming, starting
+from workflows.flows import views as flows
 from workflows.inbound import IfBusy, start_turn
 from workflows.schedules import firing
 from workflows.schedules.views import schedule_view
@@ -50,6 +54,20 @@ class Retry(Body):
 class Resume(Body):
     steps: int | None = None
     usd: float | None = None
+
+
+class StartFlow(Body):
+    name: str
+    inputs: dict[str, Any] = Field(default_factory=dict)
+    output: str | None = None
+    agent: str = agents.MASTER
+    autonomous: bool | None = None
+
+
+class ResumeFlow(Retry):
+    artifact: Any = None
+    kind: str | None = None
+    output: str | None = None
 
 
 @routes.get("/healthz", public=True)
@@ -131,6 +149,39 @@ def list_schedules() -> View:
 @routes.post("/api/schedules/<ref>/<action>")
 def act_on_schedule(ref: str, action: str) -> View:
     return schedule_view(firing.act(ref, action))
+
+
+@routes.get("/api/flows")
+def list_flows() -> View:
+    return {"flows": flows.list_flows()}
+
+
+@routes.post("/api/flows")
+def start_flow() -> View:
+    body = json_body(StartFlow)
+    agent = agents.agent(body.agent)
+    inputs = {key: as_text(value) for key, value in body.inputs.items() if value is not None}
+    given = inputs, body.output, starting.owners_paths(agent)
+    run = starting.start_flow(
+        starting.order(library.load(body.name), agent, *given), body.autonomous
+    )
+    bottle.response.status = 202
+    return {"run_id": run.ref}
+
+
+@routes.get("/api/flows/<ref>")
+def get_flow(ref: str) -> View:
+    return flows.flow_view(resuming.board_of(ref).run.id)
+
+
+@routes.post("/api/flows/<ref>/resume")
+def resume_flow(ref: str) -> View:
+    body = json_body(ResumeFlow)
+    locate = starting.owners_paths(agents.agent(Run.named(ref).agent))
+    output = locate(body.output) if body.output else None
+    if body.artifact is None:
+        return flows.flow_view(resuming.resume(ref, output=output, confirm=body.confirm).id)
+    return flows.flow_view(resuming.edit(ref, as_text(body.artifact), body.kind, output=output).id)
 
 
 @routes.get("/api/approvals")

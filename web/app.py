@@ -13,14 +13,27 @@ from crew.text import language, t
 from web import api, events, files
 from web.auth import Door
 from web.http import Unauthorized, drain_body, error_json, status_for
-from web.pages import approvals, chat, costs, crew, demo, jobs, login, queue, runs, setup, telegram
+from web.pages import (
+    approvals,
+    chat,
+    costs,
+    crew,
+    demo,
+    flows,
+    jobs,
+    login,
+    queue,
+    runs,
+    setup,
+    telegram,
+)
 from web.rendering import render, see_other
 
 log = logging.getLogger(__name__)
 
 GROUPS = (
     *(api, events, files),
-    *(approvals, chat, costs, crew, demo, jobs, login, queue, runs, setup, telegram),
+    *(approvals, chat, costs, crew, demo, flows, jobs, login, queue, runs, setup, telegram),
 )
 HEADERS = {
     "Content-Security-Policy": (

@@ -2,5 +2,6 @@
 
 # Importing a step registers its kind, which anything that queues one depends on.
 from workflows import turn  # noqa: F401
+from workflows.flows import steps  # noqa: F401
 from workflows.schedules import firing, results  # noqa: F401
 from workflows.telegram import deliver, incoming, media  # noqa: F401

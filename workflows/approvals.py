@@ -42,6 +42,13 @@ def pending(after: int = 0, limit: int = -1) -> list[Approval]:
     return Approval.where(f"{PENDING} AND id > ? ORDER BY id LIMIT ?", clock.now(), after, limit)
 
 
+def asked_under(run: Run) -> list[Approval]:
+    """What a run and its children at work are waiting for."""
+    own = Approval.where(f"{PENDING} AND run_id = ? ORDER BY id", clock.now(), run.id)
+    at_work = (child for child in run.children() if not child.ended)
+    return own + [found for child in at_work for found in asked_under(child)]
+
+
 def decide(ref: str, decision: Decision | None, answer: str | None = None) -> Approval:
     """Records a decision. `answer` answers a question, or gives the reason for a denial."""
     answer = storable(answer or "").strip() or None
@@ -52,7 +59,7 @@ def decide(ref: str, decision: Decision | None, answer: str | None = None) -> Ap
         if approval.status != "pending" or approval.expires_at <= clock.now():
             raise AlreadyDecided(_too_late(approval))
         _record(approval, _status_for(approval, decision, answer), answer)
-        if approval.status == "always" and approval.cause != "limit":
+        if approval.status == "always" and approval.cause not in ("limit", "decision"):
             _grant(approval)
         return approval
 

@@ -13,7 +13,7 @@ from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault
 from crew.models.images import add_images, images_in
 from crew.models.reply import TOOL_MARKUP, Reply
-from crew.models.request import WireMessage, history, request_body
+from crew.models.request import WireMessage, ask_for_schema, history, request_body
 from crew.models.routes import NO_ROUTES, endpoint
 from crew.prompt import system_prompt
 from crew.secrets import known_secrets, redact
@@ -50,7 +50,12 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
     try:
         if step.cause == "overdue":
             raise ModelFault("down", "no whole reply came in time")
-        messages = [{"role": "system", "content": system_prompt(agent, bool(run.parent_id))}]
+        messages = [
+            {
+                "role": "system",
+                "content": system_prompt(agent, bool(run.parent_id) and not run.contract),
+            }
+        ]
         messages += history(run.conversation_id, route)
         if fallback.last_fault(route) == "markup":
             messages[-1]["content"] += f"\n\n{_USE_REAL_CALLS}"
@@ -59,6 +64,9 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
     except ModelFault as fault:
         if fault.kind == "account":
             return partial(Fail, f"{fault}.")
+        if fault.kind == "rejected" and step.state.pop("typed", False):
+            step.state.setdefault("untyped", []).append(route)  # The prompt has the form too.
+            return partial(Retry, clock.now(), f"{route}: {fault}. Asking without the schema.")
         fallback.note(route, fault)
         if seeing and fallback.next_route() is None:
             return partial(_go_on_blind, step, fallback.summary())
@@ -69,6 +77,12 @@ def _ask(step: Step, run: Run, agent: Agent, route: str, messages: list[WireMess
     conversation = Conversation.load(run.conversation_id)
     session = f"crew-{conversation.ref}-{conversation.created_at:.0f}"
     body = request_body(route, messages, held_tools(agent).values(), session)
+
+    # A schema keeps many models from calling tools, so with those it waits for a first bad answer.
+    is_typed = run.contract and ("tools" not in body or run.contract["faults"])
+    step.state["typed"] = bool(is_typed) and route not in step.state.get("untyped", ())
+    if step.state["typed"]:
+        ask_for_schema(body, route, run.contract["name"], run.contract["schema"])
 
     reply = Reply()
     step.output = {"route": route}

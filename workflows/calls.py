@@ -6,7 +6,16 @@ from functools import partial
 from crew import agents, gate
 from crew.db.tables import Call, Run
 from crew.errors import CrewError
-from crew.tools.base import AskOwner, Result, RunCommand, StartChild, Tool, ToolContext, ToolError
+from crew.tools.base import (
+    AskOwner,
+    Result,
+    RunCommand,
+    StartChild,
+    StartFlow,
+    Tool,
+    ToolContext,
+    ToolError,
+)
 from tasks.steps import Commit
 from tasks.table import Step
 from workflows import approvals, children, commands, job_requests, rounds
@@ -46,6 +55,8 @@ def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
             return commands.start(step, call, command)
         case StartChild() as task:
             return children.start(step, call, context, task)
+        case StartFlow() as request:
+            return children.start_flow(step, context, request)
         case AskOwner():
             return partial(approvals.request, call, "question")
         case request:

@@ -4,17 +4,18 @@ import json
 from functools import partial
 
 from crew import agents, clock
-from crew.db.tables import Call, Conversation, Message, Run
+from crew.db.tables import Call, Conversation, Flow, Message, Run
 from crew.errors import CrewError
 from crew.handover import Handed, hand_back, hand_over
 from crew.secrets import redact
 from crew.text import excerpt
-from crew.tools.base import StartChild, ToolContext
+from crew.tools.base import StartChild, StartFlow, ToolContext
 from crew.workspace import files_named_in
 from tasks.steps import Commit, Outcome, Wait, step
 from tasks.table import QUICK, Step
 from workflows import background, runs
 from workflows.explain import explain_ending
+from workflows.flows import starting
 from workflows.inbound import start_turn
 from workflows.results import give_result
 
@@ -44,6 +45,17 @@ def start(step: Step, call: Call, context: ToolContext, request: StartChild) -> 
         if request.budget:
             child.change(own_budget=request.budget, cost_cap=request.budget)
         return _left_to_work(step, call, child)()
+
+    return commit
+
+
+def start_flow(step: Step, context: ToolContext, request: StartFlow) -> Commit:
+    ordered = starting.order(request.flow, context.agent, request.inputs)
+
+    def commit() -> Wait:
+        child = starting.start_flow(ordered, parent_step=step)
+        step.state = {"child": child.id, "files": []}
+        return Wait(child.created_at + background.PATIENCE_SECONDS)
 
     return commit
 
@@ -96,6 +108,11 @@ def _left_to_work(step: Step, call: Call, child: Run) -> Commit:
 
 
 def _report(step: Step, child: Run) -> str:
+    if flow := Flow.of(child):
+        ending = (
+            child.reply or f"{explain_ending(child).state} The owner can act on the Flows page."
+        )
+        return f"The flow {flow.name}, run {child.ref}, has the status {child.status}.\n{ending}"
     if child.status == "done":
         said = child.reply or ""
         report = [f"{child.agent} is done (status: done). Its answer:", said]

@@ -3,13 +3,13 @@
 import math
 
 from crew.db.connection import transaction
-from crew.db.tables import Call, Inbox, Message, Run
-from crew.errors import BadInput, Conflict, NeedsConfirmation, Superseded
+from crew.db.tables import Flow, Inbox, Run
+from crew.errors import BadInput, Conflict
 from crew.files import storable
-from crew.text import t
 from tasks import control
 from tasks.table import Step
-from workflows import limits, rounds, runs
+from workflows import reopening, runs
+from workflows.flows import resuming as flows
 
 LONGEST_STEER = 100_000
 _AFTER_THE_RUN = ("stop_command", "job_result", "schedule_result")
@@ -19,6 +19,8 @@ def cancel(run_ref: str, by: str = "owner") -> Run:
     """Cancels a run and its children. On one that has ended, also dismisses its failures."""
     with transaction():
         run = Run.named(run_ref)
+        if Flow.of(run):
+            flows.stop(run)
         if run.ended:
             runs.dismiss_failures(run)
             for job in (child for child in run.children() if not child.ended):
@@ -38,8 +40,10 @@ def retry(step_ref: str, confirm: bool = False) -> Step:
             raise Conflict(f"{step.ref} is {step.status}. Only a failed step can be retried.")
         elif step.run_id is None or step.line or step.kind in _AFTER_THE_RUN:
             control.reopen(step)
+        elif Flow.of(run := Run.load(step.run_id)):
+            flows.resume(run.ref, confirm=confirm)
         else:
-            _go_on_from(step, Run.load(step.run_id), confirm)
+            reopening.go_on_from(step, run, confirm)
         return Step.load(step.id)
 
 
@@ -64,6 +68,8 @@ def steer(run_ref: str, text: str) -> Run:
         run = Run.named(run_ref)
         if run.ended:
             raise Conflict(f"{run.ref} has ended ({run.status}), so it reads nothing more.")
+        if Flow.of(run):
+            raise Conflict(f"{run.ref} is a flow, whose inputs are frozen. It cannot be steered.")
         Inbox.add(run_id=run.id, text=storable(text))
         for step in control.unfinished_steps(run.id):
             if step.kind == "sleep":
@@ -90,56 +96,8 @@ def resume(run_ref: str, steps: int | None = None, usd: float | None = None) -> 
         if run.status != "halted":
             hint = " Use `crew retry` on its failed step." if run.status == "failed" else ""
             raise Conflict(f"{run.ref} is {run.status}. Only a halted run can be resumed.{hint}")
-        _reopen(run)
-        limits.grant_more(run, steps, usd)
-        rounds.next_round(run)
+        if Flow.of(run):
+            return flows.resume(run.ref, usd)
+        reopening.require_reopenable(run)
+        reopening.go_past_halt(run, steps, usd)
         return run
-
-
-def _reopen(run: Run) -> None:
-    if obstacle := runs.obstacle_to_reopening(run):
-        raise Superseded(
-            t("{run} is superseded: {why}. Ask again in a new message.", run=run.ref, why=obstacle)
-        )
-    if not run.ended:
-        raise Conflict(t("{run} is still at work. Wait for it to end, or cancel it.", run=run.ref))
-    cleared = dict.fromkeys(("reason", "detail", "reply", "ended_at", "route", "last_call"))
-    run.change(status="running", holds_conversation=True, repeats=0, **cleared)
-
-
-def _go_on_from(step: Step, run: Run, confirm: bool) -> None:
-    call = runs.call_of(step)
-    went_on = (
-        step.state.get("repeated")
-        if call
-        else Step.first("run_id = ? AND id > ? AND line IS NULL", run.id, step.id)
-    )
-    if went_on:
-        raise Superseded(f"{step.ref} is superseded: its run has already gone on from it.")
-    _reopen(run)
-    if call is None:
-        control.reopen(step)
-        return
-    if call.status == "unknown" and not confirm:
-        raise NeedsConfirmation(
-            f"The outcome of this {call.tool} call is unknown, so repeating it may do it twice. "
-            'Check first, then retry with --confirm, or "confirm": true in the API.'
-        )
-    step.change(needs_attention=False, state={**step.state, "repeated": True})
-    _repeat(run, call)
-
-
-def _repeat(run: Run, call: Call) -> None:
-    """The history only grows, so a repeated call is a new call with the same arguments."""
-    said = {"conversation_id": run.conversation_id, "run_id": run.id}
-    Message.add(role="user", text=f"[Crew] The owner asked to repeat the {call.tool} call.", **said)
-    asked = Message.load(call.message_id)
-    message = Message.add(
-        role="assistant", text="", route=asked.route, reasoning=asked.reasoning, **said
-    )
-    same = {
-        name: getattr(call, name)
-        for name in ("tool", "arguments", "extra", "effect", "time_limit", "approved")
-    }
-    Call.add(message_id=message.id, wire_id=rounds.unused_id(run), **said, **same)
-    rounds.advance(run)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from crew import clock, schedules
-from crew.db.tables import Approval, Call, Run, Schedule
+from crew.db.tables import Approval, Call, Flow, Run, Schedule
 from crew.secrets import redact
 from crew.text import duration, excerpt, money, t
 from tasks import control
@@ -44,12 +44,23 @@ def explain_step(step: Step) -> Explanation:
     return Explanation(parked.state, move, (*parked.actions, *(["cancel"] if stop else [])))
 
 
+def telling_steps(run: Run) -> list[Step]:
+    """A run's unfinished steps. Those that wait for calls of their own come last."""
+    return sorted(control.unfinished_steps(run.id), key=lambda step: "calls" in step.state)
+
+
 def explain_run(run: Run) -> Explanation:
-    open_steps = [] if run.ended else control.unfinished_steps(run.id)
+    open_steps = [] if run.ended else telling_steps(run)
     return explain_step(open_steps[0]) if open_steps else explain_ending(run)
 
 
 def explain_ending(run: Run) -> Explanation:
+    if run.reason == "human_review":
+        move = (
+            f"`crew flow resume {run.ref}` grants another attempt, `--artifact FILE` puts in your "
+            f"own version, and `crew cancel {run.ref}` stops it."
+        )
+        return Explanation(t("It needs your review. {why}", why=run.detail), move, ("resume",))
     if run.status == "halted":
         state = _halt(run)
         if runs.obstacle_to_reopening(run):
@@ -80,6 +91,8 @@ def _unknown_calls(run: Run) -> list[Call]:
 
 
 def _halt(run: Run) -> str:
+    if Flow.of(run) and run.detail != "daily_cost_cap_usd" and not limits.run_cap_is_spent(run):
+        return t("Halted because one of its roles reached a limit ({limit}).", limit=run.detail)
     if run.detail == "max_steps":
         return t("Halted at its limit of {n} model calls (max_steps).", n=run.max_steps)
     if run.detail == "loop":
@@ -226,7 +239,10 @@ def _unattended(step: Step) -> Explanation:
 def _awaited(step: Step) -> str:
     if call := runs.call_of(step):
         return describe_call(call)
+    if "role" in step.input:
+        return t("the role {role}", role=step.input["role"])
     return {
+        "flow_publish": t("publishing"),
         "model_call": t("the model"),
         "deliver": "Telegram",
         "telegram_media": t("the files of the message"),

@@ -1,7 +1,5 @@
 """What a turn has spent and repeated, and the limits on both."""
 
-import hashlib
-import json
 from datetime import datetime
 
 from crew import agents, clock
@@ -9,6 +7,7 @@ from crew.config.schema import Shared
 from crew.config.settings import config
 from crew.db.connection import database
 from crew.db.tables import Call, Conversation, Day, Run, Spend
+from crew.files import digest
 from crew.models.reply import Reply
 from tasks.table import Step
 
@@ -23,8 +22,8 @@ def count_repeat(run: Run, tool: str, arguments: object) -> int:
     if tool == "sleep":  # Whatever follows a pause is a fresh look, and max_steps still holds.
         run.change(last_call=None, repeats=0 if run.repeats < HALT_AT else HALT_AT)
     elif run.repeats < HALT_AT:
-        digest = hashlib.sha256(json.dumps([tool, arguments], sort_keys=True).encode()).hexdigest()
-        run.change(last_call=digest, repeats=run.repeats + 1 if digest == run.last_call else 1)
+        this = digest([tool, arguments])
+        run.change(last_call=this, repeats=run.repeats + 1 if this == run.last_call else 1)
     return run.repeats
 
 

@@ -12,6 +12,7 @@ from crew.files import storable
 from crew.models.reply import Reply
 from crew.secrets import redact
 from crew.text import t
+from tasks import control
 from workflows import approvals, background, inbox, limits, runs, sleeping
 from workflows.notices import add_notice
 from workflows.proposals import Proposal
@@ -85,26 +86,38 @@ def deny(call: Call, status: str, why: str) -> None:
 
 def release(call: Call) -> None:
     call.change(status="ready", approved=True)
-    advance(Run.load(call.run_id))
+    if call.caller_id:
+        start_call(call)
+    else:
+        advance(Run.load(call.run_id))
+
+
+def start_call(call: Call) -> None:
+    call.change(status="open")
+    kind = "delegate" if call.starts_child else "tool_call"
+    queue_step(kind, Run.load(call.run_id), time_limit=call.time_limit, call=call.id)
 
 
 def close_call(call: Call, status: str, result: str, whole: str | None = None) -> None:
     if whole is not None:
         Output.add(id=call.id, text=whole)
     call.change(status=status, result=storable(result) + limits.reminder(call))
-    advance(Run.load(call.run_id))
+    if call.caller_id:
+        control.wake(call.caller_id)
+    else:
+        advance(Run.load(call.run_id))
 
 
 def advance(run: Run) -> None:
     """Starts every call whose turn has come. Reads go side by side; a write goes alone."""
-    unanswered = Call.where("run_id = ? AND result IS NULL ORDER BY id", run.id)
+    unanswered = Call.where(
+        "run_id = ? AND result IS NULL AND caller_id IS NULL ORDER BY id", run.id
+    )
     if not unanswered:
         next_round(run)
     for position, call in enumerate(unanswered):
         if call.status == "ready" and not (call.writes and position):
-            call.change(status="open")
-            kind = "delegate" if call.tool == "delegate" else "tool_call"
-            queue_step(kind, run, time_limit=call.time_limit, call=call.id)
+            start_call(call)
         if call.writes:
             break
 

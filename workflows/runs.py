@@ -7,7 +7,7 @@ from crew import agents, clock
 from crew.bus import bus
 from crew.config.settings import config
 from crew.db.connection import after_commit
-from crew.db.tables import Approval, Call, Conversation, Message, Run
+from crew.db.tables import Approval, Call, Conversation, Flow, Message, Run
 from crew.errors import CrewError
 from crew.files import storable
 from crew.text import t
@@ -60,7 +60,7 @@ def end(
     """Records the outcome, wakes the parent, and starts the conversation's next turn."""
     run = Run.load(run.id)
     if status in _CUT_SHORT:
-        _stop_everything(run, status)
+        stop_everything(run, status)
     if run.holds_conversation:
         inbox.read(run)  # A steering message that came too late is still kept.
     outcome = {"status": status, "reason": reason, "detail": detail, "reply": reply}
@@ -102,7 +102,7 @@ def fail(step: Step, why: str) -> None:
 def obstacle_to_reopening(run: Run) -> str | None:
     if run.status == "cancelled":
         return t("it was cancelled")
-    if run.parent_id:
+    if run.parent_id and not Flow.of(run):
         return t("its parent has already been told how it ended")
     # Later by its messages, not by its id: an older run may have woken from a sleep since.
     spoke_last = """SELECT run_id FROM message WHERE conversation_id = ?
@@ -145,7 +145,7 @@ def call_of(step: Step) -> Call | None:
     return Call.load(step.input["call"]) if "call" in step.input else None
 
 
-def _stop_everything(run: Run, status: str) -> None:
+def stop_everything(run: Run, status: str) -> None:
     for step in control.unfinished_steps(run.id):
         control.cancel(step)
         if words := bus.text_of(step.ref):  # The owner was reading this. The model never gets it.

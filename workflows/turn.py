@@ -17,7 +17,7 @@ from crew.models.reply import Reply
 from crew.tools.commands import Command
 from tasks.steps import Commit, Outcome, Wait, step
 from tasks.table import QUICK, SLOW, Step
-from workflows import approvals, calls, children, commands, inbox, limits, rounds
+from workflows import approvals, calls, children, commands, contracts, inbox, limits, rounds
 from workflows.asking import ask_model
 from workflows.proposals import vet
 
@@ -36,6 +36,7 @@ def model_call(step: Step) -> Commit:
     if not isinstance(reply, Reply):
         return reply  # A retry, or an honest failure.
     proposals = vet(Run.load(run.id), agent, reply)  # Autonomy may have been switched meanwhile.
+    typed = contracts.judge_answer(run, reply) if run.contract and not proposals else None
 
     def commit() -> None:
         run = Run.load(step.run_id)
@@ -43,6 +44,8 @@ def model_call(step: Step) -> Commit:
         step.output["message"] = message.ref
         if proposals:
             rounds.open_calls(run, message, proposals)
+        elif typed:
+            typed()
         else:
             rounds.give_answer(run, message, is_cut=reply.finish == "length")
 
@@ -79,6 +82,8 @@ def approval_wait(step: Step) -> Commit:
             return Wait(approval.expires_at)
         if approval.cause == "limit":
             rounds.go_past_limit(call, approval.status in ("approved", "always"))
+        elif approval.status in ("approved", "always") and approval.cause == "decision":
+            rounds.close_call(call, "ok", "Approved.")
         elif approval.status in ("approved", "always"):
             rounds.release(call)
         elif answer is not None:

@@ -95,12 +95,12 @@ def model_exchange(step: Step) -> View:
     """What was new in a model call's request, and what it answered. The rest came before."""
     exchange: View = {"input": None, "reply": None}
     if newest := Message.first("id = ?", step.state.get("after")):
-        calls = Call.where("message_id = ? ORDER BY id", newest.id)
+        calls = Call.of_message(newest.id)
         results = (f"{call.tool}: {call.result}" for call in calls)
         exchange["input"] = "\n\n".join(results) or newest.text
     if "message" in step.output:
         answer = Message.named(step.output["message"])
-        calls = Call.where("message_id = ? ORDER BY id", answer.id)
+        calls = Call.of_message(answer.id)
         asked = (f"{call.tool}({json.dumps(call.arguments, ensure_ascii=False)})" for call in calls)
         exchange["reply"] = "\n".join([answer.text, *asked]).strip()
     return redact(exchange)
@@ -149,6 +149,8 @@ def who_asks(approval: Approval, call: Call, agent: str) -> str:
         return t("{agent} asks you", agent=agent)
     if approval.cause == "limit":
         return t("{agent} asks to go on", agent=agent)
+    if approval.cause == "decision":
+        return t("May this be published?") if call.tool == "publish" else t("May this go on?")
     return t("{agent} wants to use {tool}", agent=agent, tool=call.tool)
 
 

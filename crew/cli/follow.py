@@ -28,7 +28,8 @@ _DECISIONS: dict[str, approvals.Decision] = {
 class Follower:
     def __init__(self, run: Run, command: str, stream: bool) -> None:
         self._run, self._command, self._stream = run, command, stream
-        self._tree = run.id, run.id
+        self._scope = run.tree_id
+        self._tree = run.id, run.tree_id
         self._shown: set[object] = set()
         self._last_message = self._last_call = 0
         self._streamed = ""
@@ -57,7 +58,7 @@ class Follower:
             seen = bus.snapshot
             if not self._working:
                 self._work_unless_served(stack)
-            ended, busy = Run.load(self._run.id).ended, control.has_work(self._run.id)
+            ended, busy = Run.load(self._run.id).ended, control.has_work(self._scope)
             self._report()
             if ended and not (busy and self._working):
                 return
@@ -77,10 +78,10 @@ class Follower:
             time.sleep(0.01)
 
     def _work_unless_served(self, stack: ExitStack) -> None:
-        if home_lock.acquire(self._command, scope=self._run.id):
+        if home_lock.acquire(self._command, scope=self._scope):
             self._working = True
             stack.callback(home_lock.release)
-            stack.enter_context(running_steps(only_tree=self._run.id))
+            stack.enter_context(running_steps(only_tree=self._scope))
         elif (other := home_lock.holder()) and other.scope and self._once(other):
             warn(f"Waiting for `crew {other.command}` (pid {other.pid}) to finish its turn.")
 
@@ -100,7 +101,7 @@ class Follower:
             if call.tool != "progress_note":
                 lines.append(f"{Run.load(call.run_id).agent}: {describe_call(call)}")
         lines += notes
-        for step in Step.where("status IN ('waiting', 'failed') AND scope = ?", self._run.id):
+        for step in Step.where("status IN ('waiting', 'failed') AND scope = ?", self._scope):
             if step.error and step.run_id and self._once((step.id, step.error)):
                 if step.status == "waiting":
                     lines.append(f"Trying again. {step.error}")

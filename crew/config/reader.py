@@ -100,19 +100,25 @@ class Document:
 
     def _problem(self, schema: type[BaseModel], error: ErrorDetails) -> str:
         at = tuple(part for part in error["loc"] if part != "[key]")
-        known = (at[:length] for length in range(len(at), 0, -1) if at[:length] in self._lines)
-        line = self._lines.get(next(known, ()), 1)
         wanted = _WANTED.get(error["type"].split("_")[0])
-        if error["type"] == "extra_forbidden" and len(at) == 1 and at[0] in _BELONGS_IN:
+        is_settings = schema in (Config, AgentSettings) and len(at) == 1
+        if error["type"] == "extra_forbidden" and is_settings and at[0] in _BELONGS_IN:
             advice = f"this key belongs in {_BELONGS_IN[str(at[0])]}"
         elif error["type"] == "extra_forbidden":
             advice = f"unknown key. {suggest(str(at[-1]), _keys_beside(schema, at))}"
         elif error["type"] == "missing":
             advice = "this key is missing. Add it."
+        elif error["type"] == "string_pattern_mismatch":
+            advice = "name it with up to 40 letters, digits, - and _"
         elif wanted and error["type"] != "string_too_short":
             advice = f"{'it has no value. Give' if error['input'] == '' else 'give'} {wanted}."
         else:
             advice = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return self.fault(at, advice)
+
+    def fault(self, at: Location, advice: str) -> str:
+        known = (at[:length] for length in range(len(at), 0, -1) if at[:length] in self._lines)
+        line = self._lines.get(next(known, ()), 1)
         return f"{self._path}:{line}: {_dotted(at)}: {advice}{'' if advice[-1] in '.?' else '.'}"
 
 

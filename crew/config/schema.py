@@ -157,8 +157,15 @@ class ScheduleSpec(Strict):
     at: Maybe[str] = None
     prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     message: Maybe[Annotated[str, Field(max_length=3000)]] = None
+    flow: Maybe[str] = None
+    inputs: Section[dict[str, str]] = {}
+    output: Maybe[str] = None
     missed: Literal["run", "skip"] = "run"
     approval_ttl_seconds: Seconds | None = None
+
+    @property
+    def task(self) -> str:
+        return self.prompt or self.message or f"flow {self.flow}"
 
     @field_validator("every", "at")
     @classmethod
@@ -175,8 +182,10 @@ class ScheduleSpec(Strict):
             raise ValueError("give exactly one of cron, every and at, such as every: 30m")
         if re.fullmatch(r"j\d+", self.id or ""):
             raise ValueError("ids such as j2 are Crew's own. Choose a name, such as morning")
-        if bool(self.prompt) == bool(self.message):
-            raise ValueError("give either a prompt or a message")
+        if sum(map(bool, (self.prompt, self.message, self.flow))) != 1:
+            raise ValueError("give exactly one of prompt, message and flow")
+        if (self.inputs or self.output) and not self.flow:
+            raise ValueError("inputs and output go with a flow")
         return self
 
 

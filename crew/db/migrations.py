@@ -4,6 +4,8 @@ conversation ─┬─ run ─┬─ step       the queue, and the record of wha
               │       ├─ inbox      what was said to it, until that enters the history
               │       ├─ message ── call ─┬─ approval
               │       │                   └─ output   the whole of a result that was cut
+              │       ├─ flow ─┬─ artifact
+              │       │        └─ flow_event
               │       └─ spend ···· day   the running total that the daily cap reads
               ├─ standing_grant
               ├─ schedule ── occurrence   each time it was due, and the run that it started
@@ -285,4 +287,52 @@ def long_jobs() -> str:
     CREATE INDEX occurrence_with_run ON occurrence (schedule_id) WHERE run_id IS NOT NULL"""
 
 
-MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram, long_jobs]
+def flows() -> str:
+    return """
+    ALTER TABLE run ADD COLUMN contract TEXT NOT NULL DEFAULT 'null';
+    ALTER TABLE call ADD COLUMN caller_id INTEGER REFERENCES step;
+    CREATE INDEX call_by_caller ON call (caller_id) WHERE caller_id IS NOT NULL;
+
+    CREATE TABLE flow (
+        id INTEGER PRIMARY KEY REFERENCES run,
+        name TEXT NOT NULL,
+        definition TEXT NOT NULL,
+        code TEXT NOT NULL,
+        inputs TEXT NOT NULL,
+        operation_id TEXT NOT NULL,
+        output TEXT,
+        rejections TEXT NOT NULL,
+        publication TEXT NOT NULL DEFAULT 'null'
+    );
+
+    CREATE TABLE artifact (
+        id INTEGER PRIMARY KEY,
+        flow_id INTEGER NOT NULL REFERENCES flow,
+        kind TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        basis TEXT NOT NULL,
+        status TEXT NOT NULL,
+        pieces TEXT NOT NULL,
+        data TEXT NOT NULL DEFAULT 'null',
+        digest TEXT,
+        by_owner INTEGER NOT NULL,
+        saved INTEGER NOT NULL,
+        checks_passed INTEGER NOT NULL,
+        reasons TEXT NOT NULL,
+        send_back TEXT,
+        UNIQUE (flow_id, kind, version)
+    );
+
+    CREATE TABLE flow_event (
+        id INTEGER PRIMARY KEY,
+        flow_id INTEGER NOT NULL REFERENCES flow,
+        sequence INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        role TEXT,
+        text TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        UNIQUE (flow_id, sequence)
+    )"""
+
+
+MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram, long_jobs, flows]

@@ -51,6 +51,7 @@ class Run(Table):
     own_budget = FloatField(null=True)  # What it is granted at a time, apart from its ancestors.
     folder = TextField(null=True)  # Takes the place of its agent's workspace.
     wake_at = FloatField(null=True)  # It sleeps until then, once this round is over.
+    contract = JSONField(null=True)  # The form that its answer must have, and its only tools.
 
     model_calls = IntegerField(default=0)
     cost = FloatField(default=0)  # Children included, as in unpriced_calls.
@@ -123,6 +124,7 @@ class Call(Table):
     conversation_id = IntegerField()
     run_id = IntegerField()
     message_id = IntegerField()
+    caller_id = IntegerField(null=True)  # The step that made it, if the model did not.
     wire_id = TextField()  # The id that the model knows it by.
     key = TextField(default=lambda: secrets.token_hex(12))  # Unique across homes and backups.
     tool = TextField()
@@ -141,6 +143,14 @@ class Call(Table):
     def writes(self) -> bool:
         return self.effect != "none"
 
+    @property
+    def starts_child(self) -> bool:
+        return self.tool in ("delegate", "flow_run")
+
+    @classmethod
+    def of_message(cls, message_id: int) -> list["Call"]:
+        return cls.where("message_id = ? AND caller_id IS NULL ORDER BY id", message_id)
+
 
 class Output(Table):
     text = TextField()
@@ -153,7 +163,8 @@ class Approval(Table):
     run_id = IntegerField()
     call_id = IntegerField()
     step_id = IntegerField()
-    cause = TextField()  # tool, pattern, review (by the tool itself), limit or question
+    # tool, pattern, review (by the tool itself), limit, question or decision (a flow's)
+    cause = TextField()
     why = TextField(null=True)
     pattern = TextField(null=True)
     # pending, then approved, always, answered, denied, expired or cancelled.
@@ -215,6 +226,48 @@ class Occurrence(Table):
     outcome = TextField()  # ran, skipped (the last was still at work), missed, or failed to start
     run_id = IntegerField(null=True)
     acknowledged = TextField(null=True)  # For a reminder: done or snoozed.
+
+
+class Flow(Table):
+    """What makes a run a flow. It has the run's id, and keeps the definition that it began with."""
+
+    name = TextField()
+    definition = JSONField()
+    code = TextField()
+    inputs = JSONField()
+    operation_id = TextField()
+    output = TextField(null=True)
+    rejections = JSONField(default=dict)  # By role.
+    publication = JSONField(null=True)
+
+    @classmethod
+    def of(cls, run: Run) -> "Flow | None":
+        return cls.first("id = ?", run.id)
+
+
+class Artifact(Table):
+    flow_id = IntegerField()
+    kind = TextField()
+    version = IntegerField()
+    basis = JSONField()  # The version of each kind that it is made from.
+    status = TextField(default="making")  # workflows/flows/progress.py has the states.
+    pieces = JSONField(default=dict)  # By position, until it is whole.
+    data = JSONField(null=True)
+    digest = TextField(null=True)
+    by_owner = BooleanField(default=False)
+    saved = BooleanField(default=False)
+    checks_passed = IntegerField(default=0)
+    reasons = JSONField(default=list)  # Why it was rejected or is held up.
+    send_back = TextField(null=True)  # The kind that another attempt would revise.
+
+
+class FlowEvent(Table):
+    flow_id = IntegerField()
+    sequence = IntegerField()
+    type = TextField()
+    role = TextField(null=True)
+    text = TextField()
+    created_at = FloatField(default=_now)
 
 
 class ServerStart(Table):

@@ -39,9 +39,18 @@ def request_body(
     return body
 
 
+def ask_for_schema(body: dict[str, Any], route: str, name: str, schema: dict[str, Any]) -> None:
+    wanted = {"name": name, "strict": True, "schema": schema}
+    body["response_format"] = {"type": "json_schema", "json_schema": wanted}
+    if route.startswith("openrouter:"):
+        body["provider"] = {"require_parameters": True}
+
+
 def history(conversation_id: int, route: str) -> list[WireMessage]:
     calls: dict[int, list[Call]] = defaultdict(list)
-    for call in Call.where("conversation_id = ? ORDER BY id", conversation_id):
+    for call in Call.where(
+        "conversation_id = ? AND caller_id IS NULL ORDER BY id", conversation_id
+    ):
         calls[call.message_id].append(call)
     said = "conversation_id = ? AND role IN ('user', 'assistant', 'posted') ORDER BY id"
     wire: list[WireMessage] = []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from crew.agents import Agent
     from crew.config.schema import ScheduleSpec
     from crew.db.tables import Run
+    from crew.flows.library import FlowFile
     from crew.tools.signature import Signature
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -77,6 +78,12 @@ class StartChild:
 
 
 @dataclass(frozen=True)
+class StartFlow:
+    flow: FlowFile
+    inputs: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Sleep:
     until: float
 
@@ -103,7 +110,7 @@ class CancelJob:
 
 
 JobRequest = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob
-Request = RunCommand | AskOwner | StartChild | JobRequest
+Request = RunCommand | AskOwner | StartChild | StartFlow | JobRequest
 Review = Callable[["Run", dict[str, Any]], str | None]
 
 

@@ -83,7 +83,7 @@ def schedule_list(context: ToolContext) -> str:
         spec = schedules.spec_of(schedule)
         due = schedules.local(schedule.next_at) if schedule.next_at else "never"
         state = "paused" if schedule.paused else f"next {due}"
-        what = excerpt(spec.prompt or spec.message or "", 200)
+        what = excerpt(spec.task, 200)
         lines.append(f"{schedule.ref} {spec.id or ''}: {schedules.in_words(spec)}, {state}: {what}")
     return "\n".join(lines) or "You have no schedules."
 

@@ -29,6 +29,11 @@ def _review_delegation(run: Run, arguments: dict[str, Any]) -> str | None:
     return " ".join(wants) or None
 
 
+def require_room_to_delegate(run: Run) -> None:
+    if len(run.lineage()) > DEEPEST:
+        raise ToolError(f"Delegation is at its depth limit of {DEEPEST}. Do this task yourself.")
+
+
 def _real(folder: str) -> str:
     return str(Path(folder).expanduser().resolve())
 
@@ -56,8 +61,7 @@ def delegate(
     reachable = context.agent.delegates
     if agent not in reachable:
         raise ToolError(f"You cannot delegate to '{agent}'. {suggest(agent, reachable)}")
-    if len(context.run.lineage()) > DEEPEST:
-        raise ToolError(f"Delegation is at its depth limit of {DEEPEST}. Do this task yourself.")
+    require_room_to_delegate(context.run)
     if not task.strip():
         raise ToolError("The task is empty. Say what the agent should do.")
     try:

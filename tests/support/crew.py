@@ -2,18 +2,24 @@
 
 import json
 import os
+import re
+import signal
 import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from random import randrange
 
 import httpx
 import yaml
+
+from tests.support.forking import Forked
 
 CREW = str(Path(sys.executable).with_name("crew"))
 ENDED = ("done", "halted", "failed", "cancelled")
@@ -46,6 +52,7 @@ class Crew:
         self.env = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
         self.env |= {"CREW_HOME": str(self.home), "HOME": str(folder), "PYTHONWARNINGS": "error"}
         self._spawned = []
+        self._streams = Path(tempfile.mkdtemp(dir=folder))
         self.http = httpx.Client(trust_env=False, timeout=60, verify=False)
         self.basics = {"providers": {"local": {"base_url": model.url}}, "routes": ["local:one"]}
         self.configure()
@@ -85,6 +92,9 @@ class Crew:
     # Processes
 
     def spawn(self, *args, **options):
+        """The installed command itself, for tests that need pipes or a terminal."""
+        if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # As in a shell's background job.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True} | options
         self._spawned.append(subprocess.Popen([CREW, *args], env=self.env, **options))
         return self._spawned[-1]
@@ -98,16 +108,23 @@ class Crew:
             ):
                 self.port = free.getsockname()[1]
 
+    def fork(self, *args, stdin="", log=None):
+        """The process, and the files of its output and its errors."""
+        given, out, err = (self._streams / f"{len(self._spawned)}.{n}" for n in range(3))
+        given.write_bytes(stdin.encode(errors="surrogateescape"))
+        out.touch()
+        self._spawned.append(Forked(args, self.env, given, out, log or err))
+        return self._spawned[-1], out, err
+
     def start(self, may_die=False):
-        with self.log.open("a") as log:
-            self.process = self.spawn("serve", "--port", str(self.port), stderr=log)
-        for line in self.process.stdout:
-            if line.startswith("Log in: "):
-                self.link = line.split()[-1]
-                self.url = self.link.partition("/login")[0]
-                self.token = self.env.get("CREW_TOKEN") or (self.home / "token").read_text().strip()
-                return self
-        assert may_die, self.log.read_text()
+        self.process, out, _ = self.fork("serve", "--port", str(self.port), log=self.log)
+        ready = partial(re.search, r"Log in: (\S+)\n")
+        until(lambda: self.process.poll() is not None or ready(out.read_text()))
+        if found := ready(out.read_text()):
+            self.link = found[1]
+            self.url = self.link.partition("/login")[0]
+            self.token = self.env.get("CREW_TOKEN") or (self.home / "token").read_text().strip()
+        assert found or may_die, self.log.read_text()
         return self
 
     def kill(self):
@@ -119,11 +136,10 @@ class Crew:
         self.start()
 
     def cli(self, *args, stdin="", expect=0):
-        done = subprocess.run(
-            [CREW, *args], env=self.env, input=stdin, capture_output=True, text=True, timeout=90
-        )
+        process, out, err = self.fork(*args, stdin=stdin)
+        done = subprocess.CompletedProcess(args, process.wait(90), out.read_text(), err.read_text())
         assert done.returncode == expect, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr, done.stderr
+        assert not re.search(r"^Traceback", done.stderr, re.M), done.stderr
         return done
 
     def cli_json(self, *args, **options):

@@ -5,7 +5,7 @@ import secrets
 from crew import agents
 from crew.agents import Agent
 from crew.db.connection import snapshot
-from crew.db.tables import Conversation, Run
+from crew.db.tables import Conversation, Flow, Run
 from crew.errors import CrewError
 from crew.text import t
 from web.http import Routes, form, query, whole_number
@@ -43,6 +43,8 @@ def show(ref: str) -> str:
         agent = readable_agent(conversation.agent)
         autonomous = conversation.autonomous
         first = Run.first("conversation_id = ? ORDER BY id", conversation.id)
+        if first and Flow.of(first):
+            return see_other(f"/flows/{first.ref}")
         return page(
             "chat",
             "chat",

@@ -7,15 +7,14 @@ from itertools import islice
 
 from crew import agents, clock
 from crew.db.connection import snapshot
-from crew.db.tables import Call, Run, ServerStart, Spend
+from crew.db.tables import Call, Flow, Run, ServerStart, Spend
 from crew.text import t
 from crew.tools.outputs import shorten, whole_result
-from tasks import control
 from tasks.table import Step
 from web.http import Routes, query, whole_number
 from web.rendering import page
 from workflows import runs, views
-from workflows.explain import call_subject, explain_ending, explain_step
+from workflows.explain import call_subject, explain_ending, explain_step, telling_steps
 
 PAGE_SIZE = 50
 STEPS_SHOWN = 100
@@ -45,7 +44,7 @@ class Row:
         if self.call:
             name = self.child.agent if self.child else self.call.tool
             return f"{name} {call_subject(self.call, 80)}"
-        return str(self.step.output.get("route", ""))
+        return str(self.step.output.get("route") or self.step.input.get("role", ""))
 
     @property
     def status(self) -> str:
@@ -110,12 +109,13 @@ def show(ref: str) -> str:
         last = max((row.step.id for row in rows if row.depth == 0), default=0)
         start = min((row.step.created_at for row in rows), default=0)
         length = max(max((row.end for row in rows), default=0) - start, 0.001)
-        open_steps = control.unfinished_steps(run.id)
+        open_steps = telling_steps(run)
         return page(
             "run",
             "runs",
             t("Run {id}", id=run.ref),
             run=run,
+            is_flow=bool(Flow.of(run)),
             status=views.status_of(run),
             acting_step=open_steps[0] if open_steps else runs.failed_step(run),
             explanation=explain_step(open_steps[0]) if open_steps else explain_ending(run),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-from crew import attachments, clock, workspace
+from crew import attachments, workspace
 from crew.bus import bus
 from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Occurrence, Run, Schedule
 from crew.errors import NotFound
@@ -12,7 +12,7 @@ from tasks import control
 from tasks.table import Step
 from web.pages.cards import ApprovalCard
 from workflows import approvals, runs, views
-from workflows.explain import Explanation, call_subject, explain_ending, explain_step
+from workflows.explain import Explanation, call_subject, explain_ending, explain_step, telling_steps
 from workflows.schedules.registry import reminder_text
 
 MESSAGES_SHOWN = 40
@@ -120,7 +120,7 @@ class Thread:
 
     @property
     def progress(self) -> Standing | None:
-        steps = control.unfinished_steps(self.busy.id) if self.busy else []
+        steps = telling_steps(self.busy) if self.busy else []
         return (
             Standing(self.busy, steps[0], explain_step(steps[0])) if self.busy and steps else None
         )
@@ -138,7 +138,7 @@ class Thread:
     @property
     def question(self) -> Approval | None:
         """The question that the message box answers, if just one is open."""
-        asked = _asked_under(self.busy) if self.busy else []
+        asked = approvals.asked_under(self.busy) if self.busy else []
         questions = [
             each
             for each in asked
@@ -154,7 +154,7 @@ class Thread:
             workspace.without_file_lines(message.text),
             workspace.files_named_in(message.text),
         )
-        calls = Call.where("message_id = ? ORDER BY id", message.id)
+        calls = Call.of_message(message.id)
         cards = (_card(call, self._child_of(call)) for call in calls)
         return Entry(
             message,
@@ -164,7 +164,7 @@ class Thread:
         )
 
     def _child_of(self, call: Call) -> Run | None:
-        child_id = self._children(call.run_id).get(call.id) if call.tool == "delegate" else None
+        child_id = self._children(call.run_id).get(call.id) if call.starts_child else None
         return Run.load(child_id) if child_id else None
 
 
@@ -181,20 +181,13 @@ def _card(call: Call, child: Run | None) -> CallCard:
     if approval and approval.status == "pending":
         card.asking = [ApprovalCard(approval)]
     elif card.child and not card.child.ended:
-        card.asking = [ApprovalCard(found) for found in _asked_under(card.child)]
+        card.asking = [ApprovalCard(found) for found in approvals.asked_under(card.child)]
     return card
 
 
 def _children_by_call(run_id: int) -> dict[int, int]:
     steps = Step.where("run_id = ? AND kind = 'delegate'", run_id)
     return {step.input["call"]: step.state["child"] for step in steps if "child" in step.state}
-
-
-def _asked_under(run: Run) -> list[Approval]:
-    own = Approval.where(f"{approvals.PENDING} AND run_id = ? ORDER BY id", clock.now(), run.id)
-    return own + [
-        found for child in run.children() if not child.ended for found in _asked_under(child)
-    ]
 
 
 def _ending(run: Run) -> Standing | None:

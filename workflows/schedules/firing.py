@@ -2,15 +2,17 @@
 
 from functools import partial
 
-from crew import clock, schedules
+from crew import agents, clock, schedules
 from crew.config.settings import owners_language
 from crew.db.connection import savepoint, transaction
 from crew.db.tables import Conversation, Occurrence, Run, Schedule
 from crew.errors import Conflict, CrewError, NotFound
+from crew.flows import library
 from crew.text import duration, t
 from tasks.steps import Commit, step
 from tasks.table import QUICK, Step
 from workflows import runs
+from workflows.flows import starting as flows
 from workflows.inbound import start_turn
 from workflows.queueing import queue_step
 from workflows.schedules import registry, results
@@ -89,9 +91,16 @@ def _start(schedule: Schedule, due: float, is_late: bool) -> Run:
     conversation = Conversation.add(
         agent=schedule.agent, title=title, delegated=True, autonomous=True, schedule_id=schedule.id
     )
-    reminder = partial(queue_step, "remind", text=spec.message) if spec.message else None
-    text = spec.message or f"{spec.prompt}\n\n{_briefing(schedule, due, is_late)}"
-    run = start_turn(text, conversation_ref=conversation.ref, by_owner=False, prepare=reminder)
+    if spec.flow:
+        agent = agents.agent(schedule.agent)
+        output = spec.output and spec.output.replace("{date}", schedules.local(due).split()[0])
+        given = spec.inputs, output, flows.owners_paths(agent)
+        ordered = flows.order(library.load(spec.flow), agent, *given)
+        run = flows.start_flow(ordered, conversation=conversation)
+    else:
+        reminder = partial(queue_step, "remind", text=spec.message) if spec.message else None
+        text = spec.message or f"{spec.prompt}\n\n{_briefing(schedule, due, is_late)}"
+        run = start_turn(text, conversation_ref=conversation.ref, by_owner=False, prepare=reminder)
     conversation.change(title=title)
     run.change(title=title, approval_ttl=spec.approval_ttl_seconds or run.approval_ttl)
     return run

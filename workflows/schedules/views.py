@@ -27,6 +27,7 @@ def schedule_view(schedule: Schedule) -> View:
         "agent": schedule.agent,
         "origin": schedule.origin,
         **spec.model_dump(exclude={"id"}),
+        "task": spec.task,
         "meaning": schedules.in_words(spec),
         "paused": schedule.paused,
         "failing": schedule.failing,

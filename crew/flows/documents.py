@@ -1,0 +1,53 @@
+"""An artifact as a Markdown document."""
+
+import re
+from typing import Any
+
+from crew.flows.fields import Field, Fields
+
+
+def document(kind: str, fields: Fields, data: dict[str, Any]) -> str:
+    sections = (
+        f"## {title_of(key)}\n\n{section(field, data[key])}" for key, field in fields.items()
+    )
+    return "\n\n".join([f"# {title_of(kind)}", *sections]) + "\n"
+
+
+def title_of(key: str) -> str:
+    return key.replace("_", " ").replace("-", " ").capitalize()
+
+
+def section(field: Field, value: Any) -> str:
+    if not field.is_list:
+        return _item(field, value)
+    items = [_item(field, item) for item in value]
+    if field.item_type == "file":
+        return "\n\n".join(items) or "None."
+    return "\n".join("- " + item.replace("\n", "\n  ") for item in items) or "None."
+
+
+def _item(field: Field, value: Any) -> str:
+    if field.item_type == "file":
+        return f"`{value['path']}`\n\n{_fenced(value['content'])}"
+    if field.item_type == "mermaid":
+        return _fenced(value, "mermaid")
+    if field.item_type == "path":
+        return f"`{value}`"
+    if field.item_type == "boolean":
+        return "Yes" if value else "No"
+    if field.inner:
+        return "  \n".join(_member(key, inner, value[key]) for key, inner in field.inner.items())
+    return str(value).strip()
+
+
+def _member(key: str, field: Field, value: Any) -> str:
+    if field.is_list and not field.inner:
+        text = ", ".join(_item(field, item) for item in value) or "none"
+    else:
+        text = section(field, value)
+    return f"**{title_of(key)}:**" + (f"\n\n{text}\n" if "\n" in text else f" {text}")
+
+
+def _fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"

@@ -1,0 +1,62 @@
+"""Finding flows: the owner's in the home, and the built-in ones. The owner's come first."""
+
+import ast
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from crew.config.reader import Document
+from crew.errors import ConfigError, NotFound, suggest
+from crew.files import read_text
+from crew.flows.definition import Definition
+from crew.flows.soundness import faults_in
+from crew.home import home
+
+BUILT_IN = Path(__file__).parents[2] / "workflows" / "flows" / "built_in"
+
+
+@dataclass(frozen=True)
+class FlowFile:
+    name: str
+    path: Path
+    definition: Definition
+    code: str  # The Python file of the same name, which holds its functions.
+
+
+def flow_paths(built_in: bool = True) -> dict[str, Path]:
+    folders = [BUILT_IN, home.flows] if built_in else [home.flows]
+    found = (path for folder in folders for path in sorted(folder.glob("[!.]*.y*ml")))
+    return {path.stem: path for path in found if path.suffix in (".yaml", ".yml")}
+
+
+def load(name: str) -> FlowFile:
+    if (path := flow_paths().get(name)) is None:
+        raise NotFound(f"There is no flow '{name[:70]}'. {suggest(name[:70], flow_paths())}")
+    code_path = path.with_suffix(".py")
+    if not code_path.exists():
+        code_path = code_path.with_name(code_path.name.replace("-", "_"))
+    return _checked(path, read_text(path), code_path, read_text(code_path))
+
+
+def listing(built_in: bool = True) -> dict[str, FlowFile | str]:
+    """Each flow, or what is wrong with it."""
+    found: dict[str, FlowFile | str] = {}
+    for name in flow_paths(built_in):
+        try:
+            found[name] = load(name)
+        except ConfigError as error:
+            found[name] = str(error)
+    return found
+
+
+@lru_cache(maxsize=64)
+def _checked(path: Path, text: str, code_path: Path, code: str) -> FlowFile:
+    document = Document(path, text)
+    definition = document.check(Definition)
+    try:
+        module = ast.parse(code)
+    except SyntaxError as error:
+        raise ConfigError(f"{code_path}:{error.lineno}: {error.msg}.") from None
+    if faults := faults_in(definition, module, code_path.name):
+        raise ConfigError("\n".join(document.fault(at, advice) for at, advice in faults))
+    return FlowFile(path.stem, path, definition, code)

@@ -1,0 +1,35 @@
+"""What a role is given, and what its function may raise."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from crew.errors import CrewError
+
+
+class FlowError(CrewError):
+    """Stops the flow with this message."""
+
+
+class NeedsReview(CrewError):
+    """Sends the flow to the owner at once, whatever attempts are left."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """One piece of a role's work. `work["prd"]` is the artifact of that kind, if it is watched."""
+
+    watched: dict[str, Any]
+    folder: Path
+    operation_id: str
+    attempt: int = 1
+    reasons: list[str] = field(default_factory=list)  # Why the last version came back.
+    previous: Any = None  # That version.
+    item: Any = None  # For a role that fans out: its item,
+    earlier: list[Any] = field(default_factory=list)  # and, if in order, the pieces so far.
+    artifact: Any = None  # For a check: what it judges.
+
+    def __getitem__(self, kind: str) -> Any:
+        if kind not in self.watched:
+            raise FlowError(f"This role does not watch '{kind}'. Add that to its `watches`.")
+        return self.watched[kind]

@@ -1,0 +1,20 @@
+"""Text as search compares it: blind to case and accents, with each CJK character a word."""
+
+import re
+import unicodedata
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_CJK = re.compile(
+    "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
+)
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return _CJK.sub(r" \g<0> ", bare.casefold().replace("đ", "d"))
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))

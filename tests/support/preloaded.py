@@ -1,0 +1,18 @@
+"""What every fork of forking.py starts with: the imports, and nothing read from any home."""
+
+import gc
+
+import httpcore  # noqa: F401
+import rich.table  # noqa: F401
+
+import crew.cli.main  # noqa: F401
+import web.server  # noqa: F401
+from crew.config.schema import AgentSettings, Config
+from crew.flows.definition import Definition
+from crew.tools.registry import BUILT_IN
+
+for schema in (AgentSettings, Config, Definition):
+    schema.model_rebuild()
+for tool in BUILT_IN.values():
+    assert tool.signature
+gc.freeze()

@@ -1,0 +1,49 @@
+"""Calling a flow's functions, from the code that it started with."""
+
+import inspect
+import logging
+import sys
+import traceback
+from copy import deepcopy
+from functools import lru_cache
+from types import ModuleType
+from typing import Any
+
+from crew.db.tables import Flow
+from crew.errors import CrewError
+from crew.flows import FlowError, Work
+
+log = logging.getLogger(__name__)
+
+
+class TimedOut(FlowError):
+    pass
+
+
+def call(flow: Flow, name: str, work: Work) -> Any:
+    """Raises only CrewErrors: the function's own, TimedOut, or one that gives the line."""
+    file = f"{flow.name}.py"
+    try:
+        returned = getattr(_module(file, flow.code), name)(deepcopy(work))
+        if inspect.iscoroutine(returned):
+            import asyncio
+
+            returned = asyncio.run(returned)
+    except CrewError:
+        raise
+    except (Exception, SystemExit) as error:
+        if any("Timeout" in kind.__name__ for kind in type(error).__mro__):  # Libraries' own too.
+            raise TimedOut(f"{name} timed out ({error}).") from None
+        log.info("The flow function %s raised %r", name, error)
+        frames = traceback.extract_tb(error.__traceback__)
+        where = [f"{file}:{frame.lineno}" for frame in frames if frame.filename == file] or [name]
+        raise FlowError(f"{where[-1]}: {type(error).__name__}: {error}") from None
+    return returned
+
+
+@lru_cache(maxsize=32)
+def _module(file: str, code: str) -> ModuleType:
+    module = ModuleType(f"crew_flow_{hash(code):x}")
+    sys.modules[module.__name__] = module
+    exec(compile(code, file, "exec"), vars(module))
+    return module

@@ -1,0 +1,174 @@
+"""Moving a flow on. All of this happens inside a commit.
+
+An artifact is `making`, then `checking`, then `passed` or `rejected`. It can be held up at either
+of the first two: for `review`, `halted` at a limit, or `failed`.
+"""
+
+from typing import Any
+
+from crew.config.settings import owners_language
+from crew.db.tables import Artifact
+from crew.files import digest
+from crew.flows.definition import INPUTS, PIECES, Role
+from crew.flows.documents import document
+from crew.text import excerpt, t
+from tasks import control
+from tasks.table import Step
+from workflows import runs
+from workflows.flows.board import Board
+from workflows.queueing import queue_step
+from workflows.telegram import outbox
+
+MOST_PIECES = 50
+HUMAN_REVIEW = "human_review"
+LONGEST_REPLY = 20_000
+HELD_UP = ("failed", "halted", "review")
+
+
+def advance(board: Board, ending: Step | None = None) -> None:
+    """Starts whatever is due, and ends the run if nothing is. `ending` is the committing step."""
+    open_steps = [s for s in control.unfinished_steps(board.run.id) if s != ending]
+    under_way = {(s.kind, s.input.get("artifact"), s.input.get("position")) for s in open_steps}
+    settled = {INPUTS}
+    for name in board.order:
+        role = board.definition.roles[name]
+        artifact = board.latest(role.makes)
+        is_ready = settled.issuperset(role.watches)
+        if is_ready and _is_due(board, role, artifact):
+            artifact = new_version(board, role.makes)
+            board.record("started", artifact)
+        for kind, position in _steps_for(board, role, artifact) if artifact else ():
+            if artifact and (kind, artifact.id, position) not in under_way:
+                open_steps.append(_queue(board, name, kind, artifact, position))
+        if is_ready and artifact and artifact.status == "passed":
+            settled.add(role.makes)
+    outbox.status(board.run)
+    if not open_steps:
+        _conclude(board)
+
+
+def new_version(board: Board, kind: str) -> Artifact:
+    last = board.latest(kind)
+    basis = board.basis_for(board.role_of(kind))
+    version = last.version + 1 if last else 1
+    return Artifact.add(flow_id=board.flow.id, kind=kind, version=version, basis=basis)
+
+
+def complete(artifact: Artifact, data: dict[str, Any]) -> None:
+    artifact.change(status="checking", data=data, digest=digest(data), pieces={})
+
+
+def items_of(board: Board, artifact: Artifact) -> list[Any]:
+    kind, _, key = (board.role_of(artifact.kind).for_each or "").partition(".")
+    return list(board.work_on(artifact)[kind][key]) if kind else [None]
+
+
+def reject(board: Board, artifact: Artifact, reasons: list[str], send_back: str) -> None:
+    role, name = board.role_of(artifact.kind), board.definition.maker_of(artifact.kind)
+    if _is_stale(board, role, artifact):  # What it was made from has been replaced meanwhile.
+        artifact.change(status="rejected")
+        return
+    rejections = board.flow.rejections.get(name, 0) + 1
+    board.flow.change(rejections=board.flow.rejections | {name: rejections})
+    if rejections >= role.attempts:
+        hold_up(board, artifact, "review", reasons, send_back)
+    else:
+        revise(board, artifact, reasons, send_back)
+
+
+def revise(board: Board, artifact: Artifact, reasons: list[str], send_back: str) -> None:
+    for each in filter(None, (artifact, board.latest(send_back))):
+        each.change(status="rejected", reasons=reasons)
+    board.record("routed:revise", artifact, " ".join(reasons))
+
+
+def hold_up(
+    board: Board, artifact: Artifact, status: str, reasons: list[str], send_back: str | None = None
+) -> None:
+    artifact.change(status=status, reasons=reasons, send_back=send_back)
+    event = f"routed:{HUMAN_REVIEW}" if status == "review" else status
+    board.record(event, artifact, " ".join(reasons))
+
+
+def finish(board: Board) -> None:
+    board.record("finished")
+    publish, publication = board.definition.publish, board.flow.publication
+    with owners_language():
+        if publish is None:
+            kinds = ", ".join(artifact.kind for artifact in board.all_latest())
+            words = t("{flow} is done. It made: {kinds}.", flow=board.flow.name, kinds=kinds)
+            if board.folder.is_dir():
+                words += " " + t("Its files are in {folder}.", folder=board.folder)
+            else:
+                words += "\n\n" + _last_artifact(board)
+        elif publication:
+            words = t("Published to {path}.", path=publication["path"])
+        else:
+            words = t("Ready to publish.")
+    content = f"\n\n{board.value_at(publish.content)}" if publish else ""
+    runs.end(board.run, "done", reply=(words + content)[:LONGEST_REPLY])
+
+
+def _last_artifact(board: Board) -> str:
+    last = board.all_latest()[-1]
+    return document(last.kind, board.definition.fields_of(last.kind), last.data)
+
+
+def _is_due(board: Board, role: Role, artifact: Artifact | None) -> bool:
+    if artifact is None or artifact.status == "rejected":
+        return True
+    return artifact.status in ("passed", *HELD_UP) and _is_stale(board, role, artifact)
+
+
+def _is_stale(board: Board, role: Role, artifact: Artifact) -> bool:
+    return not role.once and artifact.basis != board.basis_for(role)
+
+
+def _steps_for(board: Board, role: Role, artifact: Artifact) -> list[tuple[str, int]]:
+    """Moves an artifact through the states that need no step, and names the steps it needs now."""
+    if artifact.status == "making":
+        count = len(items_of(board, artifact))
+        missing = [position for position in range(count) if str(position) not in artifact.pieces]
+        if count > MOST_PIECES:
+            why = f"{role.for_each} has {count} items, and a role fans out over {MOST_PIECES}."
+            hold_up(board, artifact, "failed", [why])
+        elif missing:
+            return [("flow_role", position) for position in missing[: 1 if role.in_order else None]]
+        else:
+            pieces = [artifact.pieces[str(position)] for position in range(count)]
+            complete(artifact, {PIECES: pieces} if role.for_each else pieces[0])
+            board.record("made", artifact)
+    if artifact.status == "checking":
+        if not artifact.saved and (role.save or board.definition.has_files(role.makes)):
+            return [("flow_save", 0)]
+        for position, check in list(enumerate(role.checks))[artifact.checks_passed :]:
+            if not (artifact.by_owner and (check.critic or check.owner)):  # The owner has judged.
+                return [("flow_check", position)]
+        artifact.change(status="passed", reasons=[])
+        if role.checks:
+            board.record("routed:pass", artifact)
+    return []
+
+
+def _queue(board: Board, name: str, kind: str, artifact: Artifact, position: int) -> Step:
+    role = board.definition.roles[name]
+    worker = role.checks[position] if kind == "flow_check" else role
+    about: dict[str, Any] = {"role": name, "artifact": artifact.id, "position": position}
+    limit = worker.timeout_seconds if worker.function and kind != "flow_save" else None
+    return queue_step(kind, board.run, time_limit=limit, **about)
+
+
+def _conclude(board: Board) -> None:
+    held_up = [each for status in HELD_UP for each in board.all_latest() if each.status == status]
+    if not held_up and board.definition.publish:
+        limit = sum(board.role_of(k).timeout_seconds for k in board.definition.publish.recheck)
+        queue_step("flow_publish", board.run, time_limit=limit + 60)
+    elif not held_up:
+        finish(board)
+    elif (first := held_up[0]).status == "halted":
+        reason, limit = first.reasons
+        runs.end(board.run, "halted", reason, limit)
+    else:
+        why = f"{board.definition.maker_of(first.kind)}: {excerpt(' '.join(first.reasons), 1000)}"
+        ending = ("failed", "error") if first.status == "failed" else ("halted", HUMAN_REVIEW)
+        runs.end(board.run, *ending, why)

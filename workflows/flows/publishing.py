@@ -1,0 +1,103 @@
+"""Publishing: checked once more, written atomically, and never over other content."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from crew.config.settings import owners_language
+from crew.db.tables import Approval, Call
+from crew.errors import CrewError
+from crew.files import create_file, digest
+from crew.flows import FlowError, fields
+from crew.flows.definition import Publish
+from crew.flows.soundness import YES
+from crew.secrets import redact
+from crew.text import t
+from tasks.steps import Commit, Fail
+from tasks.table import Step
+from workflows import nested, runs
+from workflows.flows import functions, progress
+from workflows.flows.board import Board
+
+
+def carry_on(step: Step) -> Commit:
+    board = Board(step.run_id)
+    [publish] = filter(None, [board.definition.publish])
+    subject = {"path": board.flow.output or "", "content": board.value_at(publish.content)}
+    asked = nested.last_call(step)
+    if asked is None and _needs_approval(board, publish):
+        return partial(_ask, step, subject)
+    if asked and asked.result is None:
+        return partial(nested.wait_for, asked)
+    if asked and asked.status != "ok":
+        return partial(_not_approved, board, asked)
+    try:
+        if step.cause == "overdue":
+            raise FlowError("The checks before publishing timed out.")
+        if asked and asked.arguments != subject:
+            raise FlowError("The content has changed since it was approved.")
+        _recheck(board, publish)
+        publication = _write(**subject) if board.flow.output else None
+    except CrewError as error:
+        return partial(_refuse, board, f"Nothing was published. {redact(str(error))}")
+    return partial(_record, step, publication)
+
+
+def _needs_approval(board: Board, publish: Publish) -> bool:
+    return str(board.flow.inputs.get(publish.approval, publish.approval)).lower() in YES
+
+
+def _ask(step: Step, subject: dict[str, Any]) -> Any:
+    Board(step.run_id).record("awaiting_approval")
+    with owners_language():
+        why = t("This approves exactly this content, once.")
+    return nested.ask_owner(step, "publish", subject, why)
+
+
+def _not_approved(board: Board, asked: Call) -> None:
+    [approval] = Approval.where("call_id = ?", asked.id)
+    why = f"The approval to publish was {approval.status}. {approval.answer or ''}".strip()
+    board.record(f"routed:{progress.HUMAN_REVIEW}", text=why)
+    runs.end(board.run, "halted", progress.HUMAN_REVIEW, why)
+
+
+def _recheck(board: Board, publish: Publish) -> None:
+    for artifact in board.all_latest():
+        if digest(artifact.data) != artifact.digest:
+            raise FlowError(f"The {artifact.kind} has changed since it was checked.")
+    for artifact in filter(None, map(board.latest, publish.recheck)):
+        name = board.role_of(artifact.kind).function or ""
+        again = functions.call(board.flow, name, board.work_on(artifact))
+        declared = board.definition.artifacts[artifact.kind]
+        if digest(redact(fields.validate(declared, again))) != artifact.digest:
+            raise FlowError(
+                f"The {artifact.kind} has changed since the flow read it. "
+                "Put it back and resume, or run the flow again."
+            )
+
+
+def _write(path: str, content: str) -> dict[str, Any]:
+    target, data = Path(path), content.encode()
+    try:
+        is_new = not target.exists() and create_file(target, data)
+        is_same = target.is_file() and target.stat().st_size == len(data)
+        if not (is_new or (is_same and target.read_bytes() == data)):
+            raise FlowError(
+                f"{path} exists with different content, which is never overwritten. "
+                "Move it away, or give another output."
+            )
+    except OSError as error:
+        raise FlowError(f"{path} cannot be written: {error.strerror}.") from None
+    return {"path": path, "bytes": len(data), "recovered": not is_new}
+
+
+def _refuse(board: Board, why: str) -> Fail:
+    board.record("failed", text=why)
+    return Fail(why)
+
+
+def _record(step: Step, publication: dict[str, Any] | None) -> None:
+    board = Board(step.run_id)
+    board.flow.change(publication=publication)
+    board.record("published" if publication else "ready_to_publish")
+    progress.finish(board)

@@ -1,0 +1,156 @@
+"""What the owner can do to a flow that has stopped: edit an artifact, grant an attempt, or stop."""
+
+import json
+from pathlib import Path
+
+from crew import clock
+from crew.db.connection import transaction
+from crew.db.tables import Artifact, Conversation, Flow, Run
+from crew.errors import BadInput, ChangedMeanwhile, Conflict, NotFound, suggest
+from crew.flows import fields
+from crew.flows.fields import Fields
+from crew.secrets import redact
+from crew.text import t
+from tasks import control
+from tasks.table import Step
+from workflows import approvals, limits, reopening, runs
+from workflows.flows import progress
+from workflows.flows.board import Board
+
+
+def board_of(run_ref: str) -> Board:
+    run = Run.named(run_ref)
+    if not Flow.of(run):
+        raise NotFound(f"{run.ref} is a turn, not a flow. `crew show {run.ref}` shows it.")
+    return Board(run.id)
+
+
+def resume(
+    run_ref: str, usd: float | None = None, output: Path | None = None, confirm: bool = False
+) -> Run:
+    """Gives one more attempt to whatever is held up. No finished role is repeated."""
+    with transaction():
+        board = board_of(run_ref)
+        if board.run.status == "done" and not output:
+            raise Conflict(t("{run} is done, so there is nothing to resume.", run=board.run.ref))
+        _require_known_outcomes(board, confirm)
+        _reopen(board, usd, output)
+        board.record("resumed")
+        for artifact in board.all_latest():
+            if artifact.status == "review" and artifact.send_back:
+                progress.revise(board, artifact, artifact.reasons, artifact.send_back)
+            elif artifact.status in progress.HELD_UP:
+                artifact.change(status="checking" if artifact.digest else "making", reasons=[])
+        progress.advance(board)
+        return board.run
+
+
+def kind_to_edit(board: Board) -> str | None:
+    held_up = [each for each in board.all_latest() if each.status in progress.HELD_UP]
+    if held_up:
+        return held_up[0].send_back or held_up[0].kind
+    publish = board.definition.publish
+    return publish.content.partition(".")[0] if publish else None
+
+
+def latest_of(board: Board, kind: str) -> Artifact:
+    if artifact := board.latest(kind):
+        return artifact
+    begun = [each.kind for each in board.all_latest()]
+    raise NotFound(f"{board.run.ref} has no artifact '{kind[:40]}'. {suggest(kind[:40], begun)}")
+
+
+def is_editable(board: Board) -> bool:
+    if board.run.ended:
+        return board.run.status != "cancelled" and not board.flow.publication
+    waiting = [step for step in control.unfinished_steps(board.run.id) if "call" not in step.input]
+    asked = [each for each in approvals.asked_under(board.run) if each.cause == "decision"]
+    return bool(asked) and len(asked) == len(waiting)
+
+
+def text_to_edit(board: Board, kind: str) -> str:
+    declared, made = board.definition.fields_of(kind), board.versions(kind)
+    data = made[-1].data if made else fields.example_of(declared)
+    key = _only_text(declared)
+    return data[key] if key else json.dumps(data, indent=2, ensure_ascii=False)
+
+
+def edit(
+    run_ref: str,
+    text: str,
+    kind: str | None = None,
+    version: int | None = None,
+    output: Path | None = None,
+) -> Run:
+    """Makes the owner's text the next version. Whatever was made from the last one is redone."""
+    with transaction():
+        board = board_of(run_ref)
+        kind = kind or kind_to_edit(board)
+        if kind is None:
+            raise BadInput("Nothing is under review. Say which artifact this is, with --kind.")
+        if not is_editable(board):
+            words = t("{run} can be edited only while it waits for you.", run=board.run.ref)
+            raise Conflict(words)
+        last = latest_of(board, kind)
+        if version not in (None, last.version):
+            raise ChangedMeanwhile(t("That artifact has a newer version. Reload the page."))
+        data = redact(_read(board.definition.fields_of(kind), kind, text))
+        if not board.run.ended:  # Changed content needs a new approval, so the old one goes.
+            runs.stop_everything(board.run, "cancelled")
+            board.run.change(ended_at=clock.now())
+        _reopen(board, None, output)
+        for artifact in board.all_latest():
+            if artifact.status == "review" and artifact.send_back == kind:
+                artifact.change(status="rejected")
+        edited = progress.new_version(board, kind)
+        edited.change(by_owner=True)
+        progress.complete(edited, data)
+        board.record("edited", edited)
+        progress.advance(board)
+        return board.run
+
+
+def stop(run: Run) -> None:
+    """For a flow that is being cancelled. One that waits for review stays stopped from then on."""
+    if run.status in ("running", "halted"):
+        Board(run.id).record("cancelled")
+    if run.status == "halted":
+        run.change(status="cancelled", reason="owner", ended_at=clock.now())
+
+
+def _only_text(declared: Fields) -> str | None:
+    """The key of an artifact that is one text, such as a draft. That needs no JSON around it."""
+    is_one_text = [field.type for field in declared.values()] == ["text"]
+    return next(iter(declared)) if is_one_text else None
+
+
+def _read(declared: Fields, kind: str, text: str) -> dict[str, object]:
+    try:
+        if (key := _only_text(declared)) and not text.lstrip().startswith("{"):
+            return fields.validate(declared, {key: text})
+        return fields.parse(declared, text)
+    except fields.InvalidArtifact as fault:
+        raise BadInput(f"That is no valid {kind}, so nothing was changed. {fault}") from None
+
+
+def _require_known_outcomes(board: Board, confirm: bool) -> None:
+    failed = Step.where("run_id = ? AND status = 'failed' AND line IS NULL", board.run.id)
+    for step in failed:
+        if step.output.get("status") == "unknown" and "repeated" not in step.state:
+            reopening.require_confirmation(f"step {step.ref}", confirm)
+        step.change(state=step.state | {"repeated": True})
+
+
+def _reopen(board: Board, usd: float | None, output: Path | None) -> None:
+    run = board.run
+    reopening.require_reopenable(run)
+    if output and (board.flow.publication or not board.definition.publish):
+        raise Conflict(f"{run.ref} has nothing left to publish.")
+    if output:
+        board.flow.change(output=str(output))
+    was_told = run.parent_id and Step.load(run.parent_step_id).ended_at
+    if was_told and not Conversation.load(Run.load(run.parent_id).conversation_id).delegated:
+        run.change(background=True)  # Its next ending reaches its parent as a message.
+    runs.dismiss_failures(run)
+    reopening.reopen(run)
+    limits.grant_more(run, usd=usd)

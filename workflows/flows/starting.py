@@ -1,0 +1,112 @@
+"""The one way a flow starts, whoever asks for it."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from crew import agents, workspace
+from crew.agents import Agent
+from crew.db.connection import transaction
+from crew.db.tables import Conversation, Flow, Message, Run
+from crew.errors import BadInput
+from crew.files import storable
+from crew.flows import inputs
+from crew.flows.inputs import Locate
+from crew.flows.library import FlowFile
+from crew.secrets import redact
+from crew.text import excerpt
+from crew.tools.base import ToolError
+from tasks.table import Step
+from workflows.flows.board import Board
+from workflows.inbound import start_turn
+from workflows.queueing import queue_step
+
+
+@dataclass(frozen=True)
+class Order:
+    """A flow with its inputs frozen. Making one reads files, so it comes before the commit."""
+
+    flow: FlowFile
+    agent: Agent
+    inputs: dict[str, str]
+    operation_id: str
+    output: Path | None
+
+
+def order(
+    flow: FlowFile,
+    agent: Agent,
+    given: dict[str, str],
+    output: str | None = None,
+    locate: Locate | None = None,
+) -> Order:
+    """Unless `locate` says otherwise, paths start at the agent's workspace and stay inside it."""
+    locate = locate or partial(in_workspace, agent)
+    for worker in flow.definition.workers():
+        agents.agent(worker.agent or agent.id)
+    frozen, operation_id = inputs.freeze(flow, given, locate)
+    target = locate(storable(output)) if output else None
+    if target and not flow.definition.publish:
+        _require_new_folder(agent, target)
+    elif target and target.is_dir():
+        raise BadInput(f"{target} is a folder. {flow.name} publishes one file, so name that.")
+    return Order(flow, agent, frozen, operation_id, target)
+
+
+def in_workspace(agent: Agent, path: str) -> Path:
+    try:
+        return workspace.resolve(agent, path)
+    except ToolError as error:
+        raise BadInput(str(error)) from None
+
+
+def owners_paths(agent: Agent) -> Locate:
+    """The owner's paths start at the workspace too, but may lead anywhere."""
+    return lambda path: Path(os.path.realpath(agent.workspace / os.path.expanduser(path)))  # noqa: PTH111
+
+
+def start_flow(
+    ordered: Order,
+    autonomous: bool | None = None,
+    parent_step: Step | None = None,
+    conversation: Conversation | None = None,
+) -> Run:
+    flow, definition = ordered.flow, ordered.flow.definition
+    required = [ordered.inputs[k] for k, v in definition.inputs.items() if v.default is None]
+    title = excerpt(redact(": ".join([flow.name, *required[:1]])))
+    with transaction():
+        run = start_turn(
+            title,
+            agent_id=ordered.agent.id,
+            conversation_ref=conversation.ref if conversation else None,
+            autonomous=autonomous,
+            by_owner=not (parent_step or conversation),
+            parent_step=parent_step,
+            prepare=partial(queue_step, "flow_start"),
+        )
+        Conversation.load(run.conversation_id).change(delegated=True)
+        own_folder = workspace.root_of(ordered.agent) / "flows" / f"{flow.name}-{run.ref}"
+        run.change(folder=str(own_folder if definition.publish else ordered.output or own_folder))
+        if "cost_cap_usd" in definition.model_fields_set:
+            run.change(cost_cap=definition.cost_cap_usd)
+        Flow.add(
+            id=run.id,
+            name=flow.name,
+            definition=definition.model_dump(exclude={"trials"}),
+            code=flow.code,
+            inputs=ordered.inputs,
+            operation_id=ordered.operation_id,
+            output=str(ordered.output) if ordered.output and definition.publish else None,
+        )
+        Message.add(conversation_id=run.conversation_id, run_id=run.id, role="user", text=title)
+        Board(run.id).record("started")
+        return run
+
+
+def _require_new_folder(agent: Agent, folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} is not empty, and a flow overwrites nothing. Name a new folder.")
+    in_workspace(agent.working_in(str(folder)), ".")
+    if Run.first("status IN ('queued', 'running') AND folder = ?", str(folder)):
+        raise BadInput(f"Another run is working in {folder}. Name a new folder.")

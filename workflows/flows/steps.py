@@ -1,0 +1,105 @@
+"""The steps of a flow. `workers.py` has the four kinds of worker that they hand their work to."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from crew.db.tables import Artifact
+from crew.errors import CrewError
+from crew.files import storable
+from crew.flows import NeedsReview
+from crew.secrets import redact
+from tasks.steps import Commit, Fail, Outcome, step
+from tasks.table import QUICK, SLOW, Step
+from workflows.flows import progress, publishing, saving, workers
+from workflows.flows.assignment import Assignment
+from workflows.flows.board import Board
+
+Change = Callable[[Board, Artifact], object]
+
+
+@step(QUICK)
+def flow_start(step: Step) -> Commit:
+    return lambda: progress.advance(Board(step.run_id), step)
+
+
+@step(SLOW)
+def flow_role(step: Step) -> Commit:
+    """Makes an artifact or, for a role that fans out, one piece of it."""
+
+    def keep(piece: Any, board: Board, artifact: Artifact) -> None:
+        artifact.change(pieces=artifact.pieces | {str(step.input["position"]): piece})
+
+    return _carry_on(step, keep)
+
+
+@step(SLOW)
+def flow_save(step: Step) -> Commit:
+    """Writes an artifact's files and document into the flow's folder. It is safe to repeat."""
+    try:
+        reasons = saving.save(Board(step.run_id), Artifact.load(step.input["artifact"]))
+    except CrewError as error:
+        return _failure(step, error)
+    if reasons:
+        return _commit(step, lambda board, made: progress.reject(board, made, reasons, made.kind))
+    return _commit(step, lambda board, made: made.change(saved=True))
+
+
+@step(SLOW)
+def flow_check(step: Step) -> Commit:
+    """Runs one check, which routes the artifact on, back, or to the owner."""
+
+    def route(reasons: list[str], board: Board, artifact: Artifact) -> None:
+        if reasons:
+            progress.reject(board, artifact, reasons, _sent_back(step, board, artifact))
+        else:
+            artifact.change(checks_passed=step.input["position"] + 1)
+
+    return _carry_on(step, route)
+
+
+@step(SLOW)
+def flow_publish(step: Step) -> Commit:
+    """Asks the owner if it must, checks everything once more, and writes."""
+    return publishing.carry_on(step)
+
+
+def _carry_on(step: Step, use: Callable[[Any, Board, Artifact], None]) -> Commit:
+    try:
+        result = workers.carry_on(step, Assignment(step))
+    except workers.Halted as halt:
+        return _commit(step, partial(progress.hold_up, status="halted", reasons=list(halt.args)))
+    except NeedsReview as error:
+        return _commit(step, partial(_to_owner, step, error))
+    except CrewError as error:
+        return _failure(step, error)
+    return _commit(step, partial(use, result.value)) if isinstance(result, workers.Done) else result
+
+
+def _to_owner(step: Step, error: NeedsReview, board: Board, artifact: Artifact) -> None:
+    # Where no verdict was reached, another attempt takes up the same step instead of revising.
+    has_verdict = step.kind == "flow_check" and not isinstance(error, workers.NoAnswer)
+    send_back = _sent_back(step, board, artifact) if has_verdict else None
+    progress.hold_up(board, artifact, "review", [storable(redact(str(error)))], send_back)
+
+
+def _sent_back(step: Step, board: Board, artifact: Artifact) -> str:
+    return board.role_of(artifact.kind).checks[step.input["position"]].revise or artifact.kind
+
+
+def _failure(step: Step, error: CrewError) -> Commit:
+    """Roles beside this one finish their work before the run ends."""
+    why = storable(redact(str(error)))
+    step.output = {"status": "unknown" if isinstance(error, workers.OutcomeUnknown) else "error"}
+    change = partial(progress.hold_up, status="failed", reasons=[why])
+    return _commit(step, change, Fail(why, handled=True))
+
+
+def _commit(step: Step, change: Change, outcome: Outcome = None) -> Commit:
+    def commit() -> Outcome:
+        board = Board(step.run_id)
+        change(board, Artifact.load(step.input["artifact"]))
+        progress.advance(board, step)
+        return outcome
+
+    return commit

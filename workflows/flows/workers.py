@@ -1,0 +1,211 @@
+"""Getting an assignment done: by a function, an agent, a command or the owner.
+
+Each gives `Done`, or the commit that parks the step until there is more to do. A role's value is
+its artifact, and a check's is its reasons, of which a pass has none.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from crew import agents, clock, gate
+from crew.backoff import backoff
+from crew.config.settings import owners_language
+from crew.db.tables import Approval, Call, Conversation, Run
+from crew.files import storable
+from crew.flows import FlowError, NeedsReview, fields
+from crew.flows.documents import document
+from crew.secrets import redact
+from crew.text import t
+from crew.tools.outputs import whole_result
+from tasks import control
+from tasks.steps import Commit, Retry, Wait
+from tasks.table import Step
+from workflows import contracts, nested, reopening, runs
+from workflows.explain import explain_ending
+from workflows.flows import functions, saving
+from workflows.flows.assignment import Assignment
+from workflows.flows.functions import TimedOut
+from workflows.inbound import start_turn
+
+OUTPUT_KEPT = 6000
+TIMED_OUT_CODE = 124  # As timeout(1) has it.
+
+
+@dataclass(frozen=True)
+class Done:
+    value: Any
+
+
+class Halted(Exception):
+    """An agent reached a limit. The arguments are its run's reason and detail."""
+
+
+class NoAnswer(NeedsReview):
+    pass
+
+
+class OutcomeUnknown(FlowError):
+    pass
+
+
+def carry_on(step: Step, job: Assignment) -> Done | Commit:
+    try:
+        return _next(step, job)
+    except TimedOut as error:
+        timeouts = step.state["timeouts"] = step.state.get("timeouts", 0) + 1
+        if not job.worker.repeatable:
+            raise OutcomeUnknown(f"{error} It is not repeatable: outcome unknown.") from None
+        if timeouts > job.worker.retries:
+            raise FlowError(f"{error} It was tried {timeouts} times.") from None
+        return partial(Retry, clock.now() + backoff(timeouts), str(error))
+
+
+def _next(step: Step, job: Assignment) -> Done | Commit:
+    if "child" in step.state:
+        return _agents_answer(step, job)
+    if step.state.get("calls", 0) > step.state.get("timeouts", 0):
+        [call] = filter(None, [nested.last_call(step)])
+        if call.result is None:
+            return partial(nested.wait_for, call)
+        return _command_result(step, job, call) if job.worker.command else _owners_verdict(call)
+    if job.worker.command:
+        return _start_command(step, job, job.worker.command)
+    if job.check and job.check.owner:
+        return _ask_owner(step, job, job.check.owner)
+    if job.worker.function:
+        value = _from_function(step, job, job.worker.function)
+        if job.check:
+            return Done(_reasons(value))
+        if value is not None or not job.instructions:  # Otherwise it leaves this to the agent.
+            return Done(_valid(job, partial(fields.validate, job.fields, value)))
+    agents.agent(job.worker.agent or job.board.run.agent)
+    return partial(_start_agent, step, job, job.prompt())
+
+
+def _from_function(step: Step, job: Assignment, name: str) -> Any:
+    if step.cause == "overdue":
+        raise TimedOut(f"{name} timed out after {job.worker.timeout_seconds:g} s.")
+    if step.was_cut and not job.worker.repeatable:
+        raise OutcomeUnknown(f"Crew stopped while {name} ran: outcome unknown.")
+    return functions.call(job.board.flow, name, job.work)
+
+
+def _reasons(value: Any) -> list[str]:
+    if value is None or value is True:
+        return []
+    listed = ["The check failed."] if value is False else value
+    listed = [listed] if isinstance(listed, str) else listed
+    if not isinstance(listed, list | tuple):
+        raise FlowError(f"A check returns a list of reasons, not a {type(value).__name__}.")
+    return [storable(redact(str(reason)))[:OUTPUT_KEPT] for reason in listed[:50] if reason]
+
+
+def _valid(job: Assignment, read: partial[dict[str, Any]]) -> dict[str, Any]:
+    try:
+        return redact(read())
+    except fields.InvalidArtifact as fault:
+        raise FlowError(f"What it gave is no valid {job.artifact.kind}. {fault}") from None
+
+
+def _start_agent(step: Step, job: Assignment, prompt: str) -> Wait:
+    """An agent that stopped halfway goes on from there, so that its tools do nothing twice."""
+    stopped = _stopped_child(step)
+    if stopped and stopped.status == "halted":
+        reopening.go_past_halt(child := stopped)
+    elif stopped and (failed := runs.failed_step(stopped)) and not runs.call_of(failed):
+        reopening.reopen(child := stopped)
+        control.reopen(failed)
+    else:
+        agent_id = job.worker.agent or job.board.run.agent
+        child = start_turn(prompt, agent_id=agent_id, parent_step=step, by_owner=False)
+        title = f"{job.board.flow.name}: {job.title}"
+        Conversation.load(child.conversation_id).change(title=title)
+        steps = job.worker.max_steps or child.max_steps
+        child.change(title=title, folder=job.board.run.folder, max_steps=steps)
+        review = None if job.check else job.role.self_review
+        name = "verdict" if job.check else job.artifact.kind
+        contracts.bind(child, name, job.fields, job.worker.tools, review)
+    child.change(parent_step_id=step.id)
+    step.state["child"] = child.id
+    return Wait()
+
+
+def _stopped_child(step: Step) -> Run | None:
+    for earlier in Step.where("run_id = ? AND id < ? ORDER BY id DESC", step.run_id, step.id):
+        if (earlier.kind, earlier.input) == (step.kind, step.input) and "child" in earlier.state:
+            child = Run.load(earlier.state["child"])
+            is_stopped = child.status in ("halted", "failed") and child.reason != contracts.INVALID
+            return child if is_stopped else None
+    return None
+
+
+def _agents_answer(step: Step, job: Assignment) -> Done | Commit:
+    child = Run.load(step.state["child"])
+    if not child.ended:
+        return lambda: Wait(clock.now() if Run.load(child.id).ended else None)
+    step.always.append(partial(runs.dismiss_failures, child, keep_unsettled=True))
+    if child.status == "halted":
+        raise Halted(child.reason, child.detail)
+    if child.reason == contracts.INVALID:
+        raise NoAnswer(child.detail)
+    if child.status != "done":
+        raise FlowError(explain_ending(child).state.removeprefix("Failed. "))
+    answer = redact(json.loads(child.reply or ""))
+    if job.check:
+        return Done([] if answer["passed"] else _reasons(answer["reasons"]) or _reasons(False))
+    return Done(answer)
+
+
+def _start_command(step: Step, job: Assignment, command: str) -> Commit:
+    """Artifacts reach it in a file, so that no one's text ever becomes part of a command."""
+    saving.write(job.board, f".flow/{step.ref}.in", job.as_json())
+    redirect = f" > .flow/{step.ref}.out" if _prints_json(job) else ""
+    arguments = {
+        "command": f"exec < .flow/{step.ref}.in{redirect}\n{command.strip()}",
+        "timeout_s": job.worker.timeout_seconds,
+    }
+    verdict = gate.judge(job.board.run, agents.agent_in(job.board.run), "shell_run", arguments)
+    return partial(nested.make_call, step, "shell_run", arguments, verdict)
+
+
+def _prints_json(job: Assignment) -> bool:
+    return not job.check and job.role.output == "json"
+
+
+def _command_result(step: Step, job: Assignment, call: Call) -> Done:
+    result = whole_result(call)
+    if call.status == "unknown":
+        raise OutcomeUnknown(result[:OUTPUT_KEPT])
+    ending = re.search(r"\[(?:exit code (-?\d+)|timed out .*)\]\Z", result)
+    if call.status not in ("ok", "error") or ending is None:
+        raise FlowError(f"Its command was not run. {result.partition(' Nothing was run.')[0]}")
+    code = int(ending[1] or TIMED_OUT_CODE)
+    if not job.check and job.role.output == "result":
+        output = result[: ending.start() if ending[1] else None]
+        return Done({"exit_code": code, "output": output[-OUTPUT_KEPT:]})
+    if ending[1] is None:
+        raise TimedOut(f"Its command timed out after {job.worker.timeout_seconds:g} s.")
+    if code in (126, 127) or (code and not job.check):  # It may not run, or is not there.
+        raise FlowError(f"Its command failed: {result[-OUTPUT_KEPT:]}")
+    if job.check:
+        return Done([result[-OUTPUT_KEPT:]] if code else [])
+    printed = saving.read(job.board, f".flow/{step.ref}.out")
+    return Done(_valid(job, partial(fields.parse, job.fields, printed)))
+
+
+def _ask_owner(step: Step, job: Assignment, question: str) -> Commit:
+    kind = job.artifact.kind
+    shown = document(kind, job.board.definition.fields_of(kind), job.artifact.data)
+    with owners_language():
+        why = f"{question.strip()} {t('Denying sends it back with your reason.')}"
+    return partial(nested.ask_owner, step, "flow_check", {kind: shown}, why)
+
+
+def _owners_verdict(call: Call) -> Done:
+    [approval] = Approval.where("call_id = ?", call.id)
+    if approval.status == "expired":
+        raise NoAnswer("The owner's check was not decided in time.")
+    return Done([] if call.status == "ok" else [approval.answer or "The owner rejected it."])

@@ -1,0 +1,72 @@
+"""Taking up a turn that has ended: from its failed step, or past the limit that halted it."""
+
+from crew.db.tables import Call, Message, Run
+from crew.errors import Conflict, NeedsConfirmation, Superseded
+from crew.text import t
+from tasks import control
+from tasks.table import Step
+from workflows import limits, rounds, runs
+
+
+def require_reopenable(run: Run) -> None:
+    if obstacle := runs.obstacle_to_reopening(run):
+        raise Superseded(
+            t("{run} is superseded: {why}. Ask again in a new message.", run=run.ref, why=obstacle)
+        )
+    if not run.ended:
+        raise Conflict(t("{run} is still at work. Wait for it to end, or cancel it.", run=run.ref))
+
+
+def require_confirmation(what: str, confirm: bool) -> None:
+    if not confirm:
+        raise NeedsConfirmation(
+            f"The outcome of {what} is unknown, so repeating it may do it twice. "
+            'Check first, then retry with --confirm, or "confirm": true in the API.'
+        )
+
+
+def reopen(run: Run) -> None:
+    cleared = dict.fromkeys(("reason", "detail", "reply", "ended_at", "route", "last_call"))
+    run.change(status="running", holds_conversation=True, repeats=0, **cleared)
+
+
+def go_past_halt(run: Run, steps: int | None = None, usd: float | None = None) -> None:
+    reopen(run)
+    limits.grant_more(run, steps, usd)
+    rounds.next_round(run)
+
+
+def go_on_from(step: Step, run: Run, confirm: bool) -> None:
+    call = runs.call_of(step)
+    went_on = (
+        step.state.get("repeated")
+        if call
+        else Step.first("run_id = ? AND id > ? AND line IS NULL", run.id, step.id)
+    )
+    if went_on:
+        raise Superseded(f"{step.ref} is superseded: its run has already gone on from it.")
+    require_reopenable(run)
+    reopen(run)
+    if call is None:
+        control.reopen(step)
+        return
+    if call.status == "unknown":
+        require_confirmation(f"this {call.tool} call", confirm)
+    step.change(needs_attention=False, state={**step.state, "repeated": True})
+    _repeat(run, call)
+
+
+def _repeat(run: Run, call: Call) -> None:
+    """The history only grows, so a repeated call is a new call with the same arguments."""
+    said = {"conversation_id": run.conversation_id, "run_id": run.id}
+    Message.add(role="user", text=f"[Crew] The owner asked to repeat the {call.tool} call.", **said)
+    asked = Message.load(call.message_id)
+    message = Message.add(
+        role="assistant", text="", route=asked.route, reasoning=asked.reasoning, **said
+    )
+    same = {
+        name: getattr(call, name)
+        for name in ("tool", "arguments", "extra", "effect", "time_limit", "approved")
+    }
+    Call.add(message_id=message.id, wire_id=rounds.unused_id(run), **said, **same)
+    rounds.advance(run)
