@@ -19,7 +19,8 @@ def define(crew, roles, code="", artifacts=None, **rest):
     crew.write(
         "flows/mine.yaml", json.dumps({"artifacts": kinds, "roles": roles, **rest}, indent=1)
     )
-    log = f"def log(line):\n    with open({str(crew.home / 'log')!r}, 'a') as f: print(line, file=f)\n"
+    path = str(crew.home / "log")
+    log = f"def log(line):\n    with open({path!r}, 'a') as f: print(line, file=f)\n"
     crew.write(
         "flows/mine.py", f"import os, time\nfrom crew.flows import *\n{log}{textwrap.dedent(code)}"
     )
