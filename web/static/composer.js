@@ -26,7 +26,9 @@ export function setUpComposer(form) {
   }
 
   function restore(draft) {
-    [text.value, requestId.value] = [draft.text, draft.id];
+    const typed = text.value === draft.text ? "" : text.value; // Before this script had loaded.
+    text.value = draft.text + typed;
+    if (!typed) requestId.value = draft.id;
     if (draft.agent === form.dataset.agent) {
       for (const path of draft.paths) addChip(path.replace("inbox/", "")).dataset.path = path;
     } else if (draft.paths.length) toast(form.dataset.textNotKept);
