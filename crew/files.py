@@ -1,6 +1,7 @@
 """Reading files that people saved, and writing files that survive a power cut."""
 
 import codecs
+import errno
 import fcntl
 import hashlib
 import json
@@ -50,6 +51,36 @@ def read_text(path: Path) -> str:
 def write_file(path: Path, data: bytes, mode: int | None = None) -> None:
     """Replaces a file whole or not at all, and returns once that is on disk."""
     _write(path, data, mode, Path.replace)
+
+
+def replace_file(path: Path, data: bytes, seen: object) -> bool:
+    """Like write_file, but only if the file's fingerprint is still `seen` at the last moment."""
+
+    def put(draft: Path, target: Path) -> None:
+        if fingerprint(target) != seen:
+            raise FileExistsError
+        draft.replace(target)
+
+    try:
+        _write(path, data, None, put)
+    except FileExistsError:
+        return False
+    return True
+
+
+def append_to_file(path: Path, data: bytes) -> None:
+    """Adds all of it or none, and returns once that is on disk."""
+    make_folder(path.parent)
+    with path.open("ab", buffering=0) as file:
+        size = os.fstat(file.fileno()).st_size
+        try:
+            if file.write(data) != len(data):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            _sync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+    _sync_folder(path.parent)
 
 
 def create_file(path: Path, data: bytes) -> bool:
@@ -129,7 +160,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def fingerprint(path: Path) -> object:
+def fingerprint(path: Path) -> tuple[int, ...] | None:
     """A value that changes when the file does."""
     try:
         status = path.stat()

@@ -18,3 +18,7 @@ def fold(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", fold(text))
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_CJK.match(word))

@@ -54,6 +54,14 @@ class Home:
         return self.root / "flows"
 
     @property
+    def owner(self) -> Path:
+        return self.root / "users" / "owner"
+
+    @property
+    def history(self) -> Path:
+        return self.root / ".history"
+
+    @property
     def trash(self) -> Path:
         return self.root / "trash"
 

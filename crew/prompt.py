@@ -1,8 +1,14 @@
-"""The system prompt. Nothing in it changes between calls, so that providers can cache it."""
+"""The system prompt. Nothing in it changes within a turn, so that providers can cache it."""
+
+from functools import lru_cache
 
 from crew import agents
 from crew.agents import Agent
+from crew.db.tables import Run
 from crew.errors import CrewError
+from crew.memory import layers
+from crew.models.wire import Fixed
+from crew.secrets import redact
 from crew.tools.registry import held_tools
 
 _BASICS = """\
@@ -22,6 +28,21 @@ over, so make that answer complete."""
 def system_prompt(agent: Agent, delegated: bool = False) -> str:
     parts = [_BASICS.format(name=agent.name), agent.soul, agent.instructions, _team(agent)]
     return "\n\n".join(filter(None, [*parts, _DELEGATED if delegated else ""]))
+
+
+def prompt_for(run: Run, agent: Agent, last_heard: int, budget: int) -> Fixed:
+    """A role of a flow sees only its artifacts, so it gets no memory."""
+    text = system_prompt(agent, delegated=bool(run.parent_id) and not run.contract)
+    return _with_memory(
+        text, None if run.contract else agent.id, (run.created_at, last_heard), budget
+    )
+
+
+@lru_cache(maxsize=64)
+def _with_memory(text: str, agent_id: str | None, moment: object, budget: int) -> Fixed:
+    """Memory is read once for each message, so a note saved in mid-turn spoils no cache."""
+    memory = redact(layers.for_prompt(agent_id, budget)) if agent_id else ""
+    return Fixed(role="system", content=f"{text}\n\n{memory}".rstrip())
 
 
 def _team(agent: Agent) -> str:

@@ -93,4 +93,7 @@ def status_word(status: str) -> str:
         "answered": t("answered"),
         "denied": t("denied"),
         "expired": t("expired"),
+        "accepted": t("accepted"),
+        "rejected": t("rejected"),
+        "superseded": t("superseded"),
     }.get(status, status)

@@ -1,7 +1,8 @@
 """The JSON API."""
 
 import json
-from typing import Annotated, Any
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
 
 import bottle
 from pydantic import Field
@@ -11,6 +12,7 @@ from crew.bus import bus
 from crew.check import check_home
 from crew.db.tables import Conversation, Run
 from crew.flows import library
+from crew.memory.search import search
 from crew.secrets import redact
 from crew.tools.base import as_text
 from crew.version import VERSION
@@ -20,6 +22,7 @@ from workflows import approvals, controls, views
 from workflows.flows import resuming, starting
 from workflows.flows import views as flows
 from workflows.inbound import IfBusy, start_turn
+from workflows.memory import proposals, upkeep
 from workflows.schedules import firing
 from workflows.schedules.views import schedule_view
 from workflows.telegram.polling import health as telegram
@@ -68,6 +71,17 @@ class ResumeFlow(Retry):
     artifact: Any = None
     kind: str | None = None
     output: str | None = None
+
+
+class MemoryDecision(Body):
+    decision: Literal["accept", "reject"]
+    edits: dict[int, str] | None = None
+
+
+class Upkeep(Body):
+    kind: Literal["consolidate", "wiki"]
+    agent: str = agents.MASTER
+    afresh: bool = False
 
 
 @routes.get("/healthz", public=True)
@@ -149,6 +163,34 @@ def list_schedules() -> View:
 @routes.post("/api/schedules/<ref>/<action>")
 def act_on_schedule(ref: str, action: str) -> View:
     return schedule_view(firing.act(ref, action))
+
+
+@routes.get("/api/memory/search")
+def search_memory() -> View:
+    agent_ids = [agents.agent(name).id] if (name := query("agent")) else agents.agent_ids()
+    hits = search(query("q") or "", agent_ids, page_size())
+    return {"hits": redact([asdict(hit) for hit in hits])}
+
+
+@routes.get("/api/memory/proposals")
+def list_proposals() -> View:
+    return {"proposals": [proposals.view_of(each) for each in proposals.pending()]}
+
+
+@routes.post("/api/memory/proposals/<ref>")
+def decide_proposal(ref: str) -> View:
+    body = json_body(MemoryDecision)
+    if body.decision == "reject":
+        return proposals.view_of(proposals.reject(ref))
+    return proposals.view_of(proposals.accept(ref, body.edits))
+
+
+@routes.post("/api/memory/upkeep")
+def start_upkeep() -> View:
+    body = json_body(Upkeep)
+    run = upkeep.start(body.agent, body.kind, body.afresh)
+    bottle.response.status = 202
+    return {"run_id": run.ref}
 
 
 @routes.get("/api/flows")

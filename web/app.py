@@ -22,6 +22,7 @@ from web.pages import (
     flows,
     jobs,
     login,
+    memory,
     queue,
     runs,
     setup,
@@ -33,7 +34,8 @@ log = logging.getLogger(__name__)
 
 GROUPS = (
     *(api, events, files),
-    *(approvals, chat, costs, crew, demo, flows, jobs, login, queue, runs, setup, telegram),
+    *(approvals, chat, costs, crew, demo, flows, jobs, login, memory, queue, runs, setup),
+    telegram,
 )
 HEADERS = {
     "Content-Security-Policy": (

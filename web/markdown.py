@@ -1,14 +1,16 @@
 """A model's Markdown as HTML. Its HTML stays text, and its images become links."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from html import escape
 from typing import Any
 
 from linkify_it import LinkifyIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from crew.markdown import Parser
+from crew.memory.wiki import LINK
 from crew.secrets import mask
 from crew.text import language, t, visible
 from web.icons import icon
@@ -46,7 +48,21 @@ def _cell_open(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
 
 
+def _wiki_link(state: StateInline, silent: bool) -> bool:
+    locate = state.env.get("locate")
+    link = locate and not state.linkLevel and LINK.match(state.src, state.pos, state.posMax)
+    if not locate or not link or not link["to"]:
+        return False
+    if not silent:
+        target, label = locate(link["to"].strip()), escape(link["label"] or link["to"])
+        tag = f'<a href="{escape(target)}">' if target else '<a class="dangling">'
+        state.push("html_inline", "", 0).content = f"{tag}{label}</a>"
+    state.pos = link.end()
+    return True
+
+
 _parser = Parser().enable("linkify")
+_parser.inline.ruler.before("link", "wiki_link", _wiki_link)
 _parser.options["linkify"] = True
 _parser.linkify = LinkifyIt(
     options={"fuzzy_link": False, "fuzzy_email": False}
@@ -70,6 +86,13 @@ def markdown(text: str) -> str:
     if len(text) > LONGEST_PARSED:
         return f'<p class="verbatim">{as_text(text)}</p>'
     return _rendered(_showable(text), language.get())
+
+
+def wiki_markdown(text: str, locate: Callable[[str], str | None]) -> str:
+    """Each [[link]] leads to the address that `locate` gives for its title, if any."""
+    if len(text) > LONGEST_PARSED:
+        return markdown(text)
+    return visible(_parser.render(_showable(text), {"locate": locate}))
 
 
 def _showable(text: str) -> str:

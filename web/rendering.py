@@ -12,9 +12,9 @@ from crew import clock
 from crew.check import check_home
 from crew.config.settings import config
 from crew.db.connection import database
-from crew.db.tables import Approval, Conversation, Run
+from crew.db.tables import Approval, Conversation, MemoryProposal, Run
 from crew.secrets import known_secrets
-from crew.text import duration, language, money, status_word, t
+from crew.text import duration, exact, language, money, status_word, t
 from tasks import inspection
 from web.icons import icon
 from web.markdown import as_text, copy_button, markdown
@@ -46,6 +46,7 @@ def page(name: str, section: str, title: str, **values: Any) -> str:
     latest = "delegated = 0 ORDER BY active_at DESC LIMIT ?"
     frame = {
         "approvals": pending_count(),
+        "proposals": MemoryProposal.count("status = 'pending'"),
         "stuck": inspection.stuck_count(),
         "conversations": Conversation.where(latest, CONVERSATIONS_IN_SIDEBAR),
         "busy": _busy_conversations(),
@@ -125,6 +126,7 @@ _HELPERS = {
         t,
         money,
         duration,
+        exact,
         markdown,
         copy_button,
         icon,

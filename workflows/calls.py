@@ -18,7 +18,7 @@ from crew.tools.base import (
 )
 from tasks.steps import Commit
 from tasks.table import Step
-from workflows import approvals, children, commands, job_requests, rounds
+from workflows import approvals, children, commands, requests, rounds
 from workflows.results import give_result
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
         case AskOwner():
             return partial(approvals.request, call, "question")
         case request:
-            return job_requests.carry_out(step, call, request)
+            return requests.carry_out(step, call, request)
 
 
 def _give_up(step: Step, call: Call) -> Commit:

@@ -244,6 +244,8 @@ def _awaited(step: Step) -> str:
     return {
         "flow_publish": t("publishing"),
         "model_call": t("the model"),
+        "memory_upkeep": t("the model"),
+        "summarise": t("a summary of the earlier conversation"),
         "deliver": "Telegram",
         "telegram_media": t("the files of the message"),
     }.get(step.kind, step.kind)

@@ -12,11 +12,13 @@ from crew.cli.terminal import ask_secret, json_option, say, say_json, warn
 from crew.config.settings import config
 from crew.errors import BadInput, CrewError
 from crew.home import home
-from crew.models import setup
+from crew.models import setup, windows
 from crew.models.faults import ModelFault
 from crew.models.routes import Endpoint, endpoint
 from crew.service import for_this_machine
 from crew.tools.registry import BUILT_IN, all_tools
+
+SMALLEST_FOR_OLLAMA = 16_000
 
 
 @click.command()
@@ -146,5 +148,17 @@ def _check_routes_online(findings: Findings) -> None:
         try:
             if not setup.try_tool_call(endpoint(route), route):
                 findings.warnings.append(f"{route} answered, but made no tool call.")
+            findings.warnings += filter(None, [_window_warning(route)])
         except ModelFault as fault:
             findings.broken.append(f"{route}: {fault}.")
+
+
+def _window_warning(route: str) -> str | None:
+    window = windows.listed_window(route)
+    if not windows.is_ollama(endpoint(route)) or (window or 0) >= SMALLEST_FOR_OLLAMA:
+        return None
+    size = f"a window of {window:,} tokens" if window else "a window of 4,096 tokens by default"
+    return (
+        f"{route}: Ollama gives it {size}, and silently drops the history that does not fit. "
+        "Start Ollama with OLLAMA_CONTEXT_LENGTH=64000, and set context_window to the same."
+    )

@@ -60,6 +60,15 @@ def _cap(value: Any) -> Any:
     return value
 
 
+def _thousands(value: Any) -> Any:
+    short = re.fullmatch(r"(\d+) ?[kK]", value) if isinstance(value, str) else None
+    return int(short[1]) * 1000 if short else value
+
+
+def _off_is_none(value: Any) -> Any:
+    return None if str(value).strip().lower() in ("", "off", "none", "no", "false") else value
+
+
 def _route_text(value: Any) -> Any:
     # "- local: model", with a space after the colon, is a mapping to YAML.
     if isinstance(value, dict) and len(value) == 1:
@@ -123,6 +132,8 @@ Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
 Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
+Tokens = Annotated[int, BeforeValidator(_thousands), Field(ge=1000, le=10**8)]
+Cron = Annotated[str, AfterValidator(timing.read_cron)]
 Url = Annotated[str, AfterValidator(check_url)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 
@@ -152,12 +163,13 @@ class Telegram(Strict):
 
 class ScheduleSpec(Strict):
     id: Maybe[Annotated[str, Field(max_length=64)]] = None
-    cron: Maybe[Annotated[str, AfterValidator(timing.read_cron)]] = None
+    cron: Maybe[Cron] = None
     every: Maybe[str] = None
     at: Maybe[str] = None
     prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     message: Maybe[Annotated[str, Field(max_length=3000)]] = None
     flow: Maybe[str] = None
+    memory: Maybe[Literal["consolidate", "wiki"]] = None
     inputs: Section[dict[str, str]] = {}
     output: Maybe[str] = None
     missed: Literal["run", "skip"] = "run"
@@ -165,7 +177,8 @@ class ScheduleSpec(Strict):
 
     @property
     def task(self) -> str:
-        return self.prompt or self.message or f"flow {self.flow}"
+        named = f"flow {self.flow}" if self.flow else f"memory {self.memory}"
+        return self.prompt or self.message or named
 
     @field_validator("every", "at")
     @classmethod
@@ -182,8 +195,8 @@ class ScheduleSpec(Strict):
             raise ValueError("give exactly one of cron, every and at, such as every: 30m")
         if re.fullmatch(r"j\d+", self.id or ""):
             raise ValueError("ids such as j2 are Crew's own. Choose a name, such as morning")
-        if sum(map(bool, (self.prompt, self.message, self.flow))) != 1:
-            raise ValueError("give exactly one of prompt, message and flow")
+        if sum(map(bool, (self.prompt, self.message, self.flow, self.memory))) != 1:
+            raise ValueError("give exactly one of prompt, message, flow and memory")
         if (self.inputs or self.output) and not self.flow:
             raise ValueError("inputs and output go with a flow")
         return self
@@ -195,6 +208,7 @@ class Shared(Strict):
     routes: Names[Route] = []
     max_steps: Annotated[int, Field(ge=1, le=10**6)] = 30
     cost_cap_usd: Cap = 0.50
+    context_window: Maybe[Tokens | dict[Route, Tokens]] = None
     tool_output_chars: Annotated[int, Field(ge=50, le=10**6)] = 8000
     approval_ttl_seconds: Seconds = 3600
     autonomous: bool = False
@@ -253,8 +267,15 @@ class AgentSettings(Shared):
     private: bool = False
     mcp: Names[str] = []
     script_calls: Literal["read_only", "gated", "none"] = "read_only"
-    memory_consolidate: str | None = None
+    memory_consolidate: Annotated[Cron | None, BeforeValidator(_off_is_none)] = None
     schedules: Many[ScheduleSpec] = []
+
+    @property
+    def all_schedules(self) -> list[ScheduleSpec]:
+        if not self.memory_consolidate:
+            return self.schedules
+        upkeep = {"id": "memory_consolidate", "cron": self.memory_consolidate}
+        return [*self.schedules, ScheduleSpec.model_validate(upkeep | {"memory": "consolidate"})]
 
     @field_validator("schedules")
     @classmethod
@@ -272,4 +293,4 @@ class AgentSettings(Shared):
 
 
 # Valid keys that nothing acts on in this release. `crew check` names those that are set.
-INERT_KEYS = {"mcp_servers", "mcp", "script_calls", "memory_consolidate"}
+INERT_KEYS = {"mcp_servers", "mcp", "script_calls"}

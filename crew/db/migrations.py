@@ -4,14 +4,17 @@ conversation ─┬─ run ─┬─ step       the queue, and the record of wha
               │       ├─ inbox      what was said to it, until that enters the history
               │       ├─ message ── call ─┬─ approval
               │       │                   └─ output   the whole of a result that was cut
+              │       ├─ memory_proposal
               │       ├─ flow ─┬─ artifact
               │       │        └─ flow_event
               │       └─ spend ···· day   the running total that the daily cap reads
               ├─ standing_grant
+              ├─ context_marks   how much of it the model is sent
               ├─ schedule ── occurrence   each time it was due, and the run that it started
               └─ telegram_chat ── telegram_sent   cards and status messages, to edit them later
 
 On their own: server_start, telegram_update, telegram_bot and telegram_pairing.
+An index that can be rebuilt: search and search_source.
 """
 
 from collections.abc import Callable
@@ -335,4 +338,40 @@ def flows() -> str:
     )"""
 
 
-MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram, long_jobs, flows]
+def memory() -> str:
+    return """
+    CREATE TABLE context_marks (
+        id INTEGER PRIMARY KEY REFERENCES conversation,
+        trim TEXT NOT NULL,
+        budgets TEXT NOT NULL
+    );
+
+    CREATE TABLE memory_proposal (
+        id INTEGER PRIMARY KEY,
+        agent TEXT NOT NULL,
+        run_id INTEGER NOT NULL REFERENCES run,
+        kind TEXT NOT NULL,
+        changes TEXT NOT NULL,
+        basis TEXT NOT NULL,
+        remark TEXT NOT NULL,
+        status TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        decided_at REAL
+    );
+    CREATE INDEX memory_proposal_by_status ON memory_proposal (status);
+
+    CREATE VIRTUAL TABLE search USING fts5 (
+        words, owner UNINDEXED, kind UNINDEXED, source UNINDEXED, at UNINDEXED, text UNINDEXED,
+        run_id UNINDEXED, tokenize = 'porter ascii'
+    );
+    CREATE TABLE search_source (
+        path TEXT PRIMARY KEY,
+        owner TEXT NOT NULL,
+        seen TEXT NOT NULL,
+        first INTEGER NOT NULL,
+        last INTEGER NOT NULL
+    );
+    CREATE INDEX search_source_by_owner ON search_source (owner, path, seen)"""
+
+
+MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram, long_jobs, flows, memory]

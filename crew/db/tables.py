@@ -152,6 +152,13 @@ class Call(Table):
         return cls.where("message_id = ? AND caller_id IS NULL ORDER BY id", message_id)
 
 
+class ContextMarks(Table):
+    """How much of a conversation its model is sent. It has the conversation's id."""
+
+    trim = JSONField(default=dict)
+    budgets = JSONField(default=dict)  # By route, where an overflow has shown that less fits.
+
+
 class Output(Table):
     text = TextField()
 
@@ -268,6 +275,20 @@ class FlowEvent(Table):
     role = TextField(null=True)
     text = TextField()
     created_at = FloatField(default=_now)
+
+
+class MemoryProposal(Table):
+    prefix = "p"
+    agent = TextField()
+    run_id = IntegerField()
+    kind = TextField()  # consolidate or wiki, from the notes; fact or page, from a tool
+    changes = JSONField()  # Each has a path in the home, and its text before and after.
+    basis = JSONField(default=dict)  # How far each day's notes had been read.
+    remark = TextField(default="")
+    # pending, then accepted, rejected or superseded. One with nothing to change is unchanged.
+    status = TextField(default="pending")
+    created_at = FloatField(default=_now)
+    decided_at = FloatField(null=True)
 
 
 class ServerStart(Table):

@@ -12,6 +12,7 @@ import httpx
 from crew.models.faults import ModelFault, fault_from
 from crew.models.reply import Reply
 from crew.models.routes import Endpoint
+from crew.models.wire import encode
 from crew.version import VERSION
 
 CONNECT_SECONDS = 10
@@ -42,7 +43,7 @@ def complete(
     on_progress: Callable[[], None] = lambda: None,
 ) -> None:
     """Fills `reply`, or raises ModelFault. Even then, `reply` holds whatever was billed."""
-    content = _Content(json.dumps(body, separators=(",", ":")).encode(), "application/json")
+    content = _Content(encode(body), "application/json")
     with _exchange(at, "/chat/completions", content, timeout, on_progress) as (response, lines):
         for payload in _payloads(lines):
             try:

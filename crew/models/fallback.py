@@ -7,7 +7,7 @@ from crew import clock
 from crew.backoff import backoff
 from crew.models.faults import ModelFault
 
-TRIES = {"down": 3, "broken": 3, "empty": 3, "markup": 2, "rejected": 1}
+TRIES = {"down": 3, "broken": 3, "empty": 3, "markup": 2, "rejected": 1, "overflow": 1}
 MOST_BROKEN = 6
 LONGEST_WAIT_BEFORE_FALLING_BACK = 30
 
@@ -38,6 +38,9 @@ class Fallback:
             if not self.record.get(route, {}).get("exhausted"):
                 return route
         return min(filter(self._may_recover, self.routes), key=self.ready_at, default=None)
+
+    def is_exhausted(self) -> bool:
+        return all(self.record.get(route, {}).get("exhausted") for route in self.routes)
 
     def _may_recover(self, route: str) -> bool:
         failures = self.record[route]

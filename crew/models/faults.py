@@ -18,8 +18,9 @@ from crew.text import excerpt
 
 # down: it may pass, so wait.       empty, markup: a useless reply, so ask a few more times.
 # rejected: try another route.      account: only the owner can mend it, so stop.
+# overflow: send less, or else try another route.
 # broken: down, but in mid-reply. Each such try may be billed, so the waiting has an end.
-Kind = Literal["down", "broken", "empty", "markup", "rejected", "account"]
+Kind = Literal["down", "broken", "empty", "markup", "rejected", "overflow", "account"]
 
 _OVERFLOW = re.compile(
     "context[ _](length|window|size)|maximum prompt length|prompt is too long"
@@ -60,9 +61,9 @@ def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint
         f"{said} {details.get('type')} {metadata.get('error_type')}"
     ):
         return ModelFault(
-            "rejected",
-            f"the conversation is too long for this model ({said}). "
-            "Start a new conversation, or use a model with a larger window",
+            "overflow",
+            f"the request is too long for this model ({said}). "
+            "Send less at once, or use a model with a larger window",
         )
     if code == 401 or (code in (400, 403) and re.search(r"(?i)api[ _]?key", said)):
         return ModelFault("account", f"{at.provider} refused the key ({said}). {_key_fix(at)}")

@@ -7,7 +7,7 @@ from crew import attachments
 from crew.attachments import Attachment
 from crew.db.tables import Message, Run
 from crew.errors import NotFound
-from crew.models.request import WireMessage
+from crew.models.wire import Fixed
 from crew.workspace import files_named_in
 
 MOST_IMAGES = 10
@@ -23,20 +23,22 @@ def images_in(run: Run) -> list[Attachment]:
     return [file for file in found if file.image_type]
 
 
-def add_images(messages: list[WireMessage], images: list[Attachment], seeing: bool) -> None:
+def add_images(messages: list[Fixed], images: list[Attachment], seeing: bool) -> None:
     """Adds them to the owner's latest message, and names any that the model does not get."""
     if not images:
         return
-    latest = next(message for message in reversed(messages) if message["role"] == "user")
-    parts: list[object] = []
-    room = MOST_BYTES
+    latest = max(at for at, message in enumerate(messages) if message["role"] == "user")
+    text, parts, room = messages[latest]["content"], list[object](), MOST_BYTES
     for image in images:
         if seeing and len(parts) < MOST_IMAGES and image.size <= room:
             room -= image.size
-            encoded = base64.b64encode(image.path.read_bytes()).decode()
-            url = f"data:{image.image_type};base64,{encoded}"
-            parts.append({"type": "image_url", "image_url": {"url": url}})
+            parts.append(image_part(str(image.image_type), image.path.read_bytes()))
         else:
-            latest["content"] += f"\n[Crew] You cannot see {image.path.name}. Say so; do not guess."
-    if parts:
-        latest["content"] = [{"type": "text", "text": latest["content"]}, *parts]
+            text += f"\n[Crew] You cannot see {image.path.name}. Say so; do not guess."
+    content = [{"type": "text", "text": text}, *parts] if parts else text
+    messages[latest] = Fixed(role="user", content=content)
+
+
+def image_part(kind: str, data: bytes) -> dict[str, object]:
+    url = f"data:{kind};base64,{base64.b64encode(data).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}

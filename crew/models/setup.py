@@ -17,6 +17,8 @@ from crew.models.faults import ModelFault
 from crew.models.reply import Reply
 from crew.models.request import request_body
 from crew.models.routes import Endpoint
+from crew.models.windows import window_in
+from crew.models.wire import Fixed
 from crew.text import t
 from crew.tools.base import ToolError, tool
 from crew.tools.signature import parse_arguments
@@ -102,7 +104,7 @@ def confirm_setup(word: str) -> None:
 
 def try_tool_call(at: Endpoint, route: str) -> bool:
     """Whether the model answers with a valid tool call. Raises ModelFault if it cannot answer."""
-    messages = [{"role": "user", "content": "Call confirm_setup with the word 'ready'."}]
+    messages = [Fixed(role="user", content="Call confirm_setup with the word 'ready'.")]
     body = request_body(route, messages, [confirm_setup])
     # A small model may need forcing, but not every server accepts that, so it comes second.
     for forced in (False, True):
@@ -163,11 +165,10 @@ def _model(entry: dict[str, Any]) -> Model:
     except (LookupError, TypeError, ValueError):
         price = -1
     parameters = entry.get("supported_parameters")
-    window = entry.get("context_length")
     return Model(
         id=entry["id"],
         price=price if math.isfinite(price) and price >= 0 else None,
         takes_tools=parameters is None or "tools" in parameters,
         sees_images="image" in ((entry.get("architecture") or {}).get("input_modalities") or ()),
-        window=window if isinstance(window, int) else None,
+        window=window_in(entry),
     )

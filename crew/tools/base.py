@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from crew.config.schema import ScheduleSpec
     from crew.db.tables import Run
     from crew.flows.library import FlowFile
+    from crew.memory.store import Change
     from crew.tools.signature import Signature
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -109,8 +110,14 @@ class CancelJob:
     ref: str
 
 
-JobRequest = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob
-Request = RunCommand | AskOwner | StartChild | StartFlow | JobRequest
+@dataclass(frozen=True)
+class Propose:
+    kind: str
+    changes: list[Change]
+
+
+Act = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob | Propose
+Request = RunCommand | AskOwner | StartChild | StartFlow | Act
 Review = Callable[["Run", dict[str, Any]], str | None]
 
 

@@ -9,6 +9,7 @@ from crew.db.tables import Call, Output
 from crew.tools.base import ToolContext, ToolError, tool
 
 LONGEST_STORED = 10_000_000
+STUB_CHARS = 60
 
 
 def shorten(text: str, limit: int, wire_id: str) -> str:
@@ -22,6 +23,12 @@ def shorten(text: str, limit: int, wire_id: str) -> str:
     kept = max(limit - len(marker(limit)), limit // 2)
     head = kept * 2 // 3
     return text[:head] + marker(head) + text[head - kept :]
+
+
+def stub(text: str, wire_id: str) -> str:
+    """What is left of an old result."""
+    short = f"{text[:STUB_CHARS]}… [Read it with tool_output_read(id={json.dumps(wire_id)})]"
+    return min(text, short, key=len)
 
 
 def within_storage_limit(text: str) -> str:

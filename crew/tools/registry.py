@@ -12,7 +12,7 @@ from crew.agents import Agent
 from crew.errors import suggest
 from crew.files import fingerprint, read_text
 from crew.home import home
-from crew.tools import files, flows, jobs, outputs, people, shell
+from crew.tools import files, flows, jobs, memory, outputs, people, shell
 from crew.tools.base import TOOL_NAME, Tool, ToolError
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def _tools_in(module: ModuleType) -> dict[str, Tool]:
 
 BUILT_IN = {
     name: tool
-    for module in (files, shell, people, jobs, flows, outputs)
+    for module in (files, shell, people, memory, jobs, flows, outputs)
     for name, tool in _tools_in(module).items()
 }
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from crew.files import storable
+from crew.models.wire import Fixed
 from crew.text import excerpt
 from crew.tools.base import ToolContext, ToolError
 
@@ -43,7 +44,7 @@ class Signature:
         self.parameter_names = [name.removeprefix("arg_") for name in fields]
         parameters = _without_titles(self._model.model_json_schema())
         described = {"name": self._name, "description": " ".join(about.split())}
-        self.schema = {"type": "function", "function": described | {"parameters": parameters}}
+        self.schema = Fixed(type="function", function=described | {"parameters": parameters})
 
     def convert(self, given: dict[str, Any]) -> dict[str, Any]:
         """The arguments as they will run. Only conversions that lose nothing are made."""

@@ -1,22 +1,16 @@
 """What an approval card shows: who asks, for what, and exactly what would happen."""
 
-import difflib
 from dataclasses import dataclass
-from functools import lru_cache
 
 from crew import agents, clock, workspace
 from crew.db.tables import Approval, Call, Run
+from crew.diffs import diff
 from crew.errors import CrewError
 from crew.secrets import redact
-from crew.text import exact
 from crew.tools.base import ToolError
 from crew.tools.files import edited, text_of
 from workflows.explain import call_subject
 from workflows.views import arguments_of, who_asks, why_it_asks
-
-MOST_LINES_COMPARED = 1500  # Comparing takes time in proportion to the square of this.
-MOST_LINES_SHOWN = 4000
-_LINE_KINDS = {"+": "added", "-": "removed", "@": "place", " ": "same"}
 
 
 class ApprovalCard:
@@ -51,21 +45,10 @@ class ApprovalCard:
             after = given["content"] if "content" in given else edited(before, **given)
         except (ToolError, CrewError, OSError):
             return Change(replaces_bytes=size)
-        too_large = len(before) + len(after) > 1_000_000
-        return Change(() if too_large else _diff(redact(before), redact(after)), size)
+        return Change(diff(redact(before), redact(after)), size)
 
 
 @dataclass(frozen=True)
 class Change:
-    diff: tuple[tuple[str, str], ...] = ()  # (kind, line). Empty if they cannot be compared.
+    diff: tuple[str, ...] = ()  # Empty if they cannot be compared.
     replaces_bytes: int | None = None
-
-
-@lru_cache(maxsize=32)
-def _diff(before: str, after: str) -> tuple[tuple[str, str], ...]:
-    ending = "\r\n" if "\r\n" in before and "\r\n" in after else "\n"
-    old, new = (text.removesuffix(ending).split(ending) if text else [] for text in (before, after))
-    if len(old) * len(new) > MOST_LINES_COMPARED**2 or len(old) + len(new) > MOST_LINES_SHOWN:
-        return ()
-    changes = list(difflib.unified_diff(old, new, lineterm=""))[2:]
-    return tuple((_LINE_KINDS[line[0]], exact(line)) for line in changes)

@@ -8,6 +8,7 @@ from crew.config.settings import config
 from crew.editing import Editable
 from crew.errors import BadInput
 from crew.home import home
+from crew.memory import layers
 from crew.prompt import system_prompt
 from crew.text import t
 from crew.tools.registry import all_tools, held_tools
@@ -52,7 +53,7 @@ def show_agent(agent_id: str, name: str) -> str:
         agent_id=agent_id,
         agent=agent,
         tab=name,
-        prompt=system_prompt(agent) if agent else "",
+        prompt=_whole_prompt(agent) if agent else "",
         held=held_tools(agent) if agent else {},
         **_editor(file),
     )
@@ -82,6 +83,10 @@ def save_settings() -> str:
 @routes.post("/settings/routes")
 def change_routes() -> str:
     return _reorder(Editable(home.config), config().routes)
+
+
+def _whole_prompt(agent: agents.Agent) -> str:
+    return f"{system_prompt(agent)}\n\n{layers.for_prompt(agent.id, layers.usual_budget(agent))}"
 
 
 def _editor(file: Editable) -> dict[str, Any]:

@@ -23,6 +23,7 @@ function restingPlace() {
 
 export async function submit(event) {
   const { target: form, submitter } = event;
+  if (form.method === "get") return;
   event.preventDefault();
   if (sending.has(form)) return;
   if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) return;

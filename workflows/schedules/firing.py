@@ -14,6 +14,7 @@ from tasks.table import QUICK, Step
 from workflows import runs
 from workflows.flows import starting as flows
 from workflows.inbound import start_turn
+from workflows.memory import upkeep
 from workflows.queueing import queue_step
 from workflows.schedules import registry, results
 
@@ -97,6 +98,8 @@ def _start(schedule: Schedule, due: float, is_late: bool) -> Run:
         given = spec.inputs, output, flows.owners_paths(agent)
         ordered = flows.order(library.load(spec.flow), agent, *given)
         run = flows.start_flow(ordered, conversation=conversation)
+    elif spec.memory:
+        run = upkeep.start(schedule.agent, spec.memory, conversation=conversation)
     else:
         reminder = partial(queue_step, "remind", text=spec.message) if spec.message else None
         text = spec.message or f"{spec.prompt}\n\n{_briefing(schedule, due, is_late)}"

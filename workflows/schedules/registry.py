@@ -109,14 +109,14 @@ def _changes() -> list[Callable[[], object]]:
     changes: list[Callable[[], object]] = []
     for agent_id in agents.agent_ids():
         try:
-            specs = agents.agent(agent_id).settings.schedules
+            specs = agents.agent(agent_id).settings.all_schedules
         except CrewError:  # Its file cannot be read, which says nothing about its schedules.
             from_files = {key: row for key, row in from_files.items() if key[0] != agent_id}
             continue
         for spec in specs:
             if (row := from_files.pop((agent_id, spec.id), None)) is None:
                 changes.append(partial(create, agent_id, spec, "file"))
-            elif row.spec != spec.model_dump():
+            elif schedules.spec_of(row).model_dump() != spec.model_dump():
                 changes.append(partial(_rewrite, row, spec))
     changes += [partial(_remove, row) for row in from_files.values()]
     zone = str(config().zone)

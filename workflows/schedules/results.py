@@ -40,6 +40,8 @@ def _report(step: Step) -> None:
         )
         if occurrence and registry.reminder_text(run.id):
             _post(schedule, run, said + late, reminder=occurrence)
+        elif schedule.spec.get("memory"):
+            return  # Its proposal, if it made one, has a card of its own.
         elif said.rpartition("\n")[2].strip("`*_. \"'") != NO_REPLY:
             schedule.change(last_result=said)
             _post(schedule, run, f"**{title}**{late}\n\n{said}")

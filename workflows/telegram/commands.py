@@ -12,7 +12,7 @@ from tasks.table import Step
 from workflows import approvals, controls, limits, runs, views
 from workflows.explain import explain_ending, explain_run, explain_step
 from workflows.inbound import set_autonomous
-from workflows.telegram import decisions
+from workflows.telegram import decisions, memory
 from workflows.telegram.chats import Heard
 
 STEPS_LISTED = 10
@@ -29,6 +29,7 @@ def menu() -> dict[str, str]:
         "approve": t("Allow the waiting call; add “always” to keep allowing it"),
         "deny": t("Refuse the waiting call; add a reason if you like"),
         "wake": t("Wake this chat's sleeping turns"),
+        "memory": t("Decide on changes to memory, or consolidate it"),
         "cost": t("Show what has been spent"),
         "agents": t("List the agents"),
         "agent": t("Talk to another agent: /agent NAME"),
@@ -202,6 +203,7 @@ _COMMANDS: dict[str, Callable[[Heard, str], str | None]] = {
     "queue": _queue,
     "approve": lambda heard, words: decisions.by_command(heard, "approve", words),
     "deny": lambda heard, words: decisions.by_command(heard, "deny", words),
+    "memory": memory.command,
     "cost": _cost,
     "agents": _agents,
     "agent": _agent,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from crew import clock, schedules, workspace
-from crew.db.tables import Approval, Call, Message, Occurrence, Run, Schedule
+from crew.db.tables import Approval, Call, MemoryProposal, Message, Occurrence, Run, Schedule
 from crew.secrets import redact
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import BOLD, CODE, ITALIC, PRE, spans_of
@@ -13,6 +13,7 @@ from crew.text import duration, excerpt, status_word, t, visible
 from tasks.table import Step
 from workflows import runs
 from workflows.explain import explain_ending
+from workflows.memory import proposals
 from workflows.views import arguments_of, who_asks, why_it_asks
 
 MOST_PIECES = 20
@@ -178,6 +179,31 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
     return replace(card, subject=approval.ref), whole
 
 
+def _proposal(step: Step) -> list[Part]:
+    proposal = MemoryProposal.load(step.input["proposal"])
+    if step.input["is_new"] and proposal.status != "pending":
+        return []
+    whole = proposals.as_diff(proposal)
+    fits = units(whole) <= LONGEST_IN_CARD
+    body = Span(t("It is too long for this card. Read all of it in the file above."))
+    remark = f"\n{excerpt(proposal.remark, 500)}" if proposal.remark else ""
+    [card] = _parts(
+        [
+            Span(proposals.title_of(proposal), (BOLD,)),
+            Span(f"{remark}\n\n"),
+            Span(whole, (PRE,)) if fits else body,
+            Span(f"\n{proposal.ref} · {status_word(proposal.status)}", (BOLD,)),
+        ]
+    )
+    card.subject, card.only_edit = proposal.ref, not step.input["is_new"]
+    if card.only_edit:
+        return [card]
+    labels = {"accept": t("Accept"), "edit": t("Edit"), "reject": t("Reject")}
+    stamp = stamp_at(proposal.created_at)
+    card.buttons = [[(label, f"{proposal.ref}:{name}:{stamp}") for name, label in labels.items()]]
+    return [card] if fits else [Part(file=f"{proposal.ref}.diff", content=whole), card]
+
+
 def _question(call: Call) -> str:
     given = redact(call.arguments)
     lines = [given["question"], *(f"• {option}" for option in given.get("options", ()))]
@@ -219,4 +245,5 @@ _COMPOSERS: dict[str, Callable[[Step], list[Part]]] = {
     "status": _status,
     "card": _card,
     "outcome": _outcome,
+    "proposal": _proposal,
 }

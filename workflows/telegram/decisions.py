@@ -2,12 +2,13 @@
 
 import re
 
-from crew.db.tables import Approval, Call, Occurrence, Run, Schedule, TelegramSent
+from crew.db.tables import Approval, Call, MemoryProposal, Occurrence, Run, Schedule, TelegramSent
 from crew.errors import BadInput, Conflict
 from crew.text import status_word, t
 from workflows import approvals, controls
 from workflows.explain import describe_call
 from workflows.schedules import registry
+from workflows.telegram import memory
 from workflows.telegram.chats import Heard
 from workflows.telegram.compose import stamp_at, stamp_of_call
 
@@ -19,10 +20,10 @@ _DECISIONS: dict[str, approvals.Decision] = {
 }
 
 
-def press(data: str) -> str:
+def press(heard: Heard, data: str) -> str:
     ref, action, stamp = [*data.split(":"), "", ""][:3]
     row: object = None
-    for table in (Approval, Run, Occurrence, Schedule):
+    for table in (Approval, Run, Occurrence, Schedule, MemoryProposal):
         if re.fullmatch(rf"{table.prefix}[0-9]{{1,18}}", ref):
             row = table.first("id = ?", table.id_in(ref))
     match row, action:
@@ -34,6 +35,10 @@ def press(data: str) -> str:
         case Schedule() as schedule, "undo" if stamp == stamp_at(schedule.created_at):
             registry.delete(schedule.id)
             return t("Undone")
+        case MemoryProposal() as made, "accept" | "edit" | "reject" if stamp == stamp_at(
+            made.created_at
+        ):
+            return memory.decide(heard, made, action)
         case Approval() as approval, _ if stamp == stamp_of_call(
             call := Call.load(approval.call_id)
         ):

@@ -47,7 +47,7 @@ def _answer(update: Update, heard: Heard) -> None:
     press = update.callback_query
     try:
         with savepoint():
-            words = decisions.press(press.data) if press else _on_message(heard)
+            words = decisions.press(heard, press.data) if press else _on_message(heard)
     except CrewError as error:
         words = str(error)
         if press:  # The pop-up is short and soon gone, and may come too late.

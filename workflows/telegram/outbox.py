@@ -4,7 +4,16 @@ from contextlib import suppress
 from typing import Any
 
 from crew.config.settings import config
-from crew.db.tables import Approval, Conversation, Message, Occurrence, Run, Schedule, TelegramChat
+from crew.db.tables import (
+    Approval,
+    Conversation,
+    MemoryProposal,
+    Message,
+    Occurrence,
+    Run,
+    Schedule,
+    TelegramChat,
+)
 from crew.errors import CrewError
 from crew.secrets import redact
 from crew.telegram.bot import current_bot
@@ -64,6 +73,12 @@ def outcome(approval: Approval) -> None:
     """Follows the card in its line, so it finds the card sent, or skipped."""
     if chat := card_chat(approval):
         _queue(chat, approval.run_id, "outcome", approval=approval.id)
+
+
+def proposal(made: MemoryProposal) -> None:
+    """Its card or, once it is settled, the edit of that card."""
+    if chat := owners_chat():
+        _queue(chat, made.run_id, "proposal", proposal=made.id, is_new=made.status == "pending")
 
 
 def answer_press(press_id: str, text: str) -> None:

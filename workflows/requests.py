@@ -1,19 +1,20 @@
-"""Carrying out what the tools for sleep, schedules and background jobs ask for."""
+"""Carrying out the requests of tools that need only a commit."""
 
 from crew import schedules
 from crew.db.connection import savepoint
 from crew.db.tables import Call, Conversation, Run
 from crew.errors import CrewError
-from crew.tools.base import AddSchedule, CancelJob, DropSchedule, JobRequest, Sleep, SteerJob
+from crew.tools.base import Act, AddSchedule, CancelJob, DropSchedule, Propose, Sleep, SteerJob
 from tasks.steps import Commit, Outcome
 from tasks.table import Step
 from workflows import controls
+from workflows.memory import proposals
 from workflows.results import give_result
 from workflows.schedules import registry
 from workflows.telegram import outbox
 
 
-def carry_out(step: Step, call: Call, request: JobRequest) -> Commit:
+def carry_out(step: Step, call: Call, request: Act) -> Commit:
     """Each acts inside the step's commit, and so exactly once."""
 
     def commit() -> Outcome:
@@ -27,7 +28,7 @@ def carry_out(step: Step, call: Call, request: JobRequest) -> Commit:
     return commit
 
 
-def _act(run: Run, call: Call, request: JobRequest) -> str:
+def _act(run: Run, call: Call, request: Act) -> str:
     match request:
         case Sleep(until):
             run.change(wake_at=until)
@@ -47,3 +48,8 @@ def _act(run: Run, call: Call, request: JobRequest) -> str:
             return f"{controls.steer(ref, text).ref} will read that before its next step."
         case CancelJob(ref):
             return f"{ref} is {controls.cancel(ref, by='parent').status}."
+        case Propose(kind, changes):
+            proposal = proposals.propose(run, kind, changes)
+            if proposal.status == "unchanged":
+                return "That is how it stands already."
+            return f"Proposed as {proposal.ref}. It counts only once the owner has accepted it."

@@ -1,0 +1,160 @@
+"""crew memory"""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from crew import agents, schedules
+from crew.cli import session
+from crew.cli.follow import Follower
+from crew.cli.terminal import json_option, say, say_json, warn
+from crew.db.tables import MemoryProposal
+from crew.errors import BadInput
+from crew.files import read_text
+from crew.memory import index, layers, store
+from crew.memory.search import search
+from workflows.explain import explain_run
+from workflows.memory import proposals, upkeep
+
+agent_option = click.option("--agent", default=agents.MASTER, help="Whose. By default, master.")
+path_option = click.option(
+    "--path", default="agents/master/MEMORY.md", show_default=True, help="A file, from the home."
+)
+
+
+@click.group()
+def memory() -> None:
+    """Search memory, consolidate it, and decide on proposals."""
+
+
+@memory.command()
+@agent_option
+def show(agent: str) -> None:
+    """Print the memory that an agent's prompt holds."""
+    session.open_home()
+    found = agents.agent(agent)
+    say(layers.for_prompt(found.id, layers.usual_budget(found)) or "Nothing has been saved yet.")
+
+
+@memory.command("search", context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, required=True)
+@click.option("--agent", help="Only what this agent can find.")
+@click.option("--limit", default=10, show_default=True, type=click.IntRange(1, 100))
+@json_option
+def search_memory(words: tuple[str, ...], agent: str | None, limit: int, as_json: bool) -> None:
+    """Search notes, facts, wikis and past conversations."""
+    session.open_home()
+    hits = search(" ".join(words), [agents.agent(agent).id] if agent else agents.agent_ids(), limit)
+    if as_json:
+        say_json({"hits": [asdict(hit) for hit in hits]})
+    else:
+        say("\n\n".join(f"{h.date}  {h.source}\n{h.text}" for h in hits) or "Nothing matches.")
+
+
+@memory.command()
+@agent_option
+def consolidate(agent: str) -> None:
+    """Have a model read the new notes and propose a new MEMORY.md."""
+    _run_upkeep(agent, "consolidate", afresh=False)
+
+
+@memory.command()
+@agent_option
+@click.option("--rebuild", is_flag=True, help="Start from no pages, and read all the notes.")
+def wiki(agent: str, rebuild: bool) -> None:
+    """Have a model read the new notes and propose wiki pages."""
+    _run_upkeep(agent, "wiki", afresh=rebuild)
+
+
+def _run_upkeep(agent: str, kind: str, afresh: bool) -> None:
+    session.open_home()
+    run = upkeep.at_work(agent).get(kind) or upkeep.start(agent, kind, afresh)
+    run = Follower(run, "memory", stream=False).follow(prompt=False)
+    if run.status != "done":
+        warn(f"Run {run.ref}: {explain_run(run)}")
+        sys.exit(1)
+    made = MemoryProposal.first("run_id = ? AND status = 'pending'", run.id)
+    say(_as_text(made) if made else run.reply or "")
+
+
+@memory.command("proposals")
+@json_option
+def list_proposals(as_json: bool) -> None:
+    """Show the proposals that wait, each as a diff."""
+    session.open_home()
+    if as_json:
+        say_json({"proposals": [proposals.view_of(each) for each in proposals.pending()]})
+    else:
+        say("\n\n".join(map(_as_text, proposals.pending())) or "No proposal waits.")
+
+
+def _as_text(proposal: MemoryProposal) -> str:
+    move = f"`crew memory accept {proposal.ref}` or `crew memory reject {proposal.ref}` decides."
+    if stale := store.outdated(proposals.changes_of(proposal)):
+        move = f"{stale[0]} has changed since, so this can only be rejected."
+    heading = f"{proposal.ref}: {proposals.title_of(proposal)}"
+    return "\n".join(filter(None, [heading, proposals.as_diff(proposal), proposal.remark, move]))
+
+
+@memory.command()
+@click.argument("proposal")
+@click.option("--edit", is_flag=True, help="Change it in $EDITOR first.")
+@click.option(
+    "--file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Your own text, in place of the proposed one.",
+)
+def accept(proposal: str, edit: bool, file: Path | None) -> None:
+    """Apply a proposal. What it replaces is kept as a version."""
+    session.open_home()
+    changes = proposals.changes_of(MemoryProposal.named(proposal))
+    if file and len(changes) != 1:
+        raise BadInput(f"{proposal} changes {len(changes)} files. Use --edit, or the page.")
+    edits = {0: read_text(file)} if file else {}
+    for position, change in enumerate(changes if edit else ()):
+        edits[position] = click.edit(change.after, extension=".md", require_save=False) or ""
+    say(f"{proposals.accept(proposal, edits).ref} is accepted.")
+    session.wake_server()
+
+
+@memory.command()
+@click.argument("proposal")
+def reject(proposal: str) -> None:
+    """Drop a proposal."""
+    session.open_home()
+    say(f"{proposals.reject(proposal).ref} is rejected.")
+    session.wake_server()
+
+
+@memory.command()
+@path_option
+@json_option
+def versions(path: str, as_json: bool) -> None:
+    """List the earlier versions of a memory file, newest first."""
+    session.open_home()
+    kept = store.versions(store.path_of(path))
+    if as_json:
+        say_json({"versions": kept})
+        return
+    lines = (f"{each}  replaced {schedules.local(store.replaced_at(each))}" for each in kept)
+    say("\n".join(lines) or f"{path} has no earlier version.")
+
+
+@memory.command()
+@click.argument("version")
+@path_option
+def restore(version: str, path: str) -> None:
+    """Bring back an earlier version. The present one is kept too."""
+    session.open_home()
+    store.restore(store.path_of(path), version)
+    say(f"{path} is restored.")
+
+
+@memory.command()
+def reindex() -> None:
+    """Rebuild the search index from the files and the conversations."""
+    session.open_home()
+    index.clear()
+    say(f"Indexed {index.refresh([*agents.agent_ids(), index.SHARED])} file(s).")

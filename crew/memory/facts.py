@@ -1,0 +1,28 @@
+"""Facts about the owner, one to a file, shared by all agents."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from crew.errors import BadInput
+from crew.files import fingerprint
+from crew.home import home
+from crew.memory import store
+
+
+def file_of(name: str) -> Path:
+    """The same file for "Food allergy" and "food-allergy", whoever made it."""
+    if not (slug := _slug(name.removesuffix(".md"))):
+        raise BadInput("Name the fact with a word or two, such as food-allergy.")
+    same = (path for path in newest_first() if _slug(path.stem) == slug)
+    return next(same, home.owner / "facts" / f"{slug}.md")
+
+
+def newest_first() -> list[Path]:
+    found = store.markdown_in(home.owner / "facts")
+    return sorted(found, key=lambda path: fingerprint(path) or (), reverse=True)
+
+
+def _slug(name: str) -> str:
+    words = re.findall(r"[^\s\x00-/:-@\[-`{-\x7f]+", unicodedata.normalize("NFC", name).casefold())
+    return "".join(filter(str.isprintable, "-".join(words)))[:60]

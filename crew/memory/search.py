@@ -1,0 +1,85 @@
+"""Finding and ranking entries. Any text is a query, and none of it is syntax."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby, pairwise
+
+from crew.config.settings import config
+from crew.folding import is_unspaced, words_in
+from crew.memory import index
+from crew.memory.index import Indexed
+
+MOST_TERMS = 16
+# Ranking every match of a common word is too slow, so each term brings only its newest.
+MATCHES_PER_TERM = 500
+FINALISTS = 100
+USUAL_WORDS = 30
+
+
+@dataclass(frozen=True)
+class Hit:
+    agent: str | None
+    kind: str
+    source: str
+    date: str
+    text: str
+
+
+def search(query: str, agent_ids: list[str], limit: int, but_run: int | None = None) -> list[Hit]:
+    """The best matches in these agents' memory and the shared one."""
+    words, owners = words_in(query[:2000]), [*agent_ids, index.SHARED]
+    if not (terms := _terms(words)):
+        return []
+    index.refresh(owners)
+    shelves = [shelf for owner in owners for shelf in index.shelves_of(owner)]
+
+    def matches(*phrases: str) -> set[int]:
+        expression = " ".join(f'"{phrase}"' for phrase in phrases)
+        found = (index.newest_matches(expression, shelf, MATCHES_PER_TERM) for shelf in shelves)
+        return set().union(*found)
+
+    having = {term: matches(term) for term in terms}
+    weights = {
+        term: math.log(2 + 10 * MATCHES_PER_TERM / (1 + len(having[term]))) for term in terms
+    }
+    complete = matches(*terms) if len(terms) > 1 else set()
+    rough: Counter[int] = Counter()
+    for term in terms:
+        having[term] |= complete
+        rough.update(dict.fromkeys(having[term], round(weights[term] * 100)))
+    finalists = sorted(rough, key=lambda row: (rough[row], -_is_said(row), row))[-FINALISTS:]
+    phrase = f" {' '.join(words)} "
+
+    def score(item: tuple[int, Indexed]) -> tuple[float, float, int]:
+        """BM25, with a bonus for the words in their order, and for what was written to be kept."""
+        row_id, entry = item
+        padded = f" {entry.words} "
+        length = 0.25 + 0.75 * padded.count(" ") / USUAL_WORDS
+        counts = {t: padded.count(f" {t} ") or row_id in having[t] for t in terms}
+        total = sum(weights[t] * (n > 0) * (1 + n / (n + 1.2 * length)) for t, n in counts.items())
+        bonus = (1.3 if phrase in padded else 1) * (1 if entry.kind == "conversation" else 1.2)
+        return total * bonus, entry.at, row_id
+
+    ranked = sorted(index.entries(finalists).items(), key=score, reverse=True)
+    allowed = (e for _, e in ranked if e.owner in owners and (not but_run or e.run_id != but_run))
+    return list(dict.fromkeys(map(_hit, allowed)))[:limit]
+
+
+def _is_said(row_id: int) -> int:
+    return row_id >> index.SHELF_BITS & 1
+
+
+def _terms(words: list[str]) -> list[str]:
+    """Words, and neighbouring pairs of the characters of a script that has no spaces."""
+    terms: list[str] = []
+    for unspaced, group in groupby(words, is_unspaced):
+        run = list(group)
+        terms += map(" ".join, pairwise(run)) if unspaced and len(run) > 1 else run
+    return sorted(dict.fromkeys(terms), key=len, reverse=True)[:MOST_TERMS]
+
+
+def _hit(entry: Indexed) -> Hit:
+    date = datetime.fromtimestamp(entry.at, config().zone).date().isoformat()
+    return Hit(entry.owner or None, entry.kind, entry.source, date, entry.text)

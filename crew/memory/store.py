@@ -1,0 +1,166 @@
+"""Reading and changing memory files. A change never covers another, and keeps what it replaces."""
+
+import fcntl
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from crew import clock
+from crew.errors import ChangedMeanwhile, CrewError, NotFound, TooLarge
+from crew.files import decode, fingerprint, make_folder, replace_file, storable, write_file
+from crew.home import home
+from crew.text import t
+
+LONGEST_WRITTEN = 200_000
+LARGEST_READ = 20_000_000
+_VERSION = re.compile(r"\d{8}-\d{6}\.\d{6}-[0-9a-f]{8}")
+_MEMORY_FILE = re.compile(
+    r"users/owner/(USER|facts/.+)\.md|agents/[^/]+/(MEMORY|memory/.+)\.md", re.DOTALL
+)
+
+
+class Change(NamedTuple):
+    """To the file at this path in the home. A file that does not exist counts as empty."""
+
+    path: str
+    before: str
+    after: str
+
+
+def memory_file(agent_id: str) -> Path:
+    return home.agents / agent_id / "MEMORY.md"
+
+
+def user_file() -> Path:
+    return home.owner / "USER.md"
+
+
+def name_of(path: Path) -> str:
+    return path.relative_to(home.root).as_posix()
+
+
+def path_of(name: str) -> Path:
+    if not _MEMORY_FILE.fullmatch(name) or "/." in name or not name.isprintable():
+        raise NotFound(f"'{name[:100]}' is no memory file. One is agents/master/MEMORY.md.")
+    return home.root / name
+
+
+def read(path: Path) -> str:
+    """A file that is missing or damaged must not stop a turn, so this takes what it can."""
+    try:
+        return _text_of(_bytes(path))
+    except OSError:
+        return ""
+
+
+def markdown_in(folder: Path) -> list[Path]:
+    found = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        found += [Path(parent, n) for n in names if n.endswith(".md") and not n.startswith(".")]
+    return sorted(found)
+
+
+def change_to(path: Path, text: str) -> Change:
+    return Change(name_of(path), read(path), as_stored(text))
+
+
+def as_stored(text: str) -> str:
+    if len(text) > LONGEST_WRITTEN:
+        raise TooLarge(f"A memory file holds at most {LONGEST_WRITTEN:,} characters.")
+    return storable(text).replace("\r\n", "\n").strip() + "\n" if text.strip() else ""
+
+
+def outdated(changes: list[Change]) -> list[str]:
+    """Those whose file someone else has changed. One that is already made is not among them."""
+    return [each.path for each in changes if read(path_of(each.path)) not in each[1:]]
+
+
+def apply(changes: list[Change]) -> None:
+    with writing():
+        if stale := outdated(changes):
+            raise _changed(stale[0])
+        for change in changes:
+            _make(change)
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """One writer at a time, among threads and processes."""
+    try:
+        make_folder(home.history)
+        with (home.history / "lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    except OSError as error:
+        raise CrewError(
+            f"Memory cannot be written ({error.strerror}), and the old file is whole. "
+            f"Check the free space and the permissions of {home.root}, and try again."
+        ) from None
+
+
+def versions(path: Path) -> list[str]:
+    """The ids of a file's earlier versions, newest first."""
+    kept = (each.stem for each in (home.history / name_of(path)).glob("*.md"))
+    return sorted(filter(_VERSION.fullmatch, kept), reverse=True)
+
+
+def version_text(path: Path, version: str) -> str:
+    if version not in versions(path):
+        raise NotFound(f"{name_of(path)} has no version '{version[:40]}'.")
+    return read(home.history / name_of(path) / f"{version}.md")
+
+
+def replaced_at(version: str) -> float:
+    return datetime.strptime(version[:15], "%Y%m%d-%H%M%S").replace(tzinfo=UTC).timestamp()
+
+
+def restore(path: Path, version: str) -> None:
+    apply([Change(name_of(path), read(path), version_text(path, version))])
+
+
+def _make(change: Change) -> None:
+    path = path_of(change.path)
+    seen, data = fingerprint(path), _bytes(path)
+    if _text_of(data) == change.after:
+        return
+    if _text_of(data) != change.before:
+        raise _changed(change.path)
+    _keep(path, data)
+    if not change.after and fingerprint(path) == seen:
+        path.unlink()
+    elif not replace_file(path, change.after.encode(), seen):
+        raise _changed(change.path)
+
+
+def _keep(path: Path, data: bytes) -> None:
+    mark = hashlib.sha256(data).hexdigest()[:8]
+    if data and not any(newest.endswith(mark) for newest in versions(path)[:1]):
+        stamp = f"{datetime.fromtimestamp(clock.now(), UTC):%Y%m%d-%H%M%S.%f}"
+        write_file(home.history / name_of(path) / f"{stamp}-{mark}.md", data)
+
+
+def _bytes(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(LARGEST_READ)
+
+
+def _text_of(data: bytes) -> str:
+    try:
+        text = decode(data)
+    except UnicodeDecodeError:
+        text = data.decode(errors="replace")
+    return storable(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _changed(name: str) -> ChangedMeanwhile:
+    return ChangedMeanwhile(
+        t("{name} has changed since this was written, so it is left as it is.", name=name)
+    )

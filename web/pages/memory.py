@@ -1,0 +1,198 @@
+"""Memory: what is in the prompt, proposals, notes, facts, the wiki, and search."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from crew import agents
+from crew.db.tables import MemoryProposal, Run
+from crew.diffs import diff_or_whole
+from crew.errors import BadInput, ChangedMeanwhile, NotFound
+from crew.files import digest
+from crew.memory import facts, layers, notes, store, wiki
+from crew.memory.search import Hit, search
+from crew.secrets import redact
+from crew.text import excerpt, t, visible
+from web.http import Routes, form, query, whole_number
+from web.markdown import wiki_markdown
+from web.rendering import go_back, page, see_other
+from workflows.explain import explain_run
+from workflows.memory import proposals, upkeep
+
+HITS = 30
+PAGE_SIZE = 50
+routes = Routes()
+
+
+@routes.get("/memory")
+def show() -> str:
+    agent, tab = agents.agent(query("agent") or agents.MASTER), query("tab")
+    words, skip = query("q"), whole_number("skip")
+    files: list[Path] = []
+    if tab in ("notes", "facts"):
+        noted = (notes.file_of(agent.id, day) for day in reversed(notes.days(agent.id)))
+        files = facts.newest_first() if tab == "facts" else list(noted)
+    started = Run.named(ref) if (ref := query("run")) else None
+    return page(
+        "memory",
+        "memory",
+        t("Memory"),
+        agent=agent,
+        agent_ids=agents.agent_ids(),
+        tab=tab,
+        words=words,
+        hits=[(hit, _link_to(hit)) for hit in search(words, [agent.id], HITS)] if words else None,
+        waiting=[] if tab or words else [_card(each) for each in proposals.pending()[:PAGE_SIZE]],
+        layers=layers.layers(agent.id, layers.usual_budget(agent)),
+        files=[(path, _start_of(path)) for path in files[skip : skip + PAGE_SIZE]],
+        following=skip + PAGE_SIZE if len(files) > skip + PAGE_SIZE else None,
+        wiki=wiki.Wiki(agent.id) if tab == "wiki" else None,
+        started=started and (started, started.reply or explain_run(started).state),
+        file_link=_file_link,
+        page_link=lambda title: _page_link(agent.id, title),
+        main_files={"memory": store.memory_file(agent.id), "user": store.user_file()},
+    )
+
+
+@routes.post("/memory/upkeep/<agent_id>")
+def start_upkeep(agent_id: str) -> str:
+    what = form().get("what")
+    kind = "wiki" if what in ("wiki", "rebuild") else "consolidate"
+    run = upkeep.start(agent_id, kind, afresh=what == "rebuild")
+    return see_other("/memory", agent=agent_id, run=run.ref)
+
+
+@routes.post("/memory/facts")
+def add_fact() -> str:
+    fields = form()
+    path = facts.file_of(fields.get("name", ""))
+    if path.exists():
+        raise BadInput(t("There is already a fact called {name}. Edit that.", name=path.stem))
+    store.apply([store.change_to(path, fields.get("text", ""))])
+    return go_back()
+
+
+@routes.get("/memory/proposals/<ref>")
+def edit_proposal(ref: str) -> str:
+    proposal = MemoryProposal.named(ref)
+    changes = proposals.changes_of(proposal)
+    return page("memory_proposal", "memory", proposals.title_of(proposal), changes=changes)
+
+
+@routes.post("/memory/proposals/<ref>")
+def decide(ref: str) -> str:
+    fields = form()
+    if fields.get("decision") == "reject":
+        proposals.reject(ref)
+        return go_back()
+    changes = enumerate(proposals.changes_of(MemoryProposal.named(ref)))
+    typed = {at: (fields.get(f"text-{at}"), change.after) for at, change in changes}
+    # The page masks some text, so only a box that was changed replaces what is proposed.
+    edits = {at: new for at, (new, old) in typed.items() if new not in (None, _as_shown(old))}
+    accepted = proposals.accept(ref, {at: text or "" for at, text in edits.items()})
+    return see_other("/memory", agent=accepted.agent) if "text-0" in fields else go_back()
+
+
+@routes.get("/memory/wiki/<agent_id>/<title>")
+def show_page(agent_id: str, title: str) -> str:
+    pages = wiki.Wiki(agents.agent(agent_id).id)
+    if not (found := pages.find(title)):
+        raise NotFound(t("There is no such page."))
+
+    def locate(name: str) -> str | None:
+        if name in pages.days:
+            return _file_link(notes.file_of(agent_id, name))
+        return _page_link(agent_id, other.title) if (other := pages.find(name)) else None
+
+    return page(
+        "memory_page",
+        "memory",
+        found.title,
+        agent_id=agent_id,
+        html=wiki_markdown(found.body, locate),
+        sources=found.sources,
+        backlinks=[other.title for other in pages.backlinks(found)],
+        locate=locate,
+        edit_link=_file_link(found.path),
+    )
+
+
+@routes.get("/memory/file/<name:path>")
+def show_file(name: str) -> str:
+    path = store.path_of(name)
+    text, chosen = store.read(path), query("version")
+    return page(
+        "memory_file",
+        "memory",
+        path.name,
+        agent_id=name.split("/")[1] if name.startswith("agents/") else None,
+        path=path,
+        text=text,
+        version=digest(text),
+        saved=query("saved"),
+        locked=_as_shown(text) != text,
+        versions=[(each, store.replaced_at(each)) for each in store.versions(path)],
+        chosen=chosen,
+        lines=_diff(text, store.version_text(path, chosen)) if chosen else (),
+    )
+
+
+@routes.post("/memory/file/<name:path>")
+def save_file(name: str) -> str:
+    path, fields = store.path_of(name), form()
+    if "restore" in fields:
+        store.restore(path, fields["restore"])
+        return see_other(_file_link(path), saved=digest(store.read(path)))
+    if "text" not in fields:
+        raise BadInput("The form has no text, so nothing was saved.")
+    change = store.change_to(path, fields["text"])
+    if fields.get("version") != digest(change.before):
+        raise ChangedMeanwhile(
+            t(
+                "{name} has changed since you opened it, so nothing was saved. "
+                "Copy your text, reload, and make the change again.",
+                name=path.name,
+            )
+        )
+    wiki.check_change(change)
+    store.apply([change])
+    return see_other(_file_link(path), saved=digest(change.after))
+
+
+def _card(proposal: MemoryProposal) -> dict[str, object]:
+    changes = proposals.changes_of(proposal)
+    return {
+        "proposal": proposal,
+        "title": proposals.title_of(proposal),
+        "diffs": [(change.path, _diff(change.before, change.after)) for change in changes],
+        "outdated": store.outdated(changes),
+    }
+
+
+def _diff(before: str, after: str) -> tuple[str, ...]:
+    return diff_or_whole(redact(before), redact(after))
+
+
+def _as_shown(text: str) -> str:
+    return visible(redact(text))
+
+
+def _start_of(path: Path) -> str:
+    return excerpt(redact(notes.without_marks(store.read(path))), 200)
+
+
+def _link_to(hit: Hit) -> str:
+    if hit.kind == "wiki":
+        return _page_link(hit.agent or "", Path(hit.source).stem)
+    return (
+        f"/chats/{hit.source}"
+        if hit.kind == "conversation"
+        else f"/memory/file/{quote(hit.source)}"
+    )
+
+
+def _file_link(path: Path) -> str:
+    return f"/memory/file/{quote(store.name_of(path))}"
+
+
+def _page_link(agent_id: str, title: str) -> str:
+    return f"/memory/wiki/{quote(agent_id)}/{quote(title, safe='')}"

@@ -1,0 +1,133 @@
+"""Consolidating MEMORY.md and compiling the wiki: one batch of notes at a time, then a proposal."""
+
+from functools import partial
+
+from crew import agents, clock
+from crew.config.settings import owners_language
+from crew.db.connection import transaction
+from crew.db.tables import Conversation, MemoryProposal, Run
+from crew.errors import Conflict
+from crew.memory import notes, store
+from crew.memory.drafting import Compilation, Consolidation
+from crew.memory.store import Change
+from crew.memory.wiki import Wiki
+from crew.models.reply import Reply
+from crew.models.windows import budget_of, window_of
+from crew.secrets import redact
+from crew.text import t
+from tasks.steps import Commit, Fail, Retry, Wait, step
+from tasks.table import SLOW, UNFINISHED, Step
+from workflows import runs
+from workflows.inbound import start_turn
+from workflows.memory import proposals
+from workflows.metering import ask_aside
+from workflows.queueing import queue_step
+
+MOST_BATCHES = 20
+LARGEST_BATCH = 24_000  # In bytes. With more, the answer would outgrow what small models write.
+MOST_CORRECTIONS = 2
+
+
+def start(
+    agent_id: str, kind: str, afresh: bool = False, conversation: Conversation | None = None
+) -> Run:
+    """`kind` is consolidate or wiki. Afresh, all the notes are read again."""
+    title = t("Compile the wiki") if kind == "wiki" else t("Consolidate memory")
+    with transaction():
+        agent = agents.agent(agent_id)
+        if busy := at_work(agent.id).get(kind):
+            raise Conflict(t("That is already under way, as run {run}.", run=busy.ref))
+        own = conversation or Conversation.add(agent=agent.id, title=title, delegated=True)
+        first_step = partial(queue_step, "memory_upkeep", what=kind, afresh=afresh)
+        return start_turn(title, conversation_ref=own.ref, by_owner=False, prepare=first_step)
+
+
+def at_work(agent_id: str) -> dict[str, Run]:
+    steps = Step.where(f"{UNFINISHED} AND kind = 'memory_upkeep'")
+    found = ((each.input["what"], Run.load(each.run_id)) for each in steps)
+    return {kind: run for kind, run in found if run.agent == agent_id}
+
+
+@step(SLOW)
+def memory_upkeep(step: Step) -> Commit:
+    run, state, kind, afresh = Run.load(step.run_id), step.state, *_orders(step)
+    agent = agents.agent(run.agent)
+    if "basis" not in state:
+        if not afresh and not _has_news(agent.id, kind):
+            return partial(_end, run, None)
+        basis = {} if afresh else _basis(agent.id, kind, ("accepted", "unchanged"))
+        state |= {"basis": basis, "before": _texts(agent.id, kind), "draft": {}, "refused": []}
+    windows = [budget_of(window_of(agent, route)) for route in agent.settings.routes]
+    room = min([LARGEST_BATCH, *(budget // 3 for budget in windows)])
+    batch, after = notes.unread(agent.id, state["basis"], room)
+    if not batch or state.get("batches") == MOST_BATCHES:
+        return partial(_propose, step, run, is_whole=not batch)
+
+    work = (Compilation if kind == "wiki" else Consolidation)(agent.id, state["draft"], afresh)
+    question = redact(work.question(batch, room)) + state.get("correction", "")
+    answer = ask_aside(step, run, agent.settings.routes, question, work.schema, is_patient=True)
+    if not isinstance(answer, Reply):
+        return lambda: answer
+    if answer.finish == "length":
+        return partial(Fail, "The model's token limit cut its answer short. Use a larger model.")
+    draft, refused = work.read(answer.text)
+    if refused and state.setdefault("faults", 0) < MOST_CORRECTIONS:
+        fault = " ".join(refused)[:2000]
+        state["faults"] += 1
+        state["correction"] = f"\n\nYour last answer was invalid. {fault} Give all of it again."
+        return partial(Retry, clock.now(), fault)
+    if refused and not draft:
+        return partial(Fail, f"The model gave no valid answer. {' '.join(refused)[:2000]}")
+    state |= {"basis": after, "faults": 0, "correction": "", "batches": state.get("batches", 0) + 1}
+    state |= {"draft": state["draft"] | draft, "refused": state["refused"] + refused}
+    return partial(Wait, clock.now())
+
+
+def _orders(step: Step) -> tuple[str, bool]:
+    return step.input["what"], step.input["afresh"]
+
+
+def _has_news(agent_id: str, kind: str) -> bool:
+    """Notes that no proposal has covered. One that its files have outdated covers none."""
+    waiting = (each for each in proposals.pending(agent_id) if each.kind == kind)
+    is_stale = any(store.outdated(proposals.changes_of(each)) for each in waiting)
+    statuses = ("accepted", "unchanged", *(() if is_stale else ("pending", "rejected")))
+    return bool(notes.unread(agent_id, _basis(agent_id, kind, statuses), LARGEST_BATCH)[0])
+
+
+def _basis(agent_id: str, kind: str, statuses: tuple[str, ...]) -> notes.Basis:
+    among = f"status IN ({', '.join('?' * len(statuses))})"
+    latest = f"agent = ? AND kind = ? AND {among} ORDER BY id DESC"
+    found = MemoryProposal.first(latest, agent_id, kind, *statuses)
+    return found.basis if found else {}
+
+
+def _texts(agent_id: str, kind: str) -> dict[str, str]:
+    paths = [store.memory_file(agent_id)]
+    if kind == "wiki":
+        paths = [page.path for page in Wiki(agent_id).pages.values()]
+    return {store.name_of(path): store.read(path) for path in paths}
+
+
+def _propose(step: Step, run: Run, is_whole: bool) -> None:
+    state, (kind, afresh) = step.state, _orders(step)
+    before, draft = state["before"], state["draft"]
+    if kind == "wiki" and afresh and is_whole and draft:
+        draft = dict.fromkeys(before, "") | draft
+    changes = [Change(name, before.get(name, ""), text) for name, text in sorted(draft.items())]
+    with owners_language():
+        more = [] if is_whole else [t("There are more notes. Accept this, and run it again.")]
+    remark = " ".join(state["refused"] + more)[:2000]
+    _end(run, proposals.propose(run, kind, changes, basis=state["basis"], remark=remark))
+    step.state = {}  # The proposal holds the texts now.
+
+
+def _end(run: Run, proposal: MemoryProposal | None) -> None:
+    with owners_language():
+        if proposal is None:
+            words = t("There are no new notes, so no model was asked.")
+        elif proposal.status == "unchanged":
+            words = t("The notes change nothing.")
+        else:
+            words = t("Proposal {id} waits for you.", id=proposal.ref)
+    runs.end(run, "done", reply=words)
