@@ -223,7 +223,9 @@ def resume_flow(ref: str) -> View:
     output = locate(body.output) if body.output else None
     if body.artifact is None:
         return flows.flow_view(resuming.resume(ref, output=output, confirm=body.confirm).id)
-    return flows.flow_view(resuming.edit(ref, as_text(body.artifact), body.kind, output=output).id)
+    return flows.flow_view(
+        resuming.edit(ref, as_text(body.artifact), body.kind, None, output, body.confirm).id
+    )
 
 
 @routes.get("/api/approvals")

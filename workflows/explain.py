@@ -125,7 +125,8 @@ def _failed(step: Step, run: Run | None, timed: bool = True) -> Explanation:
         run.ended and not runs.obstacle_to_reopening(run) and "repeated" not in step.state
     ):
         flag = " --confirm` repeats it." if unknown else "` goes on from this step."
-        moves["repeat" if unknown else "retry"] = f"`crew retry {step.ref}{flag}"
+        command = f"flow resume {run.ref}" if run and Flow.of(run) else f"retry {step.ref}"
+        moves["repeat" if unknown else "retry"] = f"`crew {command}{flag}"
     if step.needs_attention:
         moves["dismiss"] = f"`crew cancel {step.ref}` dismisses it."
     return Explanation(state, " ".join(moves.values()), tuple(moves))

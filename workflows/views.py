@@ -159,9 +159,12 @@ def why_it_asks(approval: Approval, call: Call) -> str:
         return t("It needs your answer to go on.")
     if approval.why:
         return approval.why
+    why = t("{tool} asks first unless the conversation is autonomous.", tool=call.tool)
     if approval.cause == "pattern":
-        return t("The command contains “{pattern}”, which always asks.", pattern=approval.pattern)
-    return t("{tool} asks first unless the conversation is autonomous.", tool=call.tool)
+        why = t("The command contains “{pattern}”, which always asks.", pattern=approval.pattern)
+    if call.tool == "shell_run" and (folder := Run.load(call.run_id).folder):
+        why += " " + t("It runs in {folder}, and may run code written there.", folder=folder)
+    return why
 
 
 def list_runs(agent: str | None, status: str | None, limit: int, cursor: str | None) -> Page:

@@ -97,14 +97,17 @@ def resume(
 ) -> None:
     """Go on with a flow: after a kill or an approval, with another attempt, or with your edit."""
     with _errors_as(as_json):
-        found, target = resuming.board_of(run).run, _from_here(output) if output else None
+        board, target = resuming.board_of(run), _from_here(output) if output else None
+        found = board.run
         if kind and not artifact:
             raise BadInput("--kind names what --artifact holds. Give that too.")
         if artifact and not Path(artifact).is_file():
             raise BadInput(f"There is no file {artifact}.")
         if artifact:
-            resuming.edit(found.ref, read_text(Path(artifact)), kind, output=target)
-        elif target or found.status in ("halted", "failed"):
+            resuming.edit(
+                found.ref, read_text(Path(artifact)), kind, output=target, confirm=confirm
+            )
+        elif found.status in ("halted", "failed") or (target and str(target) != board.flow.output):
             resuming.resume(found.ref, output=target, confirm=confirm)
         _finish(_follow(found, wait, as_json, skip_past=True), as_json)
 

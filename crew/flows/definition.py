@@ -12,7 +12,7 @@ from crew.flows.fields import Field, Fields, holds_files, inside_path
 INPUTS = "inputs"  # The kind under which roles watch the flow's inputs.
 PIECES = "items"  # The key under which a role that fans out has its pieces.
 Name = Annotated[str, pydantic.Field(pattern=r"^[A-Za-z_][A-Za-z0-9_-]{0,39}$")]
-_COMMAND_RESULT = {"exit_code": "integer", "output": "text"}
+_COMMAND_RESULT = {"exit_code": "integer", "output": "code"}
 
 
 def _input(value: Any) -> Any:
@@ -59,7 +59,7 @@ class Role(Worker):
     output: Literal["json", "result"] = "json"
     for_each: str | None = None
     in_order: bool = False
-    once: bool = False
+    once: Names[str] = []
     save: Annotated[str, AfterValidator(inside_path)] | None = None
     checks: Many[Check] = []
     attempts: Annotated[int, pydantic.Field(ge=1, le=20)] = 2

@@ -29,8 +29,8 @@ def section(field: Field, value: Any) -> str:
 def _item(field: Field, value: Any) -> str:
     if field.item_type == "file":
         return f"`{value['path']}`\n\n{_fenced(value['content'])}"
-    if field.item_type == "mermaid":
-        return _fenced(value, "mermaid")
+    if field.item_type in ("code", "mermaid"):
+        return _fenced(value, "mermaid" if field.item_type == "mermaid" else "")
     if field.item_type == "path":
         return f"`{value}`"
     if field.item_type == "boolean":

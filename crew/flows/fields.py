@@ -19,7 +19,7 @@ from crew.text import excerpt
 LARGEST_ARTIFACT = 2_000_000
 LIST_OF = "list of "
 _JSON_TYPES = {
-    **dict.fromkeys(("text", "mermaid", "path"), "string"),
+    **dict.fromkeys(("text", "code", "mermaid", "path"), "string"),
     **{name: name for name in ("integer", "number", "boolean", "object")},
     "file": "object",
 }
@@ -45,7 +45,8 @@ def _type_name(written: str) -> str:
 
 def inside_path(path: str) -> str:
     parts = PurePosixPath(path).parts
-    if not parts or parts[0] in ("/", ".flow", "~") or {"..", ".git"} & {p.lower() for p in parts}:
+    is_outside = not parts or path.startswith("/") or parts[0].lower() in (".flow", "~")
+    if is_outside or {"..", ".git"} & {part.lower() for part in parts}:
         raise ValueError("give a path inside the project, such as src/main.py")
     if not path.isprintable() or "\\" in path or max(len(part.encode()) for part in parts) > 200:
         raise ValueError("give a short path of printable characters, with / between its parts")

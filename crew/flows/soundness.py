@@ -66,7 +66,7 @@ def _roles(flow: Definition) -> Iterator[Fault]:
         if role.for_each and not _fans_out_over_a_list(flow, role):
             yield (*at, "for_each"), "give kind.field: a list in an artifact that this role watches"
         if role.output == "result" and not (role.command and flow.takes_command_result(role.makes)):
-            needs = "a command, and an artifact of exit_code (integer) and output (text)"
+            needs = "a command, and an artifact of exit_code (integer) and output (code)"
             yield (*at, "output"), f"`result` needs {needs}"
         for number, check in enumerate(role.checks):
             if check.revise == INPUTS or check.revise not in (None, role.makes, *role.watches):

@@ -73,7 +73,7 @@ def test_the_cost_of_the_owners_own_upstream_key_counts():
         ({"code": "insufficient_quota"}, 429, {}, "account"),
         ({"code": 500, "metadata": {"error_type": "authentication"}}, 200, {}, "account"),
         ({"code": "429"}, 200, {"retry-after": "soon"}, "down"),
-        ({"message": "the request exceeds the available context size"}, 500, {}, "rejected"),
+        ({"message": "the request exceeds the available context size"}, 500, {}, "overflow"),
         ({"message": "flagged"}, 403, {}, "rejected"),
         ("plain text", 504, {}, "down"),
     ],

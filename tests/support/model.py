@@ -168,8 +168,11 @@ def fault_in(body):
 
 class _Exchange(BaseHTTPRequestHandler):
     def do_GET(self):
-        found = self.path == "/v1/models"
-        (respond(200, {"data": self.server.listing}) if found else fail(404))(self)
+        lists = {
+            "/v1/models": {"data": self.server.listing},
+            "/api/ps": {"models": self.server.loaded},
+        }
+        (respond(200, lists[self.path]) if self.path in lists else fail(404))(self)
 
     def do_POST(self):
         length = int(self.headers["Content-Length"])
@@ -210,7 +213,7 @@ class Model(StandIn):
         super().__init__(_Exchange, port)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.scripts, self.requests, self.keys = {}, [], []
-        self.listing = [{"id": "one"}]
+        self.listing, self.loaded = [{"id": "one"}], []
         self.key = None
         self.recordings, self.transcriber = [], fail(404)
 

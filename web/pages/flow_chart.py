@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from crew.flows.definition import INPUTS
 from workflows.flows.board import Board
 
-WIDTH, HEIGHT, GAP, MARGIN = 190, 48, 26, 34
+WIDTH, HEIGHT, GAP, MARGIN = 216, 48, 26, 34
 _LOOKS = {"making": "running", "passed": "done", "review": "human_review", "rejected": "queued"}
 
 

@@ -69,7 +69,7 @@ def show(ref: str) -> str:
             versions=versions,
             shown=shown,
             sections=_sections(board, shown) if shown else [],
-            may_edit=resuming.is_editable(board),
+            may_edit=kind and resuming.is_editable(board) and resuming.may_be_edited(board, kind),
             events=views.events_of(board),
         )
 

@@ -31,13 +31,14 @@ def call(flow: Flow, name: str, work: Work) -> Any:
             returned = asyncio.run(returned)
     except CrewError:
         raise
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         if any("Timeout" in kind.__name__ for kind in type(error).__mro__):  # Libraries' own too.
             raise TimedOut(f"{name} timed out ({error}).") from None
         log.info("The flow function %s raised %r", name, error)
         frames = traceback.extract_tb(error.__traceback__)
         where = [f"{file}:{frame.lineno}" for frame in frames if frame.filename == file] or [name]
-        raise FlowError(f"{where[-1]}: {type(error).__name__}: {error}") from None
+        kept = "A run keeps the code that it started with, so after a fix start a new one."
+        raise FlowError(f"{where[-1]}: {type(error).__name__}: {error}. {kept}") from None
     return returned
 
 

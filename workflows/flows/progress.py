@@ -65,12 +65,13 @@ def items_of(board: Board, artifact: Artifact) -> list[Any]:
 
 def reject(board: Board, artifact: Artifact, reasons: list[str], send_back: str) -> None:
     role, name = board.role_of(artifact.kind), board.definition.maker_of(artifact.kind)
-    if _is_stale(board, role, artifact):  # What it was made from has been replaced meanwhile.
+    if is_stale(board, role, artifact):  # What it was made from has been replaced meanwhile.
         artifact.change(status="rejected")
         return
     rejections = board.flow.rejections.get(name, 0) + 1
     board.flow.change(rejections=board.flow.rejections | {name: rejections})
-    if rejections >= role.attempts:
+    blamed = board.latest(send_back)
+    if rejections >= role.attempts or (blamed and blamed.by_owner):  # It is not remade unasked.
         hold_up(board, artifact, "review", reasons, send_back)
     else:
         revise(board, artifact, reasons, send_back)
@@ -85,7 +86,8 @@ def revise(board: Board, artifact: Artifact, reasons: list[str], send_back: str)
 def hold_up(
     board: Board, artifact: Artifact, status: str, reasons: list[str], send_back: str | None = None
 ) -> None:
-    artifact.change(status=status, reasons=reasons, send_back=send_back)
+    if artifact.status not in HELD_UP[: HELD_UP.index(status)]:  # Another piece fared worse.
+        artifact.change(status=status, reasons=reasons, send_back=send_back)
     event = f"routed:{HUMAN_REVIEW}" if status == "review" else status
     board.record(event, artifact, " ".join(reasons))
 
@@ -103,6 +105,7 @@ def finish(board: Board) -> None:
                 words += "\n\n" + _last_artifact(board)
         elif publication:
             words = t("Published to {path}.", path=publication["path"])
+            words += f" {t('It already held exactly this.')}" if publication["recovered"] else ""
         else:
             words = t("Ready to publish.")
     content = f"\n\n{board.value_at(publish.content)}" if publish else ""
@@ -117,11 +120,12 @@ def _last_artifact(board: Board) -> str:
 def _is_due(board: Board, role: Role, artifact: Artifact | None) -> bool:
     if artifact is None or artifact.status == "rejected":
         return True
-    return artifact.status in ("passed", *HELD_UP) and _is_stale(board, role, artifact)
+    return artifact.status in ("passed", *HELD_UP) and is_stale(board, role, artifact)
 
 
-def _is_stale(board: Board, role: Role, artifact: Artifact) -> bool:
-    return not role.once and artifact.basis != board.basis_for(role)
+def is_stale(board: Board, role: Role, artifact: Artifact) -> bool:
+    basis = board.basis_for(role)
+    return any(artifact.basis.get(kind) != basis[kind] for kind in basis if kind not in role.once)
 
 
 def _steps_for(board: Board, role: Role, artifact: Artifact) -> list[tuple[str, int]]:

@@ -84,7 +84,7 @@ def _write(path: str, content: str) -> dict[str, Any]:
         if not (is_new or (is_same and target.read_bytes() == data)):
             raise FlowError(
                 f"{path} exists with different content, which is never overwritten. "
-                "Move it away, or give another output."
+                "Move it away, or resume with another --output."
             )
     except OSError as error:
         raise FlowError(f"{path} cannot be written: {error.strerror}.") from None

@@ -13,9 +13,11 @@ from crew.secrets import redact
 from crew.text import t
 from tasks import control
 from tasks.table import Step
-from workflows import approvals, limits, reopening, runs
+from workflows import approvals, limits, nested, reopening, runs
 from workflows.flows import progress
 from workflows.flows.board import Board
+
+_WORKING = ("flow_role", "flow_check")
 
 
 def board_of(run_ref: str) -> Board:
@@ -68,6 +70,10 @@ def is_editable(board: Board) -> bool:
     return bool(asked) and len(asked) == len(waiting)
 
 
+def may_be_edited(board: Board, kind: str) -> bool:
+    return board.role_of(kind).output != "result"
+
+
 def text_to_edit(board: Board, kind: str) -> str:
     declared, made = board.definition.fields_of(kind), board.versions(kind)
     data = made[-1].data if made else fields.example_of(declared)
@@ -81,6 +87,7 @@ def edit(
     kind: str | None = None,
     version: int | None = None,
     output: Path | None = None,
+    confirm: bool = False,
 ) -> Run:
     """Makes the owner's text the next version. Whatever was made from the last one is redone."""
     with transaction():
@@ -92,12 +99,15 @@ def edit(
             words = t("{run} can be edited only while it waits for you.", run=board.run.ref)
             raise Conflict(words)
         last = latest_of(board, kind)
+        if not may_be_edited(board, kind):
+            raise BadInput(f"The {kind} is what a command really gave, so it cannot be edited.")
         if version not in (None, last.version):
             raise ChangedMeanwhile(t("That artifact has a newer version. Reload the page."))
         data = redact(_read(board.definition.fields_of(kind), kind, text))
         if not board.run.ended:  # Changed content needs a new approval, so the old one goes.
             runs.stop_everything(board.run, "cancelled")
             board.run.change(ended_at=clock.now())
+        _require_known_outcomes(board, confirm, replaced=kind)
         _reopen(board, None, output)
         for artifact in board.all_latest():
             if artifact.status == "review" and artifact.send_back == kind:
@@ -106,6 +116,10 @@ def edit(
         edited.change(by_owner=True)
         progress.complete(edited, data)
         board.record("edited", edited)
+        for each in board.all_latest():
+            is_unfinished = each.status in ("making", "checking")
+            if is_unfinished and progress.is_stale(board, board.role_of(each.kind), each):
+                each.change(status="rejected")
         progress.advance(board)
         return board.run
 
@@ -133,12 +147,26 @@ def _read(declared: Fields, kind: str, text: str) -> dict[str, object]:
         raise BadInput(f"That is no valid {kind}, so nothing was changed. {fault}") from None
 
 
-def _require_known_outcomes(board: Board, confirm: bool) -> None:
-    failed = Step.where("run_id = ? AND status = 'failed' AND line IS NULL", board.run.id)
-    for step in failed:
-        if step.output.get("status") == "unknown" and "repeated" not in step.state:
+def _require_known_outcomes(board: Board, confirm: bool, replaced: str | None = None) -> None:
+    """The maker of an artifact that the owner has replaced does not run again."""
+    maker = replaced and board.definition.maker_of(replaced)
+    stopped = "run_id = ? AND status IN ('failed', 'cancelled') AND line IS NULL"
+    for step in Step.where(stopped, board.run.id):
+        is_unknown = step.output.get("status") == "unknown" or _was_cut_short(board, step)
+        is_spared = step.kind == "flow_role" and step.input["role"] == maker
+        if is_unknown and not is_spared and "repeated" not in step.state:
             reopening.require_confirmation(f"step {step.ref}", confirm)
         step.change(state=step.state | {"repeated": True})
+
+
+def _was_cut_short(board: Board, step: Step) -> bool:
+    """Whether a step that is not repeatable was stopped halfway, by the failure of another."""
+    if step.status != "cancelled" or not step.attempts or step.kind not in _WORKING:
+        return False
+    role = board.definition.roles[step.input["role"]]
+    worker = role.checks[step.input["position"]] if step.kind == "flow_check" else role
+    call = nested.last_call(step)
+    return not worker.repeatable and (call is None or call.status in ("unknown", "ok", "error"))
 
 
 def _reopen(board: Board, usd: float | None, output: Path | None) -> None:

@@ -22,12 +22,25 @@ def save(board: Board, artifact: Artifact) -> list[str]:
         return [f"Leave out {name}, which is part of the {owners[name]}." for name in clashes]
     if folders := {str(folder) for name in files for folder in Path(name).parents} & files.keys():
         return [f"{name} cannot be both a file and a folder." for name in sorted(folders)]
-    for name in _last_saved(board, artifact.kind).keys() - files.keys():
-        if (target := _inside(board, name)).is_file():
-            target.unlink()
+    earlier = _last_saved(board, artifact.kind)
+    for name in earlier.keys() | files.keys():
+        _clear(board, name, earlier.get(name), files.get(name), artifact.version)
     for name, content in files.items():
         write(board, name, content)
     return []
+
+
+def _clear(board: Board, name: str, old: str | None, new: str | None, version: int) -> None:
+    """Removes a file that is no longer wanted. One that someone else has changed is set aside."""
+    try:
+        if not (target := _inside(board, name)).is_file():
+            return
+        if target.read_bytes() not in [text.encode() for text in (old, new) if text is not None]:
+            write_file(_inside(board, f"{name}.before-v{version}"), target.read_bytes())
+        if new is None:
+            target.unlink()
+    except OSError as error:
+        raise FlowError(f"{name} cannot be changed in {board.folder}: {error.strerror}.") from None
 
 
 def _files_of(board: Board, artifact: Artifact) -> dict[str, str]:

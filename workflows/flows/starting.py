@@ -51,6 +51,14 @@ def order(
         _require_new_folder(agent, target)
     elif target and target.is_dir():
         raise BadInput(f"{target} is a folder. {flow.name} publishes one file, so name that.")
+    for key, given_as in flow.definition.inputs.items():
+        if (
+            target
+            and given_as.type == "path"
+            and frozen[key]
+            and target.is_relative_to(frozen[key])
+        ):
+            raise BadInput(f"{target} would become part of the input '{key}'. Choose another.")
     return Order(flow, agent, frozen, operation_id, target)
 
 

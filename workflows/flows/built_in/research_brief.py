@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -149,7 +150,11 @@ def unknown_sources(work: Work) -> list[str]:
 
 def _not_in(known: set[str], found: dict[str, Any]) -> list[str]:
     used = dict.fromkeys(each for claim in found["claims"] for each in claim["source_ids"])
-    return [f"The research names {each}, which is no source." for each in used if each not in known]
+    return [
+        f"The research names {each}, which is no source on this topic."
+        for each in used
+        if each not in known
+    ]
 
 
 def write(work: Work) -> dict[str, str] | None:
@@ -172,15 +177,17 @@ def review(work: Work) -> dict[str, Any]:
     found, markdown = work["research"], work["draft"]["markdown"]
     reasons = _not_in(known, found) if found["claims"] else ["No source covers the topic."]
     # Brackets that a source itself wrote, such as [1], are not citations.
-    quoted = json.dumps([work["catalog"]["sources"], found], ensure_ascii=False)
-    cited = set()
-    for headings, block in _blocks(markdown):
+    texts = [claim for source in work["catalog"]["sources"] for claim in source["claims"]]
+    quoted = " ".join(" ".join([*texts, *found["unknowns"]]).split())
+    blocks, cited = list(_blocks(markdown)), set()
+    closing = len(list(takewhile(_is_closing, reversed(blocks))))
+    for position, (_, block) in enumerate(blocks):
         marks = [m for m in CITATION.findall(block) if m in known or f"[{m}]" not in quoted]
         here = {each.strip() for mark in marks for each in mark.split(",")}
         reasons += [
             f"The draft cites [{each}], which is no source." for each in sorted(here - known)
         ]
-        if len(headings) > 1 and words_in(headings[-1]) in (["unknowns"], ["sources"]):
+        if closing < len(blocks) <= position + closing:
             continue
         if not here:
             reasons.append(f"Missing citation: “{block[:200]}” names no source.")
@@ -196,7 +203,14 @@ def review(work: Work) -> dict[str, Any]:
     }
 
 
+def _is_closing(block: tuple[tuple[str, ...], str]) -> bool:
+    return any(words_in(heading) in (["unknowns"], ["sources"]) for heading in block[0][-1:])
+
+
 def route(work: Work) -> list[str]:
     if not work["research"]["claims"]:
-        raise NeedsReview("No source covers the topic. Add one to the catalog, and run it again.")
+        raise NeedsReview(
+            "No source has every word of the topic. Another attempt reads the same frozen catalog, "
+            "so start a new run, with fewer words or more sources."
+        )
     return list(work.artifact["reasons"])

@@ -67,7 +67,7 @@ artifacts:
       at_least: 1
   test_result:
     exit_code: {type: integer, instruction: Zero is a pass., example: 0}
-    output: {instruction: What the run printed., example: OK}
+    output: {type: code, instruction: What the run printed., example: OK}
 
 roles:
   product_manager:
@@ -112,7 +112,7 @@ roles:
   qa:
     watches: [prd, design, code]
     makes: tests
-    once: true
+    once: [code]
     instructions: |
       Write unittest tests for every P0 requirement. Take what to expect from the PRD, not from what
       the code does. They run from the project folder, with no input, so import modules by name.
@@ -121,7 +121,7 @@ roles:
     watches: [code, tests]
     makes: test_result
     save: docs/test-result.md
-    command: python3 -B -m unittest discover -s tests
+    command: python3 -B -u -m unittest discover -b -s tests
     output: result
     timeout_seconds: 300
     attempts: 4 # The first run, and three rounds of mending.
