@@ -22,7 +22,7 @@ lint: .venv/has-lint
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"Crew needs Python 3.11 or newer. Name one like this: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[mcp,diagrams]'
 	@touch $@
 
 .venv/has-%: .venv/has-crew

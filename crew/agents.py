@@ -3,7 +3,8 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from fnmatch import fnmatchcase
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from crew.config.reader import Document
@@ -13,6 +14,8 @@ from crew.db.tables import Run
 from crew.errors import ConfigError, NotFound, suggest
 from crew.files import Reloading, read_text
 from crew.home import home
+from crew.kits.agent_files import kit_agents
+from crew.watching import following, listing
 
 MASTER = "master"
 AGENT_ID = re.compile(r"\w[\w-]{0,63}")
@@ -28,49 +31,61 @@ class Agent:
     has_own_routes: bool
     instructions: str
     soul: str
+    only_tools: tuple[str, ...] | None = None  # Under a contract.
 
     @property
     def name(self) -> str:
         return self.settings.name or self.id
 
-    @property
+    @cached_property
     def workspace(self) -> Path:
         return self.folder / Path(self.settings.workspace or "workspace").expanduser()
 
     def working_in(self, folder: str | None) -> "Agent":
-        moved = self.settings.model_copy(update={"workspace": folder}) if folder else self.settings
-        return replace(self, settings=moved)
+        if not folder:
+            return self
+        return replace(self, settings=self.settings.model_copy(update={"workspace": folder}))
 
     def limited_to(self, tools: list[str]) -> "Agent":
-        held = self.settings.tools
-        kept = [name for name in tools if held is None or name in held]
-        return replace(self, settings=self.settings.model_copy(update={"tools": kept}))
+        return replace(self, only_tools=tuple(tools))
+
+    @property
+    def is_offline(self) -> bool:
+        return self.settings.private or not self.settings.shell_network
+
+    def rule_for(self, tool: str) -> str | None:
+        """What the owner has set for a tool: by its name, else the strictest pattern's."""
+        rules = self.settings.permissions
+        matching = {rule for pattern, rule in rules.items() if fnmatchcase(tool, pattern)}
+        return rules.get(tool) or next((r for r in ("deny", "ask", "allow") if r in matching), None)
 
     @property
     def delegates(self) -> list[str]:
-        if self.settings.delegates is not None:
-            return self.settings.delegates
-        return agent_ids() if self.id == MASTER else []
+        named = self.settings.delegates
+        if named is None:
+            hosted = (each.id for each in kit_agents().values() if each.host == self.id)
+            named = agent_ids() if self.id == MASTER else list(hosted)
+        return [each for each in named if each == self.id or not self.settings.private]
 
 
 def agent_folders() -> list[Path]:
-    found = home.agents.iterdir() if home.agents.is_dir() else ()
-    return sorted(path for path in found if path.is_dir() and not path.name.startswith("."))
+    return [path for path in listing(home.agents) if path.is_dir()]
 
 
+@following
 def agent_ids() -> list[str]:
-    names = (folder.name for folder in agent_folders())
+    names = sorted({*(folder.name for folder in agent_folders()), *kit_agents()})
     return [MASTER, *(name for name in names if name != MASTER and AGENT_ID.fullmatch(name))]
 
 
 def agent(agent_id: str) -> Agent:
-    folder = home.agents / agent_id
-    if agent_id != MASTER and not (AGENT_ID.fullmatch(agent_id) and folder.is_dir()):
+    if agent_id != MASTER and agent_id not in agent_ids():
         raise NotFound(
             f"There is no agent '{agent_id[:70]}' in {home.agents}. "
             + suggest(agent_id[:70], agent_ids())
         )
-    return _source(folder).get(depends_on=config())
+    from_kit = None if agent_id == MASTER else kit_agents().get(agent_id)
+    return _source(home.root, agent_id).get(depends_on=(config(), from_kit))
 
 
 def agent_in(run: Run) -> Agent:
@@ -79,10 +94,17 @@ def agent_in(run: Run) -> Agent:
     return found.limited_to(run.contract["tools"]) if run.contract else found
 
 
+def is_private(run: Run) -> bool:
+    """It stays so to its end, whatever becomes of its agent."""
+    with suppress(ConfigError, NotFound):
+        return run.private or agent(run.agent).settings.private
+    return run.private
+
+
 def agent_problem(agent_id: str) -> str | None:
     with suppress(ConfigError, NotFound):
         agent(agent_id)
-    return _source(home.agents / agent_id).problem
+    return _source(home.root, agent_id).problem
 
 
 def parse_settings(path: Path, text: str) -> AgentSettings:
@@ -90,7 +112,8 @@ def parse_settings(path: Path, text: str) -> AgentSettings:
 
 
 @cache
-def _source(folder: Path) -> Reloading[Agent]:
+def _source(root: Path, agent_id: str) -> Reloading[Agent]:
+    folder = home.agents / agent_id
     return Reloading(partial(_load, folder), *(folder / name for name in FILES))
 
 
@@ -99,6 +122,11 @@ def _load(folder: Path) -> Agent:
     if (misnamed := settings.with_suffix(".yml")).exists() and not settings.exists():
         raise ConfigError(f"{misnamed} is not read. Rename it to agent.yaml.")
     own = parse_settings(settings, read_text(settings))
+    if from_kit := kit_agents().get(folder.name):  # What its folder says comes first.
+        if from_kit.file.problem:
+            raise ConfigError(from_kit.file.problem)
+        given = {k: v for k, v in from_kit.settings().items() if k not in own.model_fields_set}
+        own = own.model_copy(update=given)
     inherited = Shared.model_fields.keys() - own.model_fields_set
     defaults = {key: getattr(config(), key) for key in inherited}
     return Agent(
@@ -107,6 +135,6 @@ def _load(folder: Path) -> Agent:
         settings=own.model_copy(update=defaults | {"routes": own.routes or config().routes}),
         never_autonomous="autonomous" not in inherited and not own.autonomous,
         has_own_routes=bool(own.routes),
-        instructions=read_text(instructions).strip(),
+        instructions=read_text(instructions).strip() or (from_kit.file.body if from_kit else ""),
         soul=read_text(soul).strip(),
     )

@@ -36,14 +36,16 @@ def find(agent_id: str, name: str) -> Attachment:
         path = workspace.resolve(agents.agent(agent_id), name)
         if path.is_file():
             with path.open("rb") as file:
-                head = file.read(12)
-            kinds = (kind for magic, kind in _IMAGES.items() if re.match(magic, head))
-            return Attachment(path, path.stat().st_size, next(kinds, None))
+                return Attachment(path, path.stat().st_size, image_type_of(file.read(12)))
     except (ToolError, CrewError, OSError):
         pass
     raise NotFound(
         t("{name} is not a file in the workspace of {agent}.", name=name, agent=agent_id)
     )
+
+
+def image_type_of(data: bytes) -> str | None:
+    return next((kind for magic, kind in _IMAGES.items() if re.match(magic, data)), None)
 
 
 def save(agent: Agent, name: str, data: bytes) -> str:

@@ -4,13 +4,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crew import agents, clock, schedules, secrets, workspace
-from crew.config.schema import INERT_KEYS, AgentSettings, Shared
-from crew.config.settings import config, config_problem
+from crew.config.schema import AgentSettings
+from crew.config.settings import config_problem
 from crew.errors import ConfigError, suggest
 from crew.flows import library
 from crew.home import home
-from crew.models.routes import NO_ROUTES, endpoint
-from crew.tools.registry import all_tools, tool_problems
+from crew.kits.agent_files import kit_agents
+from crew.kits.review import review
+from crew.mcp import servers
+from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local
+from crew.tools import sandbox
+from crew.tools.owners import tool_problems
+from crew.tools.registry import BUILT_IN, all_tools, held_tools, is_known
 
 _MEANT = {name.lower(): name for name in agents.FILES} | {"agent.md": "AGENTS.md"}
 
@@ -40,7 +45,7 @@ def require_readable_settings() -> None:
 
 
 def check_home() -> Findings:
-    findings = Findings(unreadable=unreadable_files(), broken=tool_problems())
+    findings = Findings(unreadable=unreadable_files(), broken=tool_problems(BUILT_IN))
     findings.broken += _flow_problems()
     for folder in agents.agent_folders():
         if not agents.AGENT_ID.fullmatch(folder.name):
@@ -54,7 +59,9 @@ def check_home() -> Findings:
             findings.warnings.append(f"Other users can read {path}. Run: chmod 600 {path}")
     if not findings.unreadable:
         crew = [agents.agent(agent_id) for agent_id in agents.agent_ids()]
-        _check_inert_keys(findings, str(home.config), config())
+        kit_errors, kit_warnings = review(crew)
+        findings.broken += kit_errors + servers.problems()
+        findings.warnings += kit_warnings
         _check_routes(findings, crew)
         for agent in crew:
             _check_agent(findings, agent)
@@ -90,7 +97,13 @@ def unknown_names(path: Path, settings: AgentSettings) -> list[str]:
     return [
         f"{path}: {key}: there is no '{name}'. {suggest(name, known)}"
         for key, names, known in (
-            ("tools", settings.tools, list(all_tools())),
+            ("tools", [n for n in settings.tools or () if not is_known(n)], list(all_tools())),
+            (
+                "permissions",
+                [n for n in settings.permissions if not is_known(n)],
+                list(all_tools()),
+            ),
+            ("mcp", [n for n in settings.mcp if n != "*"], list(servers.configured())),
             ("delegates", settings.delegates, agents.agent_ids()),
             ("flow", [s.flow for s in settings.schedules if s.flow], list(library.flow_paths())),
         )
@@ -101,7 +114,8 @@ def unknown_names(path: Path, settings: AgentSettings) -> list[str]:
 
 def _check_agent(findings: Findings, agent: agents.Agent) -> None:
     path, settings = agent.folder / "agent.yaml", agent.settings
-    findings.broken += unknown_names(path, settings)
+    if path.exists() or agent.id not in kit_agents():  # A kit's own names are only warned of.
+        findings.broken += unknown_names(path, settings)
     root = workspace.root_of(agent)
     if settings.workspace and not root.is_dir():
         findings.warnings.append(
@@ -120,11 +134,9 @@ def _check_agent(findings: Findings, agent: agents.Agent) -> None:
             f"{path}: workspace: {root} holds Crew's own files, which tools may not touch. "
             "Choose another folder."
         )
-    _check_inert_keys(findings, str(path), settings)
-
-
-def _check_inert_keys(findings: Findings, path: str, settings: Shared) -> None:
-    defaults = type(settings)()
-    for key in sorted(INERT_KEYS & settings.model_fields_set):
-        if getattr(settings, key) != getattr(defaults, key):
-            findings.warnings.append(f"{path}: {key}: this release does not act on this key.")
+    if settings.private and not any(map(is_local, settings.routes)):
+        findings.broken.append(f"{path}: {NO_LOCAL_ROUTE}")
+    if agent.is_offline and "shell_run" in held_tools(agent) and (problem := sandbox.problem()):
+        findings.warnings.append(f"{path}: its commands are refused. {problem}")
+    if (stray := agent.folder / ".mcp.json").exists():
+        findings.warnings.append(f"{stray} is not read. Move it to {home.root}.")

@@ -15,6 +15,7 @@ from crew.db.tables import Run
 from crew.errors import BadInput, ChangedMeanwhile, ConfigError, Conflict, NotFound, TooLarge
 from crew.files import make_folder, read_text, storable, write_file
 from crew.home import home
+from crew.kits.agent_files import kit_agents
 from crew.secrets import redact
 from crew.text import t, visible
 
@@ -103,6 +104,10 @@ def delete_agent(agent_id: str) -> Path:
     folder = Editable.of_agent(agent_id, "agent.yaml").path.parent
     if agent_id == agents.MASTER:
         raise BadInput(t("master always exists, so it cannot be deleted."))
+    if from_kit := kit_agents().get(agent_id):
+        raise BadInput(
+            t("This agent comes from {path}. Remove that file.", path=from_kit.file.path)
+        )
     if busy := Run.first("status IN ('queued', 'running') AND agent = ?", agent_id):
         raise Conflict(
             t("{id} is at work on run {run}. Cancel that first.", id=agent_id, run=busy.ref)

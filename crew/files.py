@@ -160,10 +160,10 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def fingerprint(path: Path) -> tuple[int, ...] | None:
+def fingerprint(path: Path | str) -> tuple[int, ...] | None:
     """A value that changes when the file does."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
     except OSError:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
@@ -174,7 +174,7 @@ class Reloading(Generic[T]):
 
     def __init__(self, load: Callable[[], T], *paths: Path) -> None:
         self._load = load
-        self._paths = paths
+        self._paths = [os.fspath(path) for path in paths]
         self._state: tuple[object, T | None, str | None] = (None, None, None)
 
     def get(self, depends_on: object = None) -> T:

@@ -7,6 +7,8 @@ from crew import workspace
 from crew.agents import Agent
 from crew.config.settings import owners_language
 from crew.db.tables import Run, StandingGrant
+from crew.kits import hooks
+from crew.text import t
 from crew.tools.base import Tool, ToolError
 from crew.tools.registry import held_tool
 
@@ -20,7 +22,7 @@ class Refuse:
 class Ask:
     tool: Tool
     pattern: str | None = None
-    why: str | None = None  # From the tool's own review.
+    why: str | None = None  # Why it asks even when autonomous, if not for a pattern.
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,20 @@ class Allow:
     tool: Tool
 
 
-Verdict = Refuse | Ask | Allow
+@dataclass(frozen=True)
+class Screen:
+    """The owner's hooks have to see it first. Then it is judged again, with what they said."""
+
+    tool: Tool
+
+
+Verdict = Refuse | Ask | Allow | Screen
 _CONTINUED = "\\\n"
 
 
-def judge(run: Run, agent: Agent, name: str, arguments: dict[str, Any]) -> Verdict:
+def judge(
+    run: Run, agent: Agent, name: str, arguments: dict[str, Any], screening: str | None = None
+) -> Verdict:
     try:
         tool = held_tool(agent, name)
         for path in tool.paths_in(arguments):
@@ -41,11 +52,16 @@ def judge(run: Run, agent: Agent, name: str, arguments: dict[str, Any]) -> Verdi
             why = tool.review(run, arguments) if tool.review else None
     except ToolError as refusal:
         return Refuse(str(refusal))
+    if screening is None and hooks.matching(agent, hooks.BEFORE, name):
+        return Screen(tool)
     if why:
         return Ask(tool, why=why)
     if name == "shell_run" and (pattern := _risky(agent, arguments["command"])):
         return Ask(tool, pattern)
-    if not tool.asks or run.autonomous or is_granted(run, name):
+    if (rule := agent.rule_for(name)) == "ask":
+        with owners_language():
+            return Ask(tool, why=t("{tool} always asks for {agent}.", tool=name, agent=agent.id))
+    if not tool.asks or "allow" in (rule, screening) or run.autonomous or is_granted(run, name):
         return Allow(tool)
     return Ask(tool)
 

@@ -2,14 +2,17 @@
 
 from functools import lru_cache
 
-from crew import agents
+from crew import agents, skills
 from crew.agents import Agent
 from crew.db.tables import Run
 from crew.errors import CrewError
+from crew.mcp.tools import PREFIX, servers_of
 from crew.memory import layers
 from crew.models.wire import Fixed
 from crew.secrets import redact
-from crew.tools.registry import held_tools
+from crew.text import excerpt
+from crew.tools.base import Tool
+from crew.tools.registry import held_tools, is_held_back
 
 _BASICS = """\
 You are {name}, an assistant in a small crew that works for one owner, on the owner's machine.
@@ -26,7 +29,11 @@ over, so make that answer complete."""
 
 
 def system_prompt(agent: Agent, delegated: bool = False) -> str:
-    parts = [_BASICS.format(name=agent.name), agent.soul, agent.instructions, _team(agent)]
+    held = held_tools(agent)
+    parts = [_BASICS.format(name=agent.name), agent.soul, agent.instructions]
+    parts += [_team(agent)] if "delegate" in held else []
+    parts += [skills.for_prompt(agent)] if "skill_read" in held else []
+    parts += [_more_tools(agent, held)] if "tool_search" in held else []
     return "\n\n".join(filter(None, [*parts, _DELEGATED if delegated else ""]))
 
 
@@ -45,9 +52,13 @@ def _with_memory(text: str, agent_id: str | None, moment: object, budget: int) -
     return Fixed(role="system", content=f"{text}\n\n{memory}".rstrip())
 
 
+def _more_tools(agent: Agent, held: dict[str, Tool]) -> str:
+    rare = (n for n, tool in held.items() if is_held_back(agent, tool) and not n.startswith(PREFIX))
+    names = [*rare, *(f"those of the server {name}" for name in servers_of(agent))]
+    return f"tool_search loads more tools: {', '.join(names)}." if names else ""
+
+
 def _team(agent: Agent) -> str:
-    if "delegate" not in held_tools(agent):
-        return ""
     lines = []
     for agent_id in agent.delegates:
         try:
@@ -55,5 +66,5 @@ def _team(agent: Agent) -> str:
         except CrewError:
             continue  # `crew check` reports it, and it must not stop this agent.
         about = "a fresh copy of you, for work in parallel" if agent_id == agent.id else about
-        lines.append(f"- {agent_id}: {about}" if about else f"- {agent_id}")
+        lines.append(f"- {agent_id}: {excerpt(about, 400)}" if about else f"- {agent_id}")
     return "\n".join(["Agents that you can delegate to:", *lines]) if lines else ""

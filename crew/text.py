@@ -93,6 +93,8 @@ def status_word(status: str) -> str:
         "answered": t("answered"),
         "denied": t("denied"),
         "expired": t("expired"),
+        "connecting": t("connecting"),
+        "connected": t("connected"),
         "accepted": t("accepted"),
         "rejected": t("rejected"),
         "superseded": t("superseded"),

@@ -56,7 +56,9 @@ def test_links_lead_somewhere():
 
 
 def test_the_example_tool_works(crew, model):
-    crew.write("tools/words.py", re.search(r"```python\n(.*?)```", doc("tools.md"), re.DOTALL)[1])
+    crew.write(
+        "tools/words.py", re.search(r"```python\n(.*?)```", doc("python-tools.md"), re.DOTALL)[1]
+    )
     crew.put("poem", "one two three")
     model.script("go", use(call("count_words", path="poem")), echo)
     assert crew.cli("ask", "go").stdout == "3\n"

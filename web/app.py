@@ -16,6 +16,7 @@ from web.http import Unauthorized, drain_body, error_json, status_for
 from web.pages import (
     approvals,
     chat,
+    connections,
     costs,
     crew,
     demo,
@@ -34,8 +35,8 @@ log = logging.getLogger(__name__)
 
 GROUPS = (
     *(api, events, files),
-    *(approvals, chat, costs, crew, demo, flows, jobs, login, memory, queue, runs, setup),
-    telegram,
+    *(approvals, chat, connections, costs, crew, demo, flows, jobs, login, memory, queue, runs),
+    *(setup, telegram),
 )
 HEADERS = {
     "Content-Security-Policy": (

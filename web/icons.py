@@ -10,7 +10,7 @@ _PATHS = {
     "runs": "M3 5h6M7 10h7M11 15h6",
     "crew": "M5 7a3 3 0 106 0 3 3 0 10-6 0M2 17c0-6 12-6 12 0M14 5c2 1 2 4 0 5M16 13c2 1 2 2 2 4",
     "costs": "M4 17v-6M10 17V4M16 17V8",
-    "telegram": "M17 3L2 9l5 2 2 6 3-4 3 2zM7 11l10-8",
+    "connections": "M7 2v4M13 2v4M5 6h10v3a5 5 0 01-10 0zM10 14v4",
     "menu": "M3 5h14M3 10h14M3 15h14",
     "plus": "M10 4v12M4 10h12",
     "up": "M10 16V4M5 9l5-5 5 5",

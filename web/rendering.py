@@ -72,7 +72,7 @@ def _busy_conversations() -> dict[int, str]:
 
 def _telegram_trouble(section: str) -> list[str]:
     """An outage is left to Telegram's own page. What needs the owner is shown on all the others."""
-    needs_owner = telegram.fault and telegram.kind != "down" and section != "telegram"
+    needs_owner = telegram.fault and telegram.kind != "down" and section != "connections"
     return [str(telegram.fault)] if needs_owner else []
 
 

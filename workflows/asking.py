@@ -5,10 +5,10 @@ from functools import partial
 from crew import clock
 from crew.agents import Agent
 from crew.bus import Draft, bus
-from crew.config.settings import config, owners_language
+from crew.config.settings import owners_language
 from crew.db.tables import Conversation, Run
 from crew.models.faults import ModelFault
-from crew.models.images import add_images, images_in
+from crew.models.images import add_images, images_in, vision_routes
 from crew.models.reply import TOOL_MARKUP, Reply
 from crew.models.request import request_body
 from crew.models.wire import Fixed
@@ -30,9 +30,9 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
     """A usable reply, or else the commit that says what comes first: a trim, a retry, a failure."""
     images = images_in(run)
     seeing = bool(images) and not run.blind
-    if seeing and not config().vision_routes:
+    if seeing and not vision_routes(run):
         return partial(_go_on_blind, step, None)
-    attempt = Attempt(step, run, config().vision_routes if seeing else agent.settings.routes)
+    attempt = Attempt(step, run, vision_routes(run) if seeing else agent.settings.routes)
     context = Context(step, run, agent, attempt.route)
     if trimming := context.make_room():
         return trimming
@@ -51,7 +51,7 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
     schema = (run.contract["name"], run.contract["schema"]) if is_typed else None
     step.state["after"] = context.history.last_said
     try:
-        return attempt.send(body, schema, _Streamer(step, run))
+        reply = attempt.send(body, schema, _Streamer(step, run))
     except ModelFault as fault:
         if fault.kind == "overflow" and (shrinking := context.shrink()):
             return shrinking
@@ -61,6 +61,9 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
         return partial(tell_of_delay, step, outcome)
     finally:
         bus.erase(step.ref)
+    if not seeing:  # Images take room that the next turn has back.
+        context.keep_what_worked()
+    return reply
 
 
 def _go_on_blind(step: Step, refusal: str | None) -> Wait:

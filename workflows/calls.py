@@ -6,8 +6,11 @@ from functools import partial
 from crew import agents, gate
 from crew.db.tables import Call, Run
 from crew.errors import CrewError
+from crew.models.reply import Reply
 from crew.tools.base import (
+    AskModel,
     AskOwner,
+    CutOff,
     Result,
     RunCommand,
     StartChild,
@@ -16,17 +19,20 @@ from crew.tools.base import (
     ToolContext,
     ToolError,
 )
-from tasks.steps import Commit
+from tasks.steps import Commit, Fail
 from tasks.table import Step
 from workflows import approvals, children, commands, requests, rounds
+from workflows.metering import ask_aside
 from workflows.results import give_result
 
 log = logging.getLogger(__name__)
 
 
 def carry_out(step: Step, call: Call) -> Commit:
-    if step.cause == "overdue" or (step.was_cut and call.effect == "once"):
-        return _give_up(step, call)
+    if step.cause == "overdue":
+        return _give_up(step, call, f"This call timed out after {call.time_limit:g} s")
+    if step.was_cut and call.effect == "once":
+        return _give_up(step, call, "Crew stopped while this call ran")
 
     run = Run.load(call.run_id)
     try:
@@ -34,12 +40,14 @@ def carry_out(step: Step, call: Call) -> Commit:
     except CrewError as error:
         return partial(rounds.hold_back, call, gate.Refuse(str(error)))
     # Files and settings may have changed while the call waited.
-    verdict = gate.judge(run, agent, call.tool, call.arguments)
+    verdict = gate.judge(run, agent, call.tool, call.arguments, call.screening or "passed")
     if isinstance(verdict, gate.Refuse) or (isinstance(verdict, gate.Ask) and not call.approved):
         return partial(rounds.hold_back, call, verdict)
 
     try:
         return _invoke(step, call, verdict.tool, ToolContext(agent, run, call.key))
+    except CutOff as error:
+        return _give_up(step, call, str(error))
     except (ToolError, CrewError) as error:
         return give_result(step, call, "error", f"Error: {error}")
     except (Exception, SystemExit) as error:
@@ -57,16 +65,27 @@ def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
             return children.start(step, call, context, task)
         case StartFlow() as request:
             return children.start_flow(step, context, request)
+        case AskModel() as question:
+            return _ask_model(step, call, context.run, question)
         case AskOwner():
             return partial(approvals.request, call, "question")
         case request:
             return requests.carry_out(step, call, request)
 
 
-def _give_up(step: Step, call: Call) -> Commit:
-    cause = "Crew stopped while this call ran"
-    if step.cause == "overdue":
-        cause = f"This call timed out after {call.time_limit:g} s"
+def _ask_model(step: Step, call: Call, run: Run, request: AskModel) -> Commit:
+    match ask_aside(step, run, request.routes, request.content):
+        case Reply(text=text):
+            return give_result(step, call, "ok", request.finish(text.strip()))
+        case Fail(why) if request.otherwise:
+            return give_result(step, call, "ok", request.otherwise(why))
+        case Fail(why):
+            raise ToolError(why)
+        case retry:
+            return lambda: retry
+
+
+def _give_up(step: Step, call: Call, cause: str) -> Commit:
     if not call.writes:
         return give_result(step, call, "error", f"Error: {cause}.")
     text = f"{cause}: outcome unknown. It was not run again. Check what it did before repeating it."

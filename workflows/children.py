@@ -18,6 +18,7 @@ from workflows.explain import explain_ending
 from workflows.flows import starting
 from workflows.inbound import start_turn
 from workflows.results import give_result
+from workflows.telegram import outbox
 
 CALLS_REPORTED = 20
 LONGEST_REPORT = 50_000
@@ -67,8 +68,7 @@ def collect(step: Step, call: Call) -> Commit:
     if not child.ended:
         return partial(_wait_for, child.id)
     status = "ok" if child.status == "done" else "error"
-    dismiss = partial(runs.dismiss_failures, child, keep_unsettled=True)
-    return give_result(step, call, status, _report(step, child), dismiss)
+    return give_result(step, call, status, _report(step, child), partial(_wind_up, child))
 
 
 @step(QUICK)
@@ -80,7 +80,7 @@ def job_result(step: Step) -> Commit:
     text = f"[Crew] Background job {job.ref} (“{job.title}”) has ended. Tell the owner.\n{report}"
 
     def commit() -> None:
-        runs.dismiss_failures(job, keep_unsettled=True)
+        _wind_up(job)
         where = Conversation.ref_of(parent.conversation_id)
         turn = start_turn(
             text[:LONGEST_REPORT], conversation_ref=where, if_busy="queue", by_owner=False
@@ -88,6 +88,18 @@ def job_result(step: Step) -> Commit:
         turn.change(title=job.title)
 
     return commit
+
+
+def _wind_up(child: Run) -> None:
+    runs.dismiss_failures(child, keep_unsettled=True)
+    if _is_kept_from_parent(child):
+        text = f"**{child.agent}**\n\n{child.reply or explain_ending(child).state}"
+        said = {"conversation_id": child.root.conversation_id, "run_id": child.id}
+        outbox.aside(child, Message.add(role="aside", text=text, **said))
+
+
+def _is_kept_from_parent(child: Run) -> bool:
+    return agents.is_private(child) and Run.load(child.parent_id).agent != child.agent
 
 
 def _wait_for(child_id: int) -> Wait:
@@ -108,6 +120,11 @@ def _left_to_work(step: Step, call: Call, child: Run) -> Commit:
 
 
 def _report(step: Step, child: Run) -> str:
+    if _is_kept_from_parent(child):
+        return (
+            f"{child.agent} has ended (status: {child.status}). It is a private agent, so what it "
+            "said has gone straight to the owner, and you cannot see it."
+        )
     if flow := Flow.of(child):
         ending = (
             child.reply or f"{explain_ending(child).state} The owner can act on the Flows page."

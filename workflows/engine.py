@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.db.tables import ServerStart
+from crew.mcp.connections import closing_servers
 from tasks.workers import Workers
 from workflows.commands import adopt_commands
 
@@ -19,7 +20,8 @@ def running_steps(only_tree: int | None = None) -> Iterator[None]:
             ServerStart.add()
     adopt_commands()
     workers.start()
-    try:
-        yield
-    finally:
-        workers.stop()
+    with closing_servers():
+        try:
+            yield
+        finally:
+            workers.stop()

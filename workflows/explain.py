@@ -239,7 +239,8 @@ def _unattended(step: Step) -> Explanation:
 
 def _awaited(step: Step) -> str:
     if call := runs.call_of(step):
-        return describe_call(call)
+        words = describe_call(call)
+        return t("a hook on {call}", call=words) if step.kind.startswith("hook_") else words
     if "role" in step.input:
         return t("the role {role}", role=step.input["role"])
     return {

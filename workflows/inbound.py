@@ -9,6 +9,7 @@ from crew.db.connection import transaction
 from crew.db.tables import Conversation, Inbox, Run
 from crew.errors import BadInput, InboundBusy, TooLarge
 from crew.files import storable
+from crew.kits.commands import expanded
 from crew.secrets import redact
 from crew.text import excerpt, t
 from crew.workspace import without_file_lines
@@ -58,6 +59,8 @@ def start_turn(
             conversation = _continued(conversation_ref, agent_id, by_owner)
             agent = agents.agent(conversation.agent)
 
+        if by_owner and not prepare and text.lstrip().startswith("/"):
+            text = storable(expanded(agent, text) or text)
         busy = runs.holder_of(conversation.id)
         if busy and by_owner:
             made_way = background.make_way(busy)

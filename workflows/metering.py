@@ -5,15 +5,16 @@ from functools import partial
 from typing import Any
 
 from crew import clock
+from crew.agents import is_private
 from crew.config.settings import config
 from crew.db.tables import Run
 from crew.errors import ConfigError
-from crew.models import client
+from crew.models import client, health
 from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault
 from crew.models.reply import Reply
 from crew.models.request import ask_for_schema, request_body
-from crew.models.routes import NO_ROUTES, endpoint
+from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local
 from crew.models.wire import Fixed
 from tasks.steps import Fail, Retry
 from tasks.table import Step
@@ -29,6 +30,8 @@ class Attempt:
     def __init__(self, step: Step, run: Run, routes: list[str]) -> None:
         if not routes:
             raise ConfigError(NO_ROUTES)
+        if is_private(run) and not (routes := list(filter(is_local, routes))):
+            raise ConfigError(NO_LOCAL_ROUTE)
         self._step, self._run = step, run
         # The route that answered last goes first, so that each round does not wait on a dead one.
         routes = sorted(dict.fromkeys(routes), key=lambda route: route != run.route)
@@ -61,12 +64,14 @@ class Attempt:
             timeout = config().model_timeout_seconds
             client.complete(endpoint(self.route), body, reply, timeout, on_progress)
         except ModelFault as fault:
+            health.note(self.route, fault)
             if fault.kind == "down" and (reply.content or reply.calls or reply.reasoning):
                 fault.kind = "broken"
             raise
         finally:
             if reply.began:
                 step.always.append(partial(limits.record_spend, step, self.route, reply))
+        health.note(self.route, None)
         _require_usable(reply, may_call=step.kind == "model_call")
         return reply
 

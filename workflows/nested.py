@@ -17,7 +17,7 @@ def make_call(step: Step, name: str, arguments: dict[str, Any], verdict: gate.Ve
     if not isinstance(verdict, gate.Refuse):
         call.effect, call.time_limit = verdict.tool.effect, verdict.tool.timeout
     rounds.hold_back(call.store(), verdict)
-    if isinstance(verdict, gate.Allow):
+    if isinstance(verdict, gate.Allow | gate.Screen):
         rounds.start_call(call)
     return Wait()
 

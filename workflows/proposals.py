@@ -34,7 +34,7 @@ def _vet(run: Run, agent: Agent, call: ProposedCall, objection: str | None) -> P
     arguments: dict[str, Any] = {}
     try:
         arguments = parse_arguments(call.arguments)
-        arguments = held_tool(agent, call.name).signature.convert(arguments)
+        arguments = held_tool(agent, call.name).convert(arguments)
     except ToolError as error:
         objection = f"{objection} {error}" if objection else str(error)
     if objection:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from crew import agents
 from crew.config.settings import config, owners_language
-from crew.db.tables import Call, Run
+from crew.db.tables import Call, Output, Run
 from crew.errors import CrewError
 from crew.files import storable
+from crew.kits import hooks
 from crew.secrets import redact
 from crew.text import excerpt, t
 from crew.tools.outputs import shorten, within_storage_limit
@@ -14,6 +15,7 @@ from tasks.steps import Commit, Fail, Outcome
 from tasks.table import Step
 from workflows import rounds
 from workflows.explain import describe_call
+from workflows.queueing import queue_step
 from workflows.telegram import outbox
 
 
@@ -21,7 +23,8 @@ def give_result(
     step: Step, call: Call, status: str, text: str, write: Callable[[], object] | None = None
 ) -> Commit:
     whole = within_storage_limit(redact(storable(text))) or "(no output)"
-    shown = shorten(whole, _limit_for(call), call.wire_id)
+    limit, has_hooks = _settings_for(call)
+    shown = shorten(whole, limit, call.wire_id)
     # The step keeps only a line of it: all that is left if its claim has been lost.
     step.output = {"status": status, "summary": excerpt(whole, 120)}
 
@@ -30,7 +33,12 @@ def give_result(
             write()
         if call.tool == "progress_note":
             outbox.status(Run.load(call.run_id))
-        rounds.close_call(call, status, shown, whole if shown != whole else None)
+        if shown != whole:
+            Output.add(id=call.id, text=whole)
+        if status == "ok" and has_hooks:  # The result is safe in that step before any hook runs.
+            queue_step("hook_after", Run.load(call.run_id), call=call.id, result=shown)
+        else:
+            rounds.close_call(call, status, shown)
         if status == "unknown":  # The turn goes on, but the owner has to hear of it.
             with owners_language():
                 words = t(
@@ -43,8 +51,9 @@ def give_result(
     return commit
 
 
-def _limit_for(call: Call) -> int:
+def _settings_for(call: Call) -> tuple[int, bool]:
     try:
-        return agents.agent(Run.load(call.run_id).agent).settings.tool_output_chars
+        agent = agents.agent(Run.load(call.run_id).agent)
     except CrewError:  # The agent was removed while the call ran.
-        return config().tool_output_chars
+        return config().tool_output_chars, False
+    return agent.settings.tool_output_chars, bool(hooks.matching(agent, hooks.AFTER, call.tool))

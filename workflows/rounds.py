@@ -7,7 +7,7 @@ import secrets
 
 from crew import gate
 from crew.config.settings import owners_language
-from crew.db.tables import Call, Message, Output, Run
+from crew.db.tables import Call, Message, Run
 from crew.files import storable
 from crew.models.reply import Reply
 from crew.secrets import redact
@@ -77,6 +77,8 @@ def hold_back(call: Call, verdict: gate.Verdict) -> None:
         case gate.Ask(pattern=pattern, why=why):
             cause = "pattern" if pattern else "review" if why else "tool"
             approvals.request(call, cause, pattern, why)
+        case gate.Screen():
+            call.change(screening="due")
 
 
 def deny(call: Call, status: str, why: str) -> None:
@@ -94,14 +96,15 @@ def release(call: Call) -> None:
 
 def start_call(call: Call) -> None:
     call.change(status="open")
-    kind = "delegate" if call.starts_child else "tool_call"
-    queue_step(kind, Run.load(call.run_id), time_limit=call.time_limit, call=call.id)
+    if call.screening == "due":
+        queue_step("hook_before", Run.load(call.run_id), call=call.id)
+    else:
+        kind = "delegate" if call.starts_child else "tool_call"
+        queue_step(kind, Run.load(call.run_id), time_limit=call.time_limit, call=call.id)
 
 
-def close_call(call: Call, status: str, result: str, whole: str | None = None) -> None:
-    if whole is not None:
-        Output.add(id=call.id, text=whole)
-    call.change(status=status, result=storable(result) + limits.reminder(call))
+def close_call(call: Call, status: str, result: str) -> None:
+    call.change(status=status, result=storable(result) + call.remarks + limits.reminder(call))
     if call.caller_id:
         control.wake(call.caller_id)
     else:

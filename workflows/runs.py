@@ -36,6 +36,7 @@ def terms(conversation: Conversation, agent: agents.Agent) -> dict[str, Any]:
     return {
         "autonomous": settings.autonomous if chosen is None else chosen,
         "approval_ttl": deadline_from.approval_ttl_seconds,
+        "private": settings.private,
         "max_steps": settings.max_steps,
         "cost_cap": settings.cost_cap_usd,
     }

@@ -14,6 +14,7 @@ from crew.cli.terminal import json_option, read_line, say, say_json, warn
 from crew.config.settings import config
 from crew.db.tables import Conversation, Message, Run, Schedule
 from crew.errors import ConfigError, CrewError
+from crew.kits.commands import expanded, help_lines
 from crew.models.routes import NO_ROUTES
 from workflows import controls, runs, views
 from workflows.explain import explain_ending
@@ -69,8 +70,8 @@ def ask(
 @autonomous_option
 def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -> None:
     """Chat in the terminal, with approvals at the prompt."""
-    name = _prepare(agent, conversation).name
-    warn(f"Chatting with {name}. {CHAT_HELP}", dim=True)
+    partner = _prepare(agent, conversation)
+    warn(f"Chatting with {partner.name}. {CHAT_HELP}", dim=True)
     run = _finish_earlier_turn(conversation, "chat", prompt=True)
     seen = clock.now()
     with suppress(EOFError, KeyboardInterrupt):
@@ -81,8 +82,8 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
                     conversation = run = None
                 elif line == "/continue":
                     run = _continue(run)
-                elif re.fullmatch(r"/\w*", line or ""):
-                    warn(CHAT_HELP)
+                elif line and re.fullmatch(r"/[\w-]*", line) and not expanded(partner, line):
+                    warn("\n".join([CHAT_HELP, *help_lines(partner)]))
                 elif line:
                     _finish_earlier_turn(conversation, "chat", prompt=True)
                     seen = clock.now()

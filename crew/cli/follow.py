@@ -91,7 +91,7 @@ class Follower:
             f"id > ? AND {_IN_TREE} ORDER BY id", self._last_message, *self._tree
         ):
             self._last_message = message.id
-            if message.role in ("note", "notice"):
+            if message.role in ("note", "notice", "aside"):
                 notes.append(message.text)
             elif message.role == "assistant" and message.run_id == self._run.id and not silently:
                 self._write(redact(message.text))

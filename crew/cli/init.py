@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 
 import click
 
@@ -12,6 +13,8 @@ from crew.cli.terminal import ask_secret, json_option, say, say_json, warn
 from crew.config.settings import config
 from crew.errors import BadInput, CrewError
 from crew.home import home
+from crew.mcp import servers
+from crew.mcp.connections import WAIT_SECONDS, closing_servers, connections
 from crew.models import setup, windows
 from crew.models.faults import ModelFault
 from crew.models.routes import Endpoint, endpoint
@@ -119,7 +122,9 @@ def _propose(at: Endpoint, yes: bool) -> tuple[list[str], list[str]]:
 
 
 @click.command()
-@click.option("--online", is_flag=True, help="Also try a tool call on each route, and Telegram.")
+@click.option(
+    "--online", is_flag=True, help="Also try a tool call on each route, Telegram and MCP."
+)
 @json_option
 def check(online: bool, as_json: bool) -> None:
     """Validate the home. Contacts nothing unless given --online."""
@@ -129,6 +134,10 @@ def check(online: bool, as_json: bool) -> None:
     if online and not findings.errors:
         _check_routes_online(findings)
         findings.broken += filter(None, [telegram.problem()])
+        with closing_servers():
+            deadline = time.monotonic() + 3 * WAIT_SECONDS
+            opened = connections(list(servers.configured()))
+            findings.broken += [each.trouble for each in opened if not each.wait(deadline)]
     if as_json:
         say_json({"errors": findings.errors, "warnings": findings.warnings})
     else:

@@ -55,9 +55,10 @@ def search_memory(words: tuple[str, ...], agent: str | None, limit: int, as_json
 
 @memory.command()
 @agent_option
-def consolidate(agent: str) -> None:
+@click.option("--rebuild", is_flag=True, help="Read all the notes, not only the new ones.")
+def consolidate(agent: str, rebuild: bool) -> None:
     """Have a model read the new notes and propose a new MEMORY.md."""
-    _run_upkeep(agent, "consolidate", afresh=False)
+    _run_upkeep(agent, "consolidate", afresh=rebuild)
 
 
 @memory.command()
@@ -124,7 +125,8 @@ def accept(proposal: str, edit: bool, file: Path | None) -> None:
 def reject(proposal: str) -> None:
     """Drop a proposal."""
     session.open_home()
-    say(f"{proposals.reject(proposal).ref} is rejected.")
+    closed = proposals.reject(proposal)
+    say(f"{closed.ref} is {closed.status}.")
     session.wake_server()
 
 

@@ -13,6 +13,8 @@ from crew.cli.terminal import say, warn
 from crew.db.connection import open_database
 from crew.errors import BadInput
 from crew.home import home
+from crew.mcp import servers
+from crew.mcp.connections import connections
 from tasks.lock import home_lock
 from workflows.engine import running_steps
 from workflows.schedules.registry import following_files
@@ -50,6 +52,7 @@ def serve(host: str, port: int) -> None:
             for problem in findings.errors + findings.warnings:
                 warn(problem)
             say(f"Crew is running in {home.root}\nLog in: {server.login_link}")
+            connections(list(servers.configured()))
             stopping.wait()
     finally:
         server.stop()

@@ -3,7 +3,8 @@
 import re
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, Self, TypeVar
+from ipaddress import ip_network
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -124,6 +125,21 @@ def _host(name: str) -> str:
     return host
 
 
+def _host_or_network(text: str) -> str:
+    try:
+        return str(ip_network(text, strict=False))
+    except ValueError:
+        return _host(text)
+
+
+def _by_tool(value: Any) -> Any:
+    """Both `shell_run: ask` and `ask: [shell_run]` are read."""
+    if not isinstance(value := _section(value), dict):
+        return value
+    rules = {key: str(rule).lower() for key, rule in value.items() if key not in get_args(Rule)}
+    return rules | {tool: rule for rule in get_args(Rule) for tool in _names(value.get(rule))}
+
+
 Many = Annotated[list[T], BeforeValidator(_listed)]
 Names = Annotated[list[T], BeforeValidator(_names)]
 Section = Annotated[T, BeforeValidator(_section)]
@@ -132,6 +148,7 @@ Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
 Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
+Rule = Literal["allow", "ask", "deny"]
 Tokens = Annotated[int, BeforeValidator(_thousands), Field(ge=1000, le=10**8)]
 Cron = Annotated[str, AfterValidator(timing.read_cron)]
 Url = Annotated[str, AfterValidator(check_url)]
@@ -159,6 +176,45 @@ class Telegram(Strict):
     allow: Names[int] = []
     api_url: Url = "https://api.telegram.org"
     approval_ttl_seconds: Seconds = 3600
+
+
+class WebSearch(Strict):
+    provider: Maybe[Literal["brave", "tavily", "searxng", "keyless"]] = None
+    url: Maybe[Url] = None
+    api_key_env: Maybe[VariableName] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _just_a_name(cls, value: Any) -> Any:
+        return {"provider": value.lower()} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _has_what_it_needs(self) -> Self:
+        if self.provider == "searxng" and not self.url:
+            raise ValueError("searxng needs a url, such as http://127.0.0.1:8888")
+        if (self.url or self.api_key_env) and not self.provider:
+            raise ValueError("name its provider too: brave, tavily or searxng")
+        return self
+
+
+class McpServer(Strict):
+    """With neither command nor url, it adds to the entry of its name in .mcp.json."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    type: Maybe[Literal["stdio", "http", "streamable-http"]] = None
+    command: Maybe[str] = None
+    args: Many[str] = []
+    env: Section[dict[str, str]] = {}
+    url: Maybe[str] = None
+    headers: Section[dict[str, str]] = {}
+    read_only: Names[str] = []
+    timeout_seconds: Annotated[float, Field(ge=1, le=3600)] = 120
+
+    @model_validator(mode="after")
+    def _one_way_to_reach_it(self) -> Self:
+        if self.command and self.url:
+            raise ValueError("give either a command or a url")
+        return self
 
 
 class ScheduleSpec(Strict):
@@ -233,7 +289,9 @@ class Config(Shared):
     daily_cost_cap_usd: Cap = 5
     allowed_hosts: Names[Annotated[str, AfterValidator(_host)]] = []
     telegram: Section[Telegram] = Field(default_factory=Telegram)
-    mcp_servers: Section[dict[str, Any]] = {}
+    mcp_servers: Section[dict[str, McpServer]] = {}
+    web_search: Section[WebSearch] = Field(default_factory=WebSearch)
+    fetch_allow: Names[Annotated[str, AfterValidator(_host_or_network)]] = []
 
     @field_validator("providers", mode="before")
     @classmethod
@@ -260,6 +318,7 @@ class AgentSettings(Shared):
     name: str = ""
     description: str = ""
     tools: Names[str] | None = None
+    permissions: Annotated[dict[str, Rule], BeforeValidator(_by_tool)] = {}
     delegates: Names[str] | None = None
     workspace: str = ""
     shell_env: Names[VariableName] = []
@@ -283,14 +342,3 @@ class AgentSettings(Shared):
         if len({spec.id for spec in listed} - {None}) != len(listed):
             raise ValueError("give each schedule an id of its own, such as id: morning")
         return listed
-
-    @field_validator("shell_network", "private")
-    @classmethod
-    def _no_promise_that_is_not_kept(cls, value: bool, info: ValidationInfo) -> bool:
-        if value != cls.model_fields[str(info.field_name)].default:
-            raise ValueError("this release has no sandbox to enforce it. Remove the key")
-        return value
-
-
-# Valid keys that nothing acts on in this release. `crew check` names those that are set.
-INERT_KEYS = {"mcp_servers", "mcp", "script_calls"}

@@ -342,8 +342,7 @@ def memory() -> str:
     return """
     CREATE TABLE context_marks (
         id INTEGER PRIMARY KEY REFERENCES conversation,
-        trim TEXT NOT NULL,
-        budgets TEXT NOT NULL
+        windows TEXT NOT NULL
     );
 
     CREATE TABLE memory_proposal (
@@ -374,4 +373,19 @@ def memory() -> str:
     CREATE INDEX search_source_by_owner ON search_source (owner, path, seen)"""
 
 
-MIGRATIONS: list[Callable[[], str]] = [turns_on_a_queue, telegram, long_jobs, flows, memory]
+def extensions() -> str:
+    return """
+    ALTER TABLE run ADD COLUMN private INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE call ADD COLUMN screening TEXT;
+    ALTER TABLE call ADD COLUMN remarks TEXT NOT NULL DEFAULT '';
+    ALTER TABLE context_marks ADD COLUMN tools TEXT NOT NULL DEFAULT '[]'"""
+
+
+MIGRATIONS: list[Callable[[], str]] = [
+    turns_on_a_queue,
+    telegram,
+    long_jobs,
+    flows,
+    memory,
+    extensions,
+]

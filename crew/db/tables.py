@@ -51,6 +51,7 @@ class Run(Table):
     own_budget = FloatField(null=True)  # What it is granted at a time, apart from its ancestors.
     folder = TextField(null=True)  # Takes the place of its agent's workspace.
     wake_at = FloatField(null=True)  # It sleeps until then, once this round is over.
+    private = BooleanField(default=False)
     contract = JSONField(null=True)  # The form that its answer must have, and its only tools.
 
     model_calls = IntegerField(default=0)
@@ -111,6 +112,7 @@ class Message(Table):
     run_id = IntegerField()
     # user or assistant. Only the owner sees the others: a note (the agent's), a notice (Crew's)
     # and the partial answer of a stopped turn. A schedule's result is posted, and both see it.
+    # A private agent's result in another's conversation is an aside, for the owner alone.
     role = TextField()
     text = TextField()
     route = TextField(null=True)
@@ -134,6 +136,8 @@ class Call(Table):
     time_limit = FloatField(default=0)
     repeats = IntegerField(default=1)
     approved = BooleanField(default=False)
+    screening = TextField(null=True)  # With hooks: due, and then allow or passed.
+    remarks = TextField(default="")  # What hooks add to its result.
     # ready (for its place in the order) or open (a step has it),
     # then ok, error, refused, denied, cancelled or unknown.
     status = TextField(default="ready")
@@ -155,8 +159,13 @@ class Call(Table):
 class ContextMarks(Table):
     """How much of a conversation its model is sent. It has the conversation's id."""
 
-    trim = JSONField(default=dict)
-    budgets = JSONField(default=dict)  # By route, where an overflow has shown that less fits.
+    windows = JSONField(default=dict)  # By size: the trim, and what an overflow has shown to fit.
+    tools = JSONField(default=list)  # Those that tool_search has loaded.
+
+    @classmethod
+    def of(cls, conversation_id: int) -> "ContextMarks":
+        """Inside a commit."""
+        return cls.first("id = ?", conversation_id) or cls.add(id=conversation_id)
 
 
 class Output(Table):

@@ -14,8 +14,10 @@ from crew.folding import words_in
 from crew.memory import store
 from crew.memory.layers import BUDGETS
 from crew.memory.wiki import Page, Wiki, key_of
+from crew.secrets import redact
 
 Draft = dict[str, str]
+SMALLEST_BATCH = 1000
 
 _CONSOLIDATE = """\
 You keep the long-term memory of an assistant. Rewrite its MEMORY.md so that it takes in the new \
@@ -59,14 +61,21 @@ class Consolidation:
         self._name = store.name_of(store.memory_file(agent_id))
         self._text = draft.get(self._name, store.read(store.memory_file(agent_id)))
 
+    def room_for_notes(self, room: int) -> int:
+        """The file is in both the question and the answer."""
+        return max(min(room, 3 * room - 2 * len(self._text.encode())), SMALLEST_BATCH)
+
     def question(self, notes: dict[str, str], room: int) -> str:
-        budget = BUDGETS["memory"]
+        budget = max(min(BUDGETS["memory"], room), len(self._text))
         return _CONSOLIDATE.format(budget=budget, memory=self._text.strip(), notes=_quoted(notes))
 
     def read(self, answer: str) -> tuple[Draft, list[str]]:
         """The new texts, and what was refused."""
         wrapped = re.fullmatch(r"(?s)```\w*\n(.*)\n```|<memory>(.*)</memory>", answer.strip())
         text = store.as_stored((wrapped[1] or wrapped[2] or "") if wrapped else answer)
+        # The model saw secrets masked, so a line that it has kept gets its secret back.
+        unmasked = {redact(line): line for line in self._text.split("\n")}
+        text = "\n".join(unmasked.get(line, line) for line in text.split("\n"))
         return ({self._name: text}, []) if text else ({}, ["The file was empty."])
 
 
@@ -78,6 +87,9 @@ class Compilation:
         self._wiki, self._unseen = Wiki(agent_id), set[str]()
         drafted = (Page(store.path_of(name), text) for name, text in draft.items())
         self._pages = ({} if afresh else self._wiki.pages) | {key_of(p.title): p for p in drafted}
+
+    def room_for_notes(self, room: int) -> int:
+        return room
 
     def question(self, notes: dict[str, str], room: int) -> str:
         noted = set(words_in(" ".join(notes.values())))

@@ -24,5 +24,6 @@ def newest_first() -> list[Path]:
 
 
 def _slug(name: str) -> str:
+    name = name.replace("+", " plus ").replace("#", " sharp ")
     words = re.findall(r"[^\s\x00-/:-@\[-`{-\x7f]+", unicodedata.normalize("NFC", name).casefold())
     return "".join(filter(str.isprintable, "-".join(words)))[:60]

@@ -32,9 +32,12 @@ class Layer:
         if not self.is_cut:
             return self.whole
         rest = "[Cut for size. memory_search finds the rest.]"
+        # At the end of a line, since half a sentence can say something else.
         if self.name == "notes":  # The newest are at the end.
-            return f"{rest}\n{self.whole[len(self.whole) - self.budget :]}"
-        return f"{self.whole[: self.budget]}\n{rest}"
+            kept = self.whole[len(self.whole) - self.budget :]
+            return "\n".join([rest, kept.partition("\n")[2] or kept])
+        kept = self.whole[: self.budget]
+        return "\n".join([kept.rpartition("\n")[0] or kept, rest])
 
 
 def usual_budget(agent: Agent) -> int:
@@ -52,12 +55,14 @@ def layers(agent_id: str, request_budget: int) -> list[Layer]:
         "memory": store.read(store.memory_file(agent_id)).strip(),
         "notes": "\n".join(f"{day}:\n{text}" for day, text in noted if text),
     }
-    wanted = sum(len(text[: BUDGETS[name]].encode()) for name, text in texts.items())
-    scale = request_budget * SHARE_OF_REQUEST / max(wanted, 1)
-    return [
-        Layer(name, text, BUDGETS[name] if scale >= 1 else int(len(text[: BUDGETS[name]]) * scale))
-        for name, text in texts.items()
-    ]
+    # Where room is short, the smallest layers stay whole and the others share what is left.
+    room, budgets = request_budget * SHARE_OF_REQUEST, {}
+    for position, name in enumerate(sorted(texts, key=lambda name: len(texts[name]))):
+        wanted = texts[name][: BUDGETS[name]].encode()
+        granted = wanted[: int(room / (len(texts) - position))]
+        room -= len(granted)
+        budgets[name] = BUDGETS[name] if granted == wanted else len(granted.decode(errors="ignore"))
+    return [Layer(name, text, budgets[name]) for name, text in texts.items()]
 
 
 def for_prompt(agent_id: str, request_budget: int) -> str:

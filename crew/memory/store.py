@@ -45,6 +45,7 @@ def name_of(path: Path) -> str:
 
 
 def path_of(name: str) -> Path:
+    name = name.removeprefix(f"{home.root}/")
     if not _MEMORY_FILE.fullmatch(name) or "/." in name or not name.isprintable():
         raise NotFound(f"'{name[:100]}' is no memory file. One is agents/master/MEMORY.md.")
     return home.root / name

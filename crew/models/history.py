@@ -36,7 +36,7 @@ class Trim:
     stubbed_to: int = 0
     dropped_to: int = 0
     summary: str = ""  # Of what is dropped.
-    clipped: int = 0  # A round whose results would not fit even alone.
+    clipped: int = 0  # A round that would not fit even alone.
     clip_chars: int = 0
 
 
@@ -79,7 +79,8 @@ class History:
             self._posted.clear()
             self.last_heard = message.id
             return
-        said = Fixed(_from_assistant(message, calls, message.route == self._route))
+        longest = self._trim.clip_chars if message.id == self._trim.clipped else None
+        said = Fixed(_from_assistant(message, calls, message.route == self._route, longest))
         self._append(said, *map(self._result_of, calls))
 
     def _hear(self, content: str) -> None:
@@ -152,7 +153,9 @@ def _stamped(message: Message) -> str:
     return f"{message.text}\n\n[Sent {sent:%a %Y-%m-%d %H:%M %Z}]"
 
 
-def _from_assistant(message: Message, calls: list[Call], is_author: bool) -> dict[str, Any]:
+def _from_assistant(
+    message: Message, calls: list[Call], is_author: bool, longest: int | None
+) -> dict[str, Any]:
     wire: dict[str, Any] = {"role": "assistant", "content": message.text or None}
     if calls:
         wire["tool_calls"] = [
@@ -161,13 +164,23 @@ def _from_assistant(message: Message, calls: list[Call], is_author: bool) -> dic
                 "type": "function",
                 "function": {
                     "name": re.sub(r"[^A-Za-z0-9_-]", "_", call.tool)[:64] or "unnamed",
-                    "arguments": json.dumps(call.arguments, ensure_ascii=False),
+                    "arguments": json.dumps(_clipped(call.arguments, longest), ensure_ascii=False),
                 },
                 **(call.extra if is_author else {}),
             }
             for call in calls
         ]
     return wire | _reasoning(message.reasoning) if is_author else wire
+
+
+def _clipped(arguments: dict[str, Any], longest: int | None) -> dict[str, Any]:
+    def clip(value: Any) -> Any:
+        is_long = longest and isinstance(value, str) and len(value) > longest
+        return (
+            f"{value[:longest]}… [You sent all of it; the rest is not shown.]" if is_long else value
+        )
+
+    return {name: clip(value) for name, value in arguments.items()}
 
 
 def _reasoning(fields: dict[str, Any]) -> dict[str, Any]:

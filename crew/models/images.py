@@ -4,14 +4,21 @@ import base64
 from contextlib import suppress
 
 from crew import attachments
+from crew.agents import is_private
 from crew.attachments import Attachment
+from crew.config.settings import config
 from crew.db.tables import Message, Run
 from crew.errors import NotFound
+from crew.models.routes import is_local
 from crew.models.wire import Fixed
 from crew.workspace import files_named_in
 
 MOST_IMAGES = 10
 MOST_BYTES = 20 * 1024 * 1024
+
+
+def vision_routes(run: Run) -> list[str]:
+    return [route for route in config().vision_routes if is_local(route) or not is_private(run)]
 
 
 def images_in(run: Run) -> list[Attachment]:

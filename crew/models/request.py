@@ -13,7 +13,7 @@ def request_body(
 ) -> dict[str, Any]:
     model = model_of(route)
     body: dict[str, Any] = {"model": model, "messages": messages}
-    if schemas := [tool.signature.schema for tool in tools]:
+    if schemas := [tool.schema for tool in tools]:
         body["tools"] = schemas
     body |= {"stream": True, "stream_options": {"include_usage": True}}
     if route.startswith("openrouter:"):

@@ -1,6 +1,7 @@
 """From a route, provider:model, to the address and key that serve it."""
 
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from crew import secrets
 from crew.config.settings import config
@@ -10,6 +11,10 @@ from crew.home import home
 NO_ROUTES = (
     "No model is set up yet. Run `crew init` to add OpenRouter or a local server, "
     "or `crew demo` to try Crew without one."
+)
+NO_LOCAL_ROUTE = (
+    "A private agent uses only models on this machine, and it has none for this. "
+    "Add a route whose provider is at localhost or 127.0.0.1."
 )
 
 
@@ -27,6 +32,13 @@ class Endpoint:
 
 def model_of(route: str) -> str:
     return route.partition(":")[2]
+
+
+def is_local(route: str) -> bool:
+    """Ollama passes its cloud models on to another machine."""
+    provider = config().providers.get(route.partition(":")[0])
+    host = urlsplit(provider.base_url).hostname if provider else None
+    return host in ("localhost", "127.0.0.1", "::1") and not route.endswith((":cloud", "-cloud"))
 
 
 def endpoint(route: str) -> Endpoint:

@@ -10,7 +10,7 @@ from crew.config.settings import config
 from crew.models import client
 from crew.models.faults import ModelFault
 from crew.models.reply import Reply
-from crew.models.routes import endpoint, model_of
+from crew.models.routes import endpoint, is_local, model_of
 
 _one_at_a_time = threading.Lock()
 
@@ -19,9 +19,9 @@ def can_transcribe() -> bool:
     return bool(config().transcription_route or find_spec("faster_whisper"))
 
 
-def transcribe(path: Path) -> tuple[str, Reply]:
+def transcribe(path: Path, only_here: bool) -> tuple[str, Reply]:
     """The route that did it, and its transcript with what that cost."""
-    if route := config().transcription_route:
+    if (route := config().transcription_route) and (is_local(route) or not only_here):
         at, timeout = endpoint(route), config().model_timeout_seconds
         return route, client.transcribe(at, model_of(route), path.name, path.read_bytes(), timeout)
     name = config().whisper_model

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from crew.db.tables import Run
     from crew.flows.library import FlowFile
     from crew.memory.store import Change
+    from crew.models.wire import Fixed
     from crew.tools.signature import Signature
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -24,6 +25,10 @@ TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 class ToolError(Exception):
     """A failure whose message is the call's result, for the model to act on."""
+
+
+class CutOff(ToolError):
+    """The call was sent and no answer came, so what it did is not known."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,17 @@ class RunCommand:
     folder: Path
     environment: dict[str, str]
     timeout: float
+    shell: list[str]  # What comes before -c: the shell, and any sandbox around it.
+
+
+@dataclass(frozen=True)
+class AskModel:
+    """One question with no history. `finish` makes the result of the answer."""
+
+    routes: list[str]
+    content: object
+    finish: Callable[[str], str] = str
+    otherwise: Callable[[str], str] | None = None  # The result if no route answers, given why.
 
 
 @dataclass(frozen=True)
@@ -117,7 +133,7 @@ class Propose:
 
 
 Act = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob | Propose
-Request = RunCommand | AskOwner | StartChild | StartFlow | Act
+Request = RunCommand | AskModel | AskOwner | StartChild | StartFlow | Act
 Review = Callable[["Run", dict[str, Any]], str | None]
 
 
@@ -130,6 +146,7 @@ class Tool:
     paths: Sequence[str]
     timeout: float
     review: Review | None
+    rare: bool
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -147,6 +164,17 @@ class Tool:
         from crew.tools.signature import Signature
 
         return Signature(self.function)
+
+    @property
+    def schema(self) -> Fixed:
+        return self.signature.schema
+
+    @property
+    def description(self) -> str:
+        return str(self.schema["function"]["description"])
+
+    def convert(self, given: dict[str, Any]) -> dict[str, Any]:
+        return self.signature.convert(given)
 
     def paths_in(self, arguments: dict[str, Any]) -> list[str]:
         values = [arguments[name] for name in self.paths if arguments.get(name) is not None]
@@ -172,6 +200,7 @@ def tool(
     paths: Sequence[str] = ...,
     timeout: float = ...,
     review: Review | None = ...,
+    rare: bool = ...,
 ) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(
     function: Callable[..., Any] | None = None,
@@ -183,6 +212,7 @@ def tool(
     paths: Sequence[str] = (),
     timeout: float = 120,
     review: Review | None = None,
+    rare: bool = False,
 ) -> Any:
     """Makes a function a tool. Its schema comes from its type hints and docstring.
 
@@ -194,13 +224,21 @@ def tool(
         timeout: Seconds after which the call is given up.
         review: Judges a call at the gate. It raises ToolError to refuse it, or returns why the
             owner must be asked even in an autonomous conversation.
+        rare: It is left out of the prompt until tool_search finds it.
     """
 
     def make(function: Callable[..., Any]) -> Tool:
         must_ask = not read_only if asks is None else asks
         named = [paths] if isinstance(paths, str) else paths
         return Tool(
-            function, read_only, repeatable or read_only, must_ask, named, float(timeout), review
+            function,
+            read_only,
+            repeatable or read_only,
+            must_ask,
+            named,
+            float(timeout),
+            review,
+            rare,
         )
 
     return make(function) if function else make

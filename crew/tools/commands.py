@@ -40,7 +40,7 @@ class Command:
         """Starts the command, unless it has ever been started."""
         make_folder(self._folder)
         orders = {
-            "shell": shutil.which("bash") or "/bin/sh",
+            "shell": request.shell,
             "command": request.command,
             "folder": str(request.folder),
             "environment": request.environment,

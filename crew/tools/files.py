@@ -117,13 +117,17 @@ def edited(text: str, path: str, old: str, new: str) -> str:
 
 
 def bytes_of(target: Path, name: str, largest: int = LARGEST_FILE) -> bytes:
+    require_file(target, name, largest)
+    return target.read_bytes()
+
+
+def require_file(target: Path, name: str, largest: int) -> None:
     if not target.exists():
         raise ToolError(f"'{name}' does not exist. Use workspace_list to see what does.")
     if not target.is_file():  # Opening a pipe or a device could block for ever.
         raise ToolError(f"'{name}' is not a regular file.")
     if (size := target.stat().st_size) > largest:
         raise ToolError(f"'{name}' has {size:,} bytes; the limit is {largest:,}. Use a command.")
-    return target.read_bytes()
 
 
 def text_of(target: Path, name: str) -> str:
@@ -132,8 +136,9 @@ def text_of(target: Path, name: str) -> str:
         text = decode(data)
     except UnicodeDecodeError:
         text = data.decode(errors="replace")
-    if "\0" in text:
-        raise ToolError(f"'{name}' is a binary file of {len(data):,} bytes, not text.")
+    if "\0" in text or text.startswith("%PDF-"):
+        hint = "pdf_read reads a PDF, and image_read an image."
+        raise ToolError(f"'{name}' is a binary file of {len(data):,} bytes, not text. {hint}")
     return text
 
 

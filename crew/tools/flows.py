@@ -8,7 +8,7 @@ from crew.tools.people import require_room_to_delegate
 
 
 # Read-only as a call, like delegate: it only adds a new folder, and its commands pass the gate.
-@tool(read_only=True)
+@tool(read_only=True, rare=True)
 def flow_run(
     context: ToolContext, name: str = "", inputs: dict[str, Any] | None = None
 ) -> StartFlow | str:

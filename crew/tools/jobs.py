@@ -75,7 +75,7 @@ def schedule_create(
     return AddSchedule(schedules.new_spec(locals()))
 
 
-@tool(read_only=True)
+@tool(read_only=True, rare=True)
 def schedule_list(context: ToolContext) -> str:
     """List your schedules."""
     lines = []
@@ -88,13 +88,13 @@ def schedule_list(context: ToolContext) -> str:
     return "\n".join(lines) or "You have no schedules."
 
 
-@tool(repeatable=True)
+@tool(repeatable=True, rare=True)
 def schedule_delete(context: ToolContext, id: str) -> DropSchedule:
     """Delete one of your schedules."""
     return DropSchedule(schedules.find(id, context.agent.id).id)
 
 
-@tool(read_only=True)
+@tool(read_only=True, rare=True)
 def job_list(context: ToolContext) -> str:
     """List your background jobs that are still at work."""
     lines = (
@@ -104,13 +104,13 @@ def job_list(context: ToolContext) -> str:
     return "\n".join(lines) or "No background job is at work."
 
 
-@tool(repeatable=True, asks=False)
+@tool(repeatable=True, asks=False, rare=True)
 def job_steer(context: ToolContext, id: str, text: Annotated[str, Field(min_length=1)]) -> SteerJob:
     """Add words to a background job. It reads them before its next step."""
     return SteerJob(_job(context, id).ref, text)
 
 
-@tool(repeatable=True, asks=False)
+@tool(repeatable=True, asks=False, rare=True)
 def job_cancel(context: ToolContext, id: str) -> CancelJob:
     """Stop a background job."""
     return CancelJob(_job(context, id).ref)

@@ -68,7 +68,7 @@ def write_durably(name: str, text: str) -> None:
 
 def run(orders: dict[str, Any], reason_to_stop: Callable[[], str | None]) -> dict[str, Any]:
     process = subprocess.Popen(
-        [orders["shell"], "-c", orders["command"]],
+        [*orders["shell"], "-c", orders["command"]],
         cwd=orders["folder"],
         env=orders["environment"],
         stdin=subprocess.DEVNULL,

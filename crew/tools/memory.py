@@ -46,14 +46,15 @@ def fact_save(context: ToolContext, name: str, text: Brief) -> str | Propose:
     if not _is_owner_present(context.run):
         return Propose("fact", [change])
     store.apply([change])
-    return f"{'Saved' if change.after else 'Removed'} {change.path}."
+    earlier = f" It had said: {change.before.strip()}" if change.before else ""
+    return f"{'Saved' if change.after else 'Removed'} {change.path}.{earlier}"
 
 
 def _is_owner_present(run: Run) -> bool:
     return not (run.unattended or run.parent_id)
 
 
-@tool(read_only=True)
+@tool(read_only=True, rare=True)
 def wiki_read(context: ToolContext, title: str = "") -> str:
     """Read a page of your wiki or, with no title, list the pages."""
     wiki = Wiki(context.agent.id)
@@ -66,7 +67,7 @@ def wiki_read(context: ToolContext, title: str = "") -> str:
     return page.text + (f"\nLinked from: {linking}" if linking else "")
 
 
-@tool(repeatable=True, asks=False)
+@tool(repeatable=True, asks=False, rare=True)
 def wiki_propose(context: ToolContext, title: str, text: str, sources: list[str]) -> Propose:
     """Propose a new wiki page, or the whole new text of one, for the owner to accept.
 

@@ -1,123 +1,85 @@
-"""Which tools exist, and which of them an agent holds."""
+"""Which tools exist, which of them an agent holds, and which its model is shown."""
 
-import logging
-import sys
-import threading
-import traceback
-from dataclasses import dataclass, field
-from pathlib import Path
-from types import ModuleType
+from fnmatch import fnmatchcase
 
 from crew.agents import Agent
 from crew.errors import suggest
-from crew.files import fingerprint, read_text
-from crew.home import home
-from crew.tools import files, flows, jobs, memory, outputs, people, shell
-from crew.tools.base import TOOL_NAME, Tool, ToolError
-
-log = logging.getLogger(__name__)
-LOAD_SECONDS = 5
-_FOR_DELEGATING = ("delegate", "job_list", "job_steer", "job_cancel")
-
-
-def _tools_in(module: ModuleType) -> dict[str, Tool]:
-    found = (value for value in vars(module).values() if isinstance(value, Tool))
-    return {tool.name: tool for tool in found if tool.function.__module__ == module.__name__}
-
+from crew.mcp import tools as mcp
+from crew.skills import offered_to_model
+from crew.tools import files, finding, flows, jobs, memory, outputs, people, reading, shell
+from crew.tools.base import Tool, ToolError
+from crew.tools.owners import owners_tools, tools_in
 
 BUILT_IN = {
     name: tool
-    for module in (files, shell, people, memory, jobs, flows, outputs)
-    for name, tool in _tools_in(module).items()
+    for module in (files, shell, people, memory, reading, jobs, flows, finding, outputs)
+    for name, tool in tools_in(module).items()
 }
-
-
-@dataclass
-class _ToolFile:
-    seen: object
-    tools: dict[str, Tool] = field(default_factory=dict)
-    problem: str | None = None
-
-
-_loaded: dict[Path, _ToolFile] = {}
-_loading = threading.Lock()
+_FOR_DELEGATING = ("delegate", "job_list", "job_steer", "job_cancel")
+_FOR_THE_WEB = ("fetch_url", "web_search")
+_COMPANIONS = ("tool_output_read", "skill_read", "tool_search")  # They come with any other.
 
 
 def all_tools() -> dict[str, Tool]:
-    tools = dict(BUILT_IN)
-    for tool_file in _owners_files().values():
-        tools |= {name: tool for name, tool in tool_file.tools.items() if name not in tools}
-    return tools
+    return BUILT_IN | {name: tool for name, tool in owners_tools().items() if name not in BUILT_IN}
 
 
-def tool_problems() -> list[str]:
-    problems, taken = [], set(BUILT_IN)
-    for path, tool_file in _owners_files().items():
-        problems += [tool_file.problem] if tool_file.problem else []
-        for name in sorted(taken & tool_file.tools.keys()):
-            problems.append(f"{path}: there is already a tool called {name}. Rename this one.")
-        taken |= tool_file.tools.keys()
-    return problems
+def is_known(pattern: str) -> bool:
+    return pattern.startswith(mcp.PREFIX) or any(fnmatchcase(n, pattern) for n in all_tools())
 
 
 def held_tools(agent: Agent) -> dict[str, Tool]:
-    tools = all_tools()
-    if (allowed := agent.settings.tools) is not None:
-        # Any result can be cut, so whoever holds a tool may read the rest.
-        held = [*allowed, "tool_output_read"] if allowed else []
-        tools = {name: tool for name, tool in tools.items() if name in held}
-    if not agent.delegates:
-        tools = {name: tool for name, tool in tools.items() if name not in _FOR_DELEGATING}
-    return tools
+    """Its servers' tools are among them as far as those are known just now."""
+    useless = [*(() if agent.delegates else _FOR_DELEGATING), *(_FOR_THE_WEB * agent.is_offline)]
+    useless += ["fact_save"] * agent.settings.private
+    useless += [] if offered_to_model(agent) else ["skill_read"]
+    useless += [] if agent.settings.tools is None or mcp.servers_of(agent) else ["tool_search"]
+    tools = all_tools() | mcp.tools_of(agent)
+    return {name: tool for name, tool in tools.items() if name not in useless and _may(agent, name)}
 
 
 def held_tool(agent: Agent, name: str) -> Tool:
+    mcp.await_server_of(agent, name)
     tools = held_tools(agent)
     if name in tools:
         return tools[name]
+    if agent.rule_for(name) == "deny":
+        raise ToolError(f"The owner has denied the tool '{name}' to {agent.id}.")
     if name in all_tools():
         raise ToolError(f"The tool '{name}' is not one that {agent.id} holds.")
-    raise ToolError(f"Unknown tool '{name}'. {suggest(name, tools)}")
+    near = suggest(name, tools if len(tools) < 60 else BUILT_IN.keys() & tools.keys())
+    raise ToolError(f"Unknown tool '{name}'. {near}")
 
 
-def _owners_files() -> dict[Path, _ToolFile]:
-    paths = sorted(home.tools.glob("[!._]*.py"))
-    with _loading:
-        for path in paths:
-            known, seen = _loaded.setdefault(path, _ToolFile(seen=())), fingerprint(path)
-            if known.seen != seen:
-                _reload(path, known)
-                known.seen = seen
-        return {path: _loaded[path] for path in paths}
+def is_held_back(agent: Agent, tool: Tool) -> bool:
+    """A tool that the owner has listed by name is never rare."""
+    return tool.rare and tool.name not in (agent.only_tools or agent.settings.tools or ())
 
 
-def _reload(path: Path, known: _ToolFile) -> None:
-    """Keeps the last good tools if the file is broken, and does not hang with it."""
-    known.problem = f"{path}: it has been loading for {LOAD_SECONDS} s. Move slow work into a tool."
-    loader = threading.Thread(target=_load, args=(path, known), daemon=True)
-    loader.start()
-    loader.join(LOAD_SECONDS)
-    if known.problem:
-        log.warning("%s", known.problem)
+def offered_tools(agent: Agent, loaded: list[str]) -> list[Tool]:
+    mcp.await_first_contact(agent, loaded)
+    held = held_tools(agent)
+    if "tool_search" not in held:
+        return list(held.values())
+    usual = {name: tool for name, tool in held.items() if not is_held_back(agent, tool)}
+    return list((usual | {name: held[name] for name in loaded if name in held}).values())
 
 
-def _load(path: Path, known: _ToolFile) -> None:
-    """Runs a file by its path: on sys.path, an owner's `tasks.py` would shadow our package."""
-    module = ModuleType(f"crew_owner_tools.{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    try:
-        exec(compile(read_text(path), path, "exec"), vars(module))
-        tools = _tools_in(module)
-        for name, tool in tools.items():
-            if not TOOL_NAME.fullmatch(name):
-                raise ValueError(f"name '{name}' with up to 64 ASCII letters, digits and _")
-            if unknown := set(tool.paths) - set(tool.signature.parameter_names):
-                raise ValueError(f"{name} has no parameter '{unknown.pop()}' for `paths`")
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
-        known.problem = f"{path}:{line}: it cannot be loaded. {type(error).__name__}: {error}"
-    else:
-        known.tools, known.problem = tools, None
+def _may(agent: Agent, name: str) -> bool:
+    if agent.settings.permissions and agent.rule_for(name) == "deny":
+        return False
+    if agent.only_tools is not None and not _is_listed(name, agent.only_tools, _COMPANIONS[:1]):
+        return False
+    if (listed := agent.settings.tools) is None:
+        return True
+    if name.startswith(mcp.PREFIX) and not any(each.startswith(mcp.PREFIX) for each in listed):
+        return True  # `mcp:` alone gives all of a server's tools.
+    return _is_listed(name, tuple(listed), _COMPANIONS) or (
+        name in _COMPANIONS and bool(agent.settings.mcp)
+    )
+
+
+def _is_listed(name: str, listed: tuple[str, ...], companions: tuple[str, ...]) -> bool:
+    if name in listed or (listed and name in companions):
+        return True
+    return any(fnmatchcase(name, pattern) for pattern in listed if "*" in pattern)

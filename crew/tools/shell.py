@@ -1,11 +1,15 @@
 """shell_run. The command itself is run by a keeper: see commands.py."""
 
 import os
+import shutil
 from typing import Annotated
 
 from pydantic import Field
 
 from crew import secrets
+from crew.agents import Agent
+from crew.skills import skills_of
+from crew.tools import sandbox
 from crew.tools.base import RunCommand, ToolContext, ToolError, tool
 
 DEFAULT_SECONDS = 3600
@@ -24,14 +28,15 @@ def shell_run(
     """Run a shell command in the workspace, with no input. Gives its output and exit code."""
     if not command.strip() or "\0" in command or len(command.encode()) > LONGEST_COMMAND:
         raise ToolError(f"Give a command of 1 to {LONGEST_COMMAND:,} bytes, with no NUL in it.")
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name in _INHERITED or name.startswith("LC_")
-    }
-    return RunCommand(command, context.workspace, environment | _passed_on(context), timeout_s)
+    environment, shell = environment_for(context.agent), [shutil.which("bash") or "/bin/sh"]
+    if context.agent.is_offline:
+        readable = [skill.path.parent for skill in skills_of(context.agent).values()]
+        shell = sandbox.shell_in(context.workspace, readable)
+        environment |= sandbox.ENVIRONMENT
+    return RunCommand(command, context.workspace, environment, timeout_s, shell)
 
 
-def _passed_on(context: ToolContext) -> dict[str, str]:
-    values = {name: secrets.variable(name) for name in context.agent.settings.shell_env}
-    return {name: value for name, value in values.items() if value is not None}
+def environment_for(agent: Agent) -> dict[str, str]:
+    usual = {k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith("LC_")}
+    passed = {name: secrets.variable(name) for name in agent.settings.shell_env}
+    return usual | {name: value for name, value in passed.items() if value is not None}

@@ -184,7 +184,8 @@ def test_the_demo_runs_from_the_page(desktop, server):
 def test_connecting_and_pairing_telegram(page, crew, telegram):
     crew.configure(telegram={"api_url": telegram.url})
     log_in(page, crew.start())
-    go_to(page, "Telegram")
+    go_to(page, "Connections")
+    page.get_by_role("link", name="Telegram").click()
     page.get_by_label("The bot's token").fill(telegram.token)
     button(page, "Connect").click()
     link = page.get_by_role("link", name="Open in Telegram").get_attribute("href")

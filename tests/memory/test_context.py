@@ -8,7 +8,7 @@ from crew.db.tables import Call, Message
 from crew.models import trimming
 from crew.models.history import Entry, History, Trim
 from tests.support.crew import kinds, until
-from tests.support.model import Hold, call, echo, fail, fault_in, say, text_of, tries, use
+from tests.support.model import Hold, by_model, call, echo, fail, fault_in, say, text_of, tries, use
 
 SUMMARY = "has grown too long"
 TOO_LONG = fail(400, "This model's maximum context length is 4000 tokens")
@@ -162,3 +162,15 @@ def test_check_warns_of_ollamas_small_window(crew, model):
     assert "4,096 tokens, and silently drops" in crew.cli("check", "--online").stderr
     model.loaded[0]["context_length"] = 64000
     assert crew.cli_json("check", "--online")["warnings"] == []
+
+
+def test_a_small_fallback_and_a_failed_overflow_take_nothing_from_the_large_route(crew, model):
+    crew.configure(routes=["local:one", "local:two"], context_window={"local:two": 2000})
+    crew.agent("master", tools=[])
+    model.script("fall back", by_model(one=fail(400), two=say("Small.")))
+    model.script("hopeless", TOO_LONG)
+    run = crew.start().turn("the start " + "word " * 2000)
+    assert crew.turn("fall back", after=run["id"])["reply"] == "Small."
+    crew.turn("hopeless", "failed", after=run["id"])
+    crew.turn("again", after=run["id"])
+    assert text_of(model.requests[-1]["messages"][1]).count("word") == 2000

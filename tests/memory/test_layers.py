@@ -142,3 +142,11 @@ def test_a_disk_that_fills_leaves_the_old_files_whole(home):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (memory.read_text(), noted.read_bytes()) == ("old\n", before)
     assert not list(home.rglob("*.tmp"))
+
+
+def test_on_a_small_window_short_layers_stay_whole(crew):
+    crew.configure(context_window=8000)
+    crew.write(MEMORY, "A whole line.\n" * 700)
+    crew.write("users/owner/USER.md", "Never book flights before 9am.")
+    shown = crew.cli("memory", "show").stdout
+    assert "before 9am." in shown and "A whole line.\n[Cut" in shown and len(shown) < 5000

@@ -116,3 +116,14 @@ def test_an_agent_proposes_a_page_and_one_without_sources_is_refused(server):
     assert "is refused" in refusal["error"]["message"]
     server.post("memory/proposals/p1", decision="accept")
     assert used(server, "wiki_read") == "A B c"
+
+
+def test_a_secret_in_memory_is_not_sent_and_not_lost(crew, model):
+    crew.write("env", "WIFI=hunter2hunter2")
+    memory = crew.write(MEMORY, "wifi is hunter2hunter2\n")
+    crew.write(note_file(), "- likes tea")
+    model.script(CONSOLIDATE, say("wifi is [secret]\nLikes tea."))
+    crew.cli("memory", "consolidate")
+    crew.cli("memory", "accept", "p1")
+    assert memory.read_text() == "wifi is hunter2hunter2\nLikes tea.\n"
+    assert "hunter2" not in json.dumps(model.requests)

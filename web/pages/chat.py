@@ -7,6 +7,7 @@ from crew.agents import Agent
 from crew.db.connection import snapshot
 from crew.db.tables import Conversation, Flow, Run
 from crew.errors import CrewError
+from crew.kits.commands import help_lines
 from crew.text import t
 from web.http import Routes, form, query, whole_number
 from web.pages.thread import Thread
@@ -24,7 +25,8 @@ def new() -> str:
     if not agent.settings.routes:
         return see_other("/setup")
     crew = [found for found in map(readable_agent, agents.agent_ids()) if found]
-    return page("chat_new", "chat", t("New chat"), agent=agent, crew=crew, request_id=_request_id())
+    shown = {"agent": agent, "crew": crew, "commands": help_lines(agent)}
+    return page("chat_new", "chat", t("New chat"), request_id=_request_id(), **shown)
 
 
 @routes.get("/chats")

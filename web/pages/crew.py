@@ -3,11 +3,12 @@
 from typing import Any
 from urllib.parse import quote
 
-from crew import agents, editing
+from crew import agent_templates, agents, editing
 from crew.config.settings import config
 from crew.editing import Editable
 from crew.errors import BadInput
 from crew.home import home
+from crew.kits.agent_files import kit_agents
 from crew.memory import layers
 from crew.prompt import system_prompt
 from crew.text import t
@@ -31,6 +32,7 @@ def show() -> str:
         held={agent_id: held_tools(agent) if agent else {} for agent_id, agent in crew.items()},
         model_routes=config().routes,
         version=Editable(home.config).version(),
+        templates={k: v for k, v in agent_templates.templates().items() if k not in crew},
         trashed=query("trashed"),
     )
 
@@ -38,6 +40,8 @@ def show() -> str:
 @routes.post("/crew")
 def add() -> str:
     fields = form()
+    if "template" in fields:
+        return see_other(f"/crew/{quote(agent_templates.install(fields['template']))}/AGENTS.md")
     agent_id = editing.add_agent(fields.get("id", ""), fields.get("description", ""))
     return see_other(f"/crew/{quote(agent_id)}/AGENTS.md")
 
@@ -53,6 +57,7 @@ def show_agent(agent_id: str, name: str) -> str:
         agent_id=agent_id,
         agent=agent,
         tab=name,
+        from_kit=kit_agents().get(agent_id),
         prompt=_whole_prompt(agent) if agent else "",
         held=held_tools(agent) if agent else {},
         **_editor(file),

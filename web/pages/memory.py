@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crew import agents
-from crew.db.tables import MemoryProposal, Run
+from crew.db.tables import Conversation, MemoryProposal, Run
 from crew.diffs import diff_or_whole
 from crew.errors import BadInput, ChangedMeanwhile, NotFound
 from crew.files import digest
@@ -40,7 +40,7 @@ def show() -> str:
         agent_ids=agents.agent_ids(),
         tab=tab,
         words=words,
-        hits=[(hit, _link_to(hit)) for hit in search(words, [agent.id], HITS)] if words else None,
+        hits=[(hit, *_link_to(hit)) for hit in search(words, [agent.id], HITS)] if words else None,
         waiting=[] if tab or words else [_card(each) for each in proposals.pending()[:PAGE_SIZE]],
         layers=layers.layers(agent.id, layers.usual_budget(agent)),
         files=[(path, _start_of(path)) for path in files[skip : skip + PAGE_SIZE]],
@@ -57,7 +57,7 @@ def show() -> str:
 def start_upkeep(agent_id: str) -> str:
     what = form().get("what")
     kind = "wiki" if what in ("wiki", "rebuild") else "consolidate"
-    run = upkeep.start(agent_id, kind, afresh=what == "rebuild")
+    run = upkeep.start(agent_id, kind, afresh=what in ("rebuild", "again"))
     return see_other("/memory", agent=agent_id, run=run.ref)
 
 
@@ -163,7 +163,7 @@ def _card(proposal: MemoryProposal) -> dict[str, object]:
     return {
         "proposal": proposal,
         "title": proposals.title_of(proposal),
-        "diffs": [(change.path, _diff(change.before, change.after)) for change in changes],
+        "diffs": [(proposals.label_of(c), _diff(c.before, c.after)) for c in changes],
         "outdated": store.outdated(changes),
     }
 
@@ -180,14 +180,14 @@ def _start_of(path: Path) -> str:
     return excerpt(redact(notes.without_marks(store.read(path))), 200)
 
 
-def _link_to(hit: Hit) -> str:
+def _link_to(hit: Hit) -> tuple[str, str]:
+    """Its address and its label."""
+    if hit.kind == "conversation":
+        return f"/chats/{hit.source}", Conversation.named(hit.source).title
+    path = Path(hit.source)
     if hit.kind == "wiki":
-        return _page_link(hit.agent or "", Path(hit.source).stem)
-    return (
-        f"/chats/{hit.source}"
-        if hit.kind == "conversation"
-        else f"/memory/file/{quote(hit.source)}"
-    )
+        return _page_link(hit.agent or "", path.stem), path.name
+    return f"/memory/file/{quote(hit.source)}", path.name
 
 
 def _file_link(path: Path) -> str:

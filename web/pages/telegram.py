@@ -22,7 +22,7 @@ def show() -> str:
     code = pairing.open_code()
     return page(
         "telegram",
-        "telegram",
+        "connections",
         "Telegram",
         known=known,
         health=health,

@@ -88,11 +88,12 @@ class Entry:
     @property
     def look(self) -> str:
         is_crews = self.message.role == "user" and self.message.text.startswith("[Crew] ")
-        return "note" if is_crews or self.message.role == "notice" else self.message.role
+        looks = {"notice": "note", "aside": "posted"}
+        return "note" if is_crews else looks.get(self.message.role, self.message.role)
 
     @cached_property
     def reminder(self) -> Occurrence | None:
-        is_reminder = self.message.role == "posted" and reminder_text(self.message.run_id)
+        is_reminder = self.look == "posted" and reminder_text(self.message.run_id)
         return Occurrence.first("run_id = ?", self.message.run_id) if is_reminder else None
 
 
@@ -107,7 +108,7 @@ class Thread:
         self.earlier = messages[0].id if len(rows) > MESSAGES_SHOWN else None
         self.busy = runs.holder_of(conversation.id)
         self.entries = [self._entry(message) for message in messages]
-        last_of_run = {e.message.run_id: e for e in self.entries if e.message.role != "posted"}
+        last_of_run = {e.message.run_id: e for e in self.entries if e.look != "posted"}
         for run_id, entry in last_of_run.items():
             if self.is_latest or entry is not self.entries[-1]:
                 entry.ending = _ending(Run.load(run_id))

@@ -43,8 +43,10 @@ def order(
 ) -> Order:
     """Unless `locate` says otherwise, paths start at the agent's workspace and stay inside it."""
     locate = locate or partial(in_workspace, agent)
-    for worker in flow.definition.workers():
-        agents.agent(worker.agent or agent.id)
+    team = {agent.id, *(worker.agent or agent.id for worker in flow.definition.workers())}
+    private = sorted(each for each in team if agents.agent(each).settings.private)
+    if private and len(team) > 1:
+        raise BadInput(f"{private[0]} is private, so it can be in no flow with another agent.")
     frozen, operation_id = inputs.freeze(flow, given, locate)
     target = locate(storable(output)) if output else None
     if target and not flow.definition.publish:

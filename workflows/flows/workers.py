@@ -176,7 +176,7 @@ def _prints_json(job: Assignment) -> bool:
 
 
 def _command_result(step: Step, job: Assignment, call: Call) -> Done:
-    result = whole_result(call)
+    result = whole_result(call).removesuffix(call.remarks)
     if call.status == "unknown":
         raise OutcomeUnknown(result[:OUTPUT_KEPT])
     ending = re.search(r"\[(?:exit code (-?\d+)|timed out .*)\]\Z", result)

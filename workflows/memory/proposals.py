@@ -49,8 +49,14 @@ def title_of(proposal: MemoryProposal) -> str:
     }.get(proposal.kind, t("{agent} proposes changes to its wiki", agent=proposal.agent))
 
 
+def label_of(change: Change) -> str:
+    return change.path if change.after else t("Deletes {name}", name=change.path)
+
+
 def as_diff(proposal: MemoryProposal) -> str:
-    files = ([f"=== {c.path}", *diff_or_whole(c.before, c.after)] for c in changes_of(proposal))
+    files = (
+        [f"=== {label_of(c)}", *diff_or_whole(c.before, c.after)] for c in changes_of(proposal)
+    )
     return exact(redact("\n".join(line for lines in files for line in lines)))
 
 
@@ -82,7 +88,11 @@ def accept(ref: str, edits: dict[int, str] | None = None) -> MemoryProposal:
 
 def reject(ref: str) -> MemoryProposal:
     with transaction():
-        return _close(_undecided(ref), "rejected")
+        proposal = _undecided(ref)
+        # An outdated one was never judged, so its notes still count as new.
+        return _close(
+            proposal, "superseded" if store.outdated(changes_of(proposal)) else "rejected"
+        )
 
 
 def _undecided(ref: str) -> MemoryProposal:

@@ -33,6 +33,7 @@ def start(
 ) -> Run:
     """`kind` is consolidate or wiki. Afresh, all the notes are read again."""
     title = t("Compile the wiki") if kind == "wiki" else t("Consolidate memory")
+    title = t("Rebuild from all notes") if afresh else title
     with transaction():
         agent = agents.agent(agent_id)
         if busy := at_work(agent.id).get(kind):
@@ -59,11 +60,11 @@ def memory_upkeep(step: Step) -> Commit:
         state |= {"basis": basis, "before": _texts(agent.id, kind), "draft": {}, "refused": []}
     windows = [budget_of(window_of(agent, route)) for route in agent.settings.routes]
     room = min([LARGEST_BATCH, *(budget // 3 for budget in windows)])
-    batch, after = notes.unread(agent.id, state["basis"], room)
+    work = (Compilation if kind == "wiki" else Consolidation)(agent.id, state["draft"], afresh)
+    batch, after = notes.unread(agent.id, state["basis"], work.room_for_notes(room))
     if not batch or state.get("batches") == MOST_BATCHES:
         return partial(_propose, step, run, is_whole=not batch)
 
-    work = (Compilation if kind == "wiki" else Consolidation)(agent.id, state["draft"], afresh)
     question = redact(work.question(batch, room)) + state.get("correction", "")
     answer = ask_aside(step, run, agent.settings.routes, question, work.schema, is_patient=True)
     if not isinstance(answer, Reply):

@@ -77,8 +77,7 @@ def _post(schedule: Schedule, run: Run, text: str, reminder: Occurrence | None =
         targets.append(schedule.conversation_id)
     for conversation in map(Conversation.load, targets):
         conversation.change(active_at=clock.now())
-        message = Message.add(
-            conversation_id=conversation.id, run_id=run.id, role="posted", text=text
-        )
+        role = "aside" if agents.is_private(run) and conversation.agent != run.agent else "posted"
+        message = Message.add(conversation_id=conversation.id, run_id=run.id, role=role, text=text)
         if chat and conversation.chat_id:
             outbox.post(chat, message, reminder)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from crew import agents
 from crew.db.tables import Run, StandingGrant, TelegramBot
 from crew.errors import BadInput, CrewError
+from crew.kits.commands import expanded, help_lines, key_of
 from crew.text import money, status_word, t
 from tasks import control
 from tasks.table import Step
@@ -49,17 +50,25 @@ def run(heard: Heard) -> str | None:
         return None  # It is for another bot in the group.
     if command := _COMMANDS.get(name.lower()):
         return command(heard, words)
+    if expanded(agents.agent(heard.conversation.agent), heard.message.text):
+        started = heard.start_turn(heard.message.text)
+        return decisions.reminder(heard) if started.status == "queued" else None
     return t("There is no command /{name}, so nothing was done. /help lists them.", name=name)
 
 
 def _help(heard: Heard, words: str) -> str:
     lines = (f"/{name} – {about}" for name, about in menu().items())
-    return "\n".join([t("Write to me, or send a photo, a file or a voice note."), "", *lines])
+    own = help_lines(agents.agent(_agent_of(heard)), key_of)
+    return "\n".join([t("Write to me, or send a photo, a file or a voice note."), "", *lines, *own])
+
+
+def _agent_of(heard: Heard) -> str:
+    agent_id = heard.conversation.agent if heard.chat.conversation_id else agents.MASTER
+    return agent_id if agent_id in agents.agent_ids() else agents.MASTER
 
 
 def _new(heard: Heard, words: str) -> str:
-    agent_id = heard.conversation.agent if heard.chat.conversation_id else agents.MASTER
-    heard.talk_to(agent_id if agent_id in agents.agent_ids() else agents.MASTER, afresh=True)
+    heard.talk_to(_agent_of(heard), afresh=True)
     still = f" {t('Earlier work goes on; /stop ends it.')}" if heard.open_runs() else ""
     if words:
         heard.start_turn(words)

@@ -88,7 +88,7 @@ def _fetch(step: Step, message: Incoming) -> dict[str, str]:
         return {"path": path}
     if cap := limits.spent_cap(run):
         raise ModelFault("account", f"the budget is spent ({cap}). Raise it, then retry")
-    route, transcript = speech.transcribe(workspace.resolve(agent, path))
+    route, transcript = speech.transcribe(workspace.resolve(agent, path), agent.settings.private)
     step.always.append(partial(limits.record_spend, step, route, transcript))
     if not transcript.text.strip():
         raise ModelFault("empty", "no words were heard in it")

@@ -39,6 +39,11 @@ def answer(run: Run, message: Message) -> None:
         _queue(chat, run.id, "reply", message=message.id)
 
 
+def aside(run: Run, message: Message) -> None:
+    if chat := chat_of(run) or _chat_of_job(run) or (owners_chat() if run.unattended else None):
+        post(chat, message, None)
+
+
 def post(chat: TelegramChat, message: Message, reminder: Occurrence | None) -> None:
     _queue(chat, message.run_id, "reply", message=message.id, reminder=reminder and reminder.id)
 

@@ -1,0 +1,45 @@
+"""Ready-made agents, which are copied into the home and then belong to the owner."""
+
+import secrets
+import shutil
+from functools import cache
+from pathlib import Path
+
+from crew import agents
+from crew.config.schema import AgentSettings
+from crew.errors import BadInput, Conflict, NotFound, suggest
+from crew.files import read_text, write_file
+from crew.home import home
+from crew.text import t
+
+FOLDER = Path(__file__).parent / "templates"
+
+
+@cache
+def templates() -> dict[str, AgentSettings]:
+    paths = sorted(FOLDER.glob("*/agent.yaml"))
+    return {path.parent.name: agents.parse_settings(path, read_text(path)) for path in paths}
+
+
+def install(name: str, agent_id: str | None = None) -> str:
+    """Returns the agent's id. Its folder appears whole or not at all."""
+    name = "-".join(name.lower().replace("_", " ").split())
+    if name not in templates():
+        raise NotFound(f"There is no template '{name[:40]}'. {suggest(name[:40], templates())}")
+    if not agents.AGENT_ID.fullmatch(agent_id := agent_id or name):
+        raise BadInput("An agent's id has up to 64 letters, digits, - and _.")
+    taken = Conflict(t("There is already an agent called {id}.", id=agent_id))
+    if agent_id.lower() in map(str.lower, agents.agent_ids()):
+        raise taken
+    draft = home.agents / f".new-{secrets.token_hex(4)}"
+    try:
+        for file in agents.FILES:
+            write_file(draft / file, (FOLDER / name / file).read_bytes())
+        draft.rename(home.agents / agent_id)  # This fails if anything is there already.
+    except OSError:
+        if (home.agents / agent_id).exists():
+            raise taken from None
+        raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return agent_id

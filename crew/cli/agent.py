@@ -1,0 +1,47 @@
+"""crew agent"""
+
+import click
+
+from crew import agent_templates, agents, schedules
+from crew.cli import session
+from crew.cli.terminal import json_option, say, say_json, say_table
+from crew.errors import BadInput, Conflict
+
+
+@click.group()
+def agent() -> None:
+    """List agents, and add ready-made ones."""
+
+
+@agent.command()
+@click.argument("template")
+@click.option("--as", "agent_id", metavar="ID", help="Its id. By default, the template's name.")
+def add(template: str, agent_id: str | None) -> None:
+    """Add a secretary, health-coach, researcher, developer or reviewer. Overwrites nothing."""
+    session.open_home()
+    try:
+        added = agents.agent(agent_templates.install(template, agent_id))
+    except Conflict as error:
+        raise BadInput(f"{error} Nothing was changed. Add a second one with --as ID.") from None
+    say(f"Added {added.id} in {added.folder}. Try: crew chat --agent {added.id}")
+    for spec in added.settings.all_schedules:
+        say(f"Its schedule {spec.id} may use the model: {schedules.in_words(spec)}.")
+
+
+@agent.command("list")
+@json_option
+def list_agents(as_json: bool) -> None:
+    """List the agents, and the templates."""
+    session.open_home()
+    listed = []
+    for agent_id in agents.agent_ids():
+        problem = agents.agent_problem(agent_id)
+        about = "" if problem else agents.agent(agent_id).settings.description
+        listed.append({"id": agent_id, "description": about, "problem": problem})
+    templates = {name: each.description for name, each in agent_templates.templates().items()}
+    if as_json:
+        say_json({"agents": listed, "templates": templates})
+        return
+    rows = [[str(each["id"]), each["problem"] or each["description"] or ""] for each in listed]
+    say_table(["Agent", "Description"], rows)
+    say(f"\nTemplates for `crew agent add`: {', '.join(templates)}")

@@ -1,0 +1,31 @@
+"""Running a script of ours in a process of its own, where a crash or a hang costs only that."""
+
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from crew.errors import CrewError
+
+_room = threading.Semaphore(2)  # Each may take some hundred megabytes.
+
+
+def run_apart(script: Path, orders: object, seconds: float) -> Any:
+    """The script reads JSON from its input, and prints JSON."""
+    try:
+        with _room:
+            done = subprocess.run(
+                [sys.executable, "-I", "-B", script],
+                input=json.dumps(orders).encode(),
+                capture_output=True,
+                env={},
+                timeout=seconds,
+                check=True,
+            )
+        return json.loads(done.stdout)
+    except subprocess.TimeoutExpired:
+        raise CrewError(f"it took over {seconds:g} s") from None
+    except (subprocess.CalledProcessError, ValueError):
+        raise CrewError("it crashed its reader") from None

@@ -1,0 +1,83 @@
+"""Commands: `/name arguments` stands for the text of a kit's file, or of a skill."""
+
+import re
+import shlex
+from collections.abc import Callable
+
+from crew.agents import Agent
+from crew.home import home
+from crew.kits.folders import KitFile, is_inside, kits_in, markdown_under
+from crew.kits.names import entries_in
+from crew.skills import skills_of
+from crew.text import excerpt
+
+_TYPED = re.compile(r"\s*/([\w.-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+_PLACEHOLDER = re.compile(
+    r"\\(?P<literal>\$)|\$ARGUMENTS\[(?P<index>\d{1,3})]|\$(?P<digit>\d{1,3})\b"
+    r"|\$\{(?P<folder>CLAUDE_\w+_DIR)}|\$(?P<word>[A-Za-z_]\w*)"
+)
+
+
+def command_files(agent: Agent) -> list[KitFile]:
+    kits = kits_in(agent.folder, home.root)
+    return [file for kit in kits for file in markdown_under(kit / "commands")]
+
+
+def commands_of(agent: Agent) -> dict[str, KitFile]:
+    files = (file for file in reversed(command_files(agent)) if file.body)
+    found = {file.path.stem: file for file in files if not is_inside(file.path, agent.workspace)}
+    skills = skills_of(agent).items()
+    found |= {name: skill for name, skill in skills if not skill.is_set("user-invocable", "false")}
+    return dict(sorted(found.items()))
+
+
+def help_lines(agent: Agent, as_typed: Callable[[str], str] = str) -> list[str]:
+    return [
+        f"/{as_typed(name)} {hint_of(file)}".rstrip() + f" – {excerpt(file.description)}"
+        for name, file in commands_of(agent).items()
+    ]
+
+
+def hint_of(file: KitFile) -> str:
+    hint = file.fields.get("argument-hint")  # YAML takes [name] for a list.
+    return (
+        f"[{', '.join(map(str, hint))}]" if isinstance(hint, list) else file.text("argument-hint")
+    )
+
+
+def expanded(agent: Agent, text: str) -> str | None:
+    """What the owner's message stands for, if it is one of this agent's commands."""
+    if not (typed := _TYPED.fullmatch(text)):
+        return None
+    by_name = {key_of(name): file for name, file in commands_of(agent).items()}
+    file = by_name.get(key_of(typed[1]))
+    return _filled(file, (typed[2] or "").strip(), agent) if file else None
+
+
+def key_of(name: str) -> str:
+    """Telegram allows no hyphen in a command, and a phone may add a capital."""
+    return re.sub(r"[\W_]", "_", name.lower())
+
+
+def _filled(file: KitFile, given: str, agent: Agent) -> str:
+    try:
+        words = shlex.split(given)
+    except ValueError:  # An apostrophe.
+        words = given.split()
+    names = entries_in(file.fields.get("arguments"))
+    named = dict.fromkeys(names, "") | dict(zip(names, words, strict=False)) | {"ARGUMENTS": given}
+    folders = {"CLAUDE_SKILL_DIR": file.path.parent, "CLAUDE_PROJECT_DIR": agent.workspace}
+    used = []
+
+    def fill(match: re.Match[str]) -> str:
+        position = match["index"] or match["digit"]
+        value = words[int(position)] if position and int(position) < len(words) else None
+        if (value := named.get(match["word"], value)) is not None:
+            used.append(value)
+            return value
+        return match["literal"] or str(folders.get(match["folder"], match[0]))
+
+    body = _PLACEHOLDER.sub(fill, file.body)
+    if file.path.name.lower() == "skill.md":
+        body += f"\n\n(This is the skill {file.path.parent.name}. skill_read gets its files.)"
+    return f"{body}\n\nARGUMENTS: {given}" if given and not used else body

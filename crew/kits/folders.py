@@ -1,0 +1,72 @@
+"""Where kits are, and reading their Markdown."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from crew import frontmatter
+from crew.errors import ConfigError
+from crew.files import read_text
+from crew.home import home
+from crew.watching import listing, watch
+
+KIT_NAMES = (".agents", ".claude")
+DEEPEST = 3
+
+
+@dataclass(frozen=True)
+class KitFile:
+    path: Path
+    fields: dict[str, Any]
+    body: str
+    problem: str | None = None
+
+    def text(self, key: str) -> str:
+        value = self.fields.get(key) or ""
+        return " ".join((value if isinstance(value, str) else str(value)).split())
+
+    def is_set(self, key: str, to: str = "true") -> bool:
+        return self.text(key).lower() == to
+
+    @property
+    def description(self) -> str:
+        first_line = self.body.lstrip("# ").partition("\n")[0]
+        return (self.text("description") or first_line)[:1024]
+
+
+def kits_in(*folders: Path) -> list[Path]:
+    """The first one wins where two have something of the same name."""
+    kits = (watch(folder / name) for folder in folders for name in KIT_NAMES)
+    return list({kit.resolve(): kit for kit in kits if kit.is_dir()}.values())
+
+
+def read_markdown(path: Path) -> KitFile:
+    try:
+        return KitFile(path, *frontmatter.split(read_text(watch(path))))
+    except ConfigError as error:
+        return KitFile(path, {}, "", str(error))
+
+
+def markdown_under(folder: Path, depth: int = DEEPEST) -> list[KitFile]:
+    found = []
+    for path in listing(folder):
+        if path.suffix.lower() == ".md" and path.is_file() and path.stem.lower() != "readme":
+            found.append(read_markdown(path))
+        elif depth and path.is_dir():
+            found += markdown_under(path, depth - 1)
+    return found
+
+
+def is_inside(path: Path, workspace: Path) -> bool:
+    """Whether a link leads to where an agent may write. What is there is never loaded."""
+    real, root = path.resolve(), workspace.resolve()
+    is_guarded = real.is_relative_to(home.root) and not root.is_relative_to(home.root)
+    is_guarded |= (
+        root
+        in (
+            home.root,
+            home.agents,
+        )
+        or root.parent == home.agents
+    )
+    return real.is_relative_to(root) and not is_guarded

@@ -1,0 +1,92 @@
+"""The hooks that kits declare, and which of them a tool matches."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from crew.agents import Agent
+from crew.errors import ConfigError
+from crew.files import read_text
+from crew.home import home
+from crew.kits.folders import is_inside, kits_in
+from crew.kits.names import claude_names
+from crew.watching import following, watch
+
+BEFORE, AFTER = "PreToolUse", "PostToolUse"
+SETTINGS_FILES = ("settings.json", "settings.local.json")
+USUAL_SECONDS, LONGEST_SECONDS = 60, 600
+
+
+@dataclass(frozen=True)
+class Hook:
+    event: str
+    matcher: str
+    command: str
+    timeout: float
+    folder: Path  # Where it runs: beside its kit, and never in a workspace.
+    problem: str | None = None  # Its file cannot be read, so it stands for whatever was there.
+
+    def name_for(self, tool: str) -> str | None:
+        """The name by which it knows this tool, if it matches. Claude Code's comes first."""
+        return next(filter(self._matches, (*claude_names(tool), tool)), None)
+
+    def _matches(self, name: str) -> bool:
+        if re.fullmatch(r"[\w|, -]+", self.matcher):
+            return name in re.split(r"[|, ]+", self.matcher)
+        return bool(re.search(self.matcher, name))
+
+
+@dataclass
+class Declared:
+    hooks: list[Hook] = field(default_factory=list)
+    unsupported: list[str] = field(default_factory=list)
+
+
+def matching(agent: Agent, event: str, tool: str) -> list[Hook]:
+    hooks = declared(agent.folder, agent.workspace).hooks
+    return [hook for hook in hooks if hook.event == event and hook.name_for(tool)]
+
+
+@following
+def declared(folder: Path, workspace: Path) -> Declared:
+    found = Declared()
+    for kit in kits_in(folder, home.root):
+        for path in (watch(kit / name) for name in SETTINGS_FILES):
+            if is_inside(path, workspace):
+                continue
+            try:
+                _read(path, json.loads(read_text(path).strip() or "{}"), found)
+            except (
+                ConfigError,
+                ValueError,
+                TypeError,
+                AttributeError,
+                KeyError,
+                re.error,
+            ) as error:
+                problem = (
+                    f"{path} cannot be read, so every call asks ({type(error).__name__}: {error})."
+                )
+                found.hooks.append(Hook(BEFORE, "", "", 0, kit.parent, problem))
+    return found
+
+
+def _read(path: Path, settings: dict[str, Any], found: Declared) -> None:
+    found.unsupported += [f"{path}: {key}" for key in settings if key not in ("hooks", "$schema")]
+    for event, groups in settings.get("hooks", {}).items():
+        if event not in (BEFORE, AFTER):
+            found.unsupported.append(f"{path}: {event} hooks")
+            continue
+        for group in groups:
+            matcher = re.compile((group.get("matcher") or "").strip().lstrip("*")).pattern
+            for each in group["hooks"]:
+                if (kind := each.get("type", "command")) != "command":
+                    found.unsupported.append(f"{path}: hooks of the type {kind}")
+                    continue
+                extra = each.keys() - {"type", "command", "timeout", "statusMessage"}
+                found.unsupported += [f"{path}: a hook's {key}" for key in sorted(extra)]
+                timeout = min(float(each.get("timeout") or USUAL_SECONDS), LONGEST_SECONDS)
+                command = each["command"].strip()
+                found.hooks.append(Hook(event, matcher, command, timeout, path.parent.parent))

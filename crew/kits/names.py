@@ -1,0 +1,46 @@
+"""Claude Code's names for tools and their arguments."""
+
+import re
+from typing import Any
+
+# Each of Crew's tools, with Claude Code's names for it and for those arguments that differ.
+_TOOLS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
+    "shell_run": (("Bash",), {}),
+    "workspace_read": (("Read",), {"path": "file_path"}),
+    "pdf_read": (("Read",), {"path": "file_path"}),
+    "image_read": (("Read",), {"path": "file_path"}),
+    "workspace_write": (("Write",), {"path": "file_path"}),
+    "workspace_edit": (
+        ("Edit", "MultiEdit"),
+        {"path": "file_path", "old": "old_string", "new": "new_string"},
+    ),
+    "workspace_list": (("Glob", "LS"), {}),
+    "workspace_search": (("Grep",), {}),
+    "fetch_url": (("WebFetch",), {}),
+    "web_search": (("WebSearch",), {}),
+    "delegate": (("Task", "Agent"), {"agent": "subagent_type", "task": "prompt"}),
+    "ask_user": (("AskUserQuestion",), {}),
+    "progress_note": (("TodoWrite",), {}),
+    "skill_read": (("Skill",), {"name": "skill"}),
+}
+
+
+def claude_names(tool: str) -> tuple[str, ...]:
+    return _TOOLS.get(tool, ((), {}))[0]
+
+
+def crew_names(name: str) -> list[str]:
+    """A name that is not Claude Code's stays as it is."""
+    if re.fullmatch(r"mcp__((?!__).)+", name):  # A whole server.
+        return [f"{name}__*"]
+    return [tool for tool in _TOOLS if name in claude_names(tool)] or [name]
+
+
+def claude_keys(tool: str) -> dict[str, str]:
+    return _TOOLS.get(tool, ((), {}))[1]
+
+
+def entries_in(value: Any) -> list[str]:
+    """A list of tools, written with commas, spaces or as YAML. `Bash(git add *)` is one entry."""
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    return re.findall(r"[\w*.-]+(?:\([^)]*\))?", text)

@@ -1,0 +1,61 @@
+"""What is wrong in the home's kits and skills, and what in them Crew does not act on."""
+
+import re
+
+from crew import skills
+from crew.agents import Agent
+from crew.home import home
+from crew.kits import agent_files, hooks
+from crew.kits.commands import command_files
+from crew.kits.folders import KitFile, is_inside, kits_in
+from crew.kits.names import crew_names, entries_in
+from crew.tools.registry import is_known
+from crew.watching import listing
+
+_PARTS = {"agents", "commands", "skills", "hooks", *hooks.SETTINGS_FILES}
+_KEYS = {"name", "description", "argument-hint", "arguments", "license", "compatibility"}
+_KEYS |= {"metadata", "version", "disable-model-invocation", "user-invocable"}
+
+
+def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
+    """The errors and the warnings."""
+    errors, warnings, unsupported = list[str | None](), list[str](), list[str]()
+    for agent in crew:
+        declared = hooks.declared(agent.folder, agent.workspace)
+        errors += [hook.problem for hook in declared.hooks]
+        unsupported += declared.unsupported
+        kits = kits_in(agent.folder, home.root)
+        unsupported += [str(p) for kit in kits for p in listing(kit) if p.name not in _PARTS]
+        files = [*command_files(agent), *skills.skill_files(agent.folder)]
+        for file in files:
+            errors.append(file.problem)
+            unsupported += _unsupported_keys(file, _KEYS)
+            unsupported += [f"{file.path}: !`command`"] * bool(re.search(r"!`.+`", file.body))
+        for path in (*kits, *(file.path for file in files)):
+            if is_inside(path, agent.workspace):
+                warnings.append(f"{path} leads into {agent.id}'s workspace, so it is not loaded.")
+        for stray in (p for base in (agent.folder, home.root) for p in listing(base / "skills")):
+            if not any(file.path.parent == stray for file in files):
+                warnings.append(f"{stray} is not read. A skill is a folder with SKILL.md in it.")
+    for each in agent_files.all_kit_agents():
+        if agent_files.kit_agents().get(each.id) != each:
+            warnings.append(f"{each.file.path} is not read: the name '{each.id}' is taken.")
+        unsupported += _unsupported_keys(each.file, agent_files.KEYS)
+        unsupported += [f"{each.file.path}: {what}" for what in _unsupported_tools(each.file)]
+    warnings += [f"Not supported, and ignored: {what}" for what in unsupported]
+    return list(dict.fromkeys(filter(None, errors))), list(dict.fromkeys(warnings))
+
+
+def _unsupported_keys(file: KitFile, known: set[str]) -> list[str]:
+    keys = [key for key in file.fields if key not in known and file.text(key) != "inherit"]
+    return [f"{file.path}: {', '.join(keys)}"] if keys else []
+
+
+def _unsupported_tools(file: KitFile) -> list[str]:
+    found = []
+    for entry in entries_in(file.fields.get("tools")):
+        if "(" in entry:
+            found.append(f"the limit in {entry}, so that tool always asks")
+        elif not all(map(is_known, crew_names(entry))):
+            found.append(f"the tool {entry}")
+    return found

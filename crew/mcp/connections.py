@@ -1,0 +1,168 @@
+"""A thread for each server, which keeps it connected. One that is down holds up no other."""
+
+import logging
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+from crew.backoff import backoff
+from crew.bus import bus
+from crew.config.schema import McpServer
+from crew.files import storable
+from crew.mcp import servers
+from crew.secrets import redact
+from crew.text import excerpt
+from crew.tools.base import ToolError
+
+if TYPE_CHECKING:
+    from crew.mcp.session import Session
+
+log = logging.getLogger(__name__)
+WAIT_SECONDS = 10
+LARGEST_LOG = 1_000_000
+
+
+class Connection:
+    def __init__(self, name: str, server: McpServer) -> None:
+        self.name, self.server = name, server
+        self.state = "connecting"  # Then connected or failed, and round again.
+        self.problem: str | None = None
+        self.listed: list[dict[str, Any]] = []  # Its tools as last seen, also while it is down.
+        self.began = time.monotonic()
+        self._session: Session | None = None
+        self._changed = threading.Condition()
+        self._is_stopped = False
+        self._gave_up_at = -1.0
+        self._thread = threading.Thread(target=self._run, name=f"mcp-{name}", daemon=True)
+        self._thread.start()
+
+    def hurry(self) -> None:
+        """One that is down is tried again now."""
+        with self._changed:
+            if self.state == "failed" and not self._was_just_awaited():
+                self.state = "connecting"
+                self._changed.notify_all()
+
+    def wait(self, until: float) -> bool:
+        with self._changed:
+            # The calls of one reply do not each wait in turn for a server that hangs.
+            if self.state != "connected" and not self._was_just_awaited():
+                left = until - time.monotonic()
+                self._changed.wait_for(lambda: self.state != "connecting", left)
+                if self.state != "connected" and left > 0:
+                    self._gave_up_at = time.monotonic()
+            return self.state == "connected"
+
+    def require(self) -> "Session":
+        self.hurry()
+        if not self.wait(time.monotonic() + WAIT_SECONDS) or self._session is None:
+            raise ToolError(self.trouble)
+        return self._session
+
+    @property
+    def trouble(self) -> str:
+        cause = self.problem if self.state == "failed" else "It is still connecting."
+        return f"The MCP server {self.name} is not connected. {cause}"
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_stopped = True
+            self._changed.notify_all()
+            if self._session:
+                self._session.end()
+
+    def join(self, until: float) -> None:
+        self._thread.join(max(until - time.monotonic(), 0))
+
+    def _was_just_awaited(self) -> bool:
+        return time.monotonic() < self._gave_up_at + 0.5
+
+    def _run(self) -> None:
+        failures = 0
+        while not self._is_stopped:
+            began = time.monotonic()
+            problem = self._attend()
+            failures = 1 if time.monotonic() > began + 60 else failures + 1
+            if problem != self.problem and not self._is_stopped:
+                log.warning("The MCP server %s is not connected. %s", self.name, problem)
+            self._set("failed", problem)
+            with self._changed:
+                self._changed.wait_for(
+                    lambda: self._is_stopped or self.state == "connecting", backoff(failures)
+                )
+                self.state = "connecting"
+
+    def _attend(self) -> str:
+        """Returns why the session ended."""
+        try:
+            from crew.mcp.session import Session
+        except ImportError:
+            return servers.NO_SDK
+        logging.getLogger("mcp").setLevel(logging.CRITICAL)  # What it would log is reported here.
+        cause: object = "it hung up"
+        with tempfile.TemporaryFile("a+") as errors:
+            try:
+                with self._changed:
+                    self._session = Session(servers.with_variables(self.server), errors)
+                    if self._is_stopped:
+                        self._session.end()
+                self._session.run(lambda tools: self._take(tools, errors))
+            except BaseException as error:
+                while isinstance(error, BaseExceptionGroup):
+                    error = error.exceptions[0]
+                cause = str(error) or type(error).__name__
+            size = os.fstat(errors.fileno()).st_size
+            said = os.pread(errors.fileno(), 2000, max(size - 2000, 0)).decode(errors="replace")
+        last = f" Its last words: {redact(said).strip()[-300:]}" if said.strip() else ""
+        return storable(f"Cause: {excerpt(redact(str(cause)), 300).rstrip('.')}.{last}")
+
+    def _take(self, tools: list[dict[str, Any]], errors: IO[str]) -> None:
+        if os.fstat(errors.fileno()).st_size > LARGEST_LOG:
+            errors.truncate(0)
+        if tools != self.listed:
+            self.listed = tools
+        if self.state != "connected":
+            self._set("connected", None)
+
+    def _set(self, state: str, problem: str | None) -> None:
+        with self._changed:
+            self.state, self.problem = state, problem
+            self._changed.notify_all()
+        bus.rows_changed()
+
+
+_open: dict[str, Connection] = {}
+_opening = threading.Lock()
+
+
+def connections(names: list[str]) -> list[Connection]:
+    """Starts those that are new, and ends any whose settings have changed or gone."""
+    configured = servers.configured()
+    with _opening:
+        for name in [name for name in _open if _open[name].server != configured.get(name)]:
+            _open.pop(name).stop()
+        for name in (name for name in names if name in configured and name not in _open):
+            _open[name] = Connection(name, configured[name])
+        return [_open[name] for name in names if name in _open]
+
+
+def already_open(names: list[str]) -> list[Connection]:
+    return connections([name for name in names if name in _open]) if _open else []
+
+
+@contextmanager
+def closing_servers() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        with _opening:
+            closing = [_open.pop(name) for name in list(_open)]
+        for connection in closing:
+            connection.stop()
+        deadline = time.monotonic() + 3
+        for connection in closing:
+            connection.join(deadline)

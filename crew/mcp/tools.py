@@ -1,0 +1,144 @@
+"""A server's tools as Crew's own, under names that every provider accepts."""
+
+import json
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
+from typing import Any
+
+from crew.agents import Agent
+from crew.files import digest, storable
+from crew.mcp import servers
+from crew.mcp.connections import WAIT_SECONDS, Connection, already_open, connections
+from crew.models.wire import Fixed
+from crew.text import excerpt
+from crew.tools.base import Result, Tool, ToolContext, ToolError, tool
+
+PREFIX = "mcp__"
+LONGEST_DESCRIPTION = 2000
+
+
+@dataclass(frozen=True)
+class McpTool(Tool):
+    connection: Connection
+    listed: dict[str, Any]
+
+    @cached_property
+    def name(self) -> str:
+        prefix = prefix_of(self.connection.name)
+        return prefix + _safe(self.listed["name"], 64 - len(prefix), r"[^A-Za-z0-9_-]")
+
+    @cached_property
+    def schema(self) -> Fixed:
+        about = storable(self.listed.get("description", ""))[:LONGEST_DESCRIPTION]
+        parameters = {"type": "object", "properties": {}} | self.listed["input_schema"]
+        described = {"name": self.name, "description": about, "parameters": parameters}
+        return Fixed(type="function", function=described)
+
+    @property
+    def hints(self) -> list[str]:
+        """What the server claims. It is shown, and decides nothing."""
+        claims = self.listed.get("annotations", {}).items()
+        return [key.removesuffix("_hint").replace("_", "-") for key, said in claims if said is True]
+
+    def convert(self, given: dict[str, Any]) -> dict[str, Any]:
+        arguments = dict(given)
+        for fault in self._faults(arguments):  # Such as "3" for a number.
+            if fault.validator == "type" and len(fault.path) == 1:
+                with suppress(ValueError, TypeError):
+                    arguments[fault.path[0]] = json.loads(fault.instance)
+        if faults := self._faults(arguments):
+            said = "; ".join(
+                f"{fault.json_path}: {excerpt(fault.message, 200)}" for fault in faults[:5]
+            )
+            raise ToolError(f"Invalid arguments for {self.name}. {said}.")
+        return arguments
+
+    def invoke(self, context: ToolContext, arguments: dict[str, Any]) -> Result:
+        return Result(self.connection.require().call(self.listed["name"], arguments))
+
+    def _faults(self, arguments: dict[str, Any]) -> list[Any]:
+        from jsonschema import Draft202012Validator, validators
+        from referencing import Registry
+
+        schema = self.listed["input_schema"]
+        try:  # With an empty registry, a $ref is never fetched.
+            kind = validators.validator_for(schema, Draft202012Validator)
+            return list(kind(schema, registry=Registry()).iter_errors(arguments))
+        except Exception:  # The schema itself is faulty, so the server has to judge.
+            return []
+
+
+_made: dict[str, tuple[object, dict[str, McpTool]]] = {}  # By server, with their listing.
+
+
+def servers_of(agent: Agent) -> list[str]:
+    wanted = agent.settings.mcp
+    listed = servers.configured().items() if wanted else ()
+    opted = ((name, each) for name, each in listed if name in wanted or "*" in wanted)
+    return [name for name, server in opted if not (server.url and agent.is_offline)]
+
+
+def tools_of(agent: Agent) -> dict[str, Tool]:
+    """Those that are known. This starts no server."""
+    return {n: t for each in already_open(servers_of(agent)) for n, t in tools_on(each).items()}
+
+
+def tools_on(connection: Connection) -> dict[str, McpTool]:
+    listed, tools = _made.get(connection.name, (None, {}))
+    if listed is not (current := connection.listed):
+        tools = {made.name: made for made in (_tool(connection, each) for each in current)}
+        _made[connection.name] = current, tools
+    return tools
+
+
+def await_server_of(agent: Agent, name: str) -> None:
+    for connection in _serving(agent, [name]):
+        connection.require()
+
+
+def await_servers(agent: Agent) -> list[str]:
+    """What is wrong with those that are not connected in time."""
+    opened, deadline = connections(servers_of(agent)), time.monotonic() + WAIT_SECONDS
+    for connection in opened:
+        connection.hurry()
+    return [connection.trouble for connection in opened if not connection.wait(deadline)]
+
+
+def await_first_contact(agent: Agent, names: list[str]) -> None:
+    """After a restart, so that a request has the tools that the last one had."""
+    for connection in _serving(agent, names):
+        connection.wait(connection.began + WAIT_SECONDS)
+
+
+@lru_cache(maxsize=256)
+def prefix_of(server: str) -> str:
+    return f"{PREFIX}{_safe(server, 24, r'[^A-Za-z0-9_-]|_(?=_|$)')}__"
+
+
+def _serving(agent: Agent, names: list[str]) -> list[Connection]:
+    if not any(name.startswith(PREFIX) for name in names):
+        return []
+    wanted = (s for s in servers_of(agent) if any(n.startswith(prefix_of(s)) for n in names))
+    return connections(list(wanted))
+
+
+def _tool(connection: Connection, listed: dict[str, Any]) -> McpTool:
+    server = connection.server
+    reads = any(fnmatchcase(listed["name"], pattern) for pattern in server.read_only)
+    timeout = server.timeout_seconds + 3 * WAIT_SECONDS
+    terms = tool(read_only=reads, timeout=timeout, rare=True)(Connection.require)
+    return McpTool(**vars(terms), connection=connection, listed=listed)
+
+
+def _safe(name: str, room: int, unfit: str) -> str:
+    """A name that has to change ends in a digest, so that it stays unique."""
+    cleaned = re.sub(unfit, "-", name)
+    return (
+        name
+        if cleaned == name and 0 < len(name) <= room
+        else f"{cleaned[: room - 9]}-{digest(name)[:8]}"
+    )

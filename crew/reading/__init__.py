@@ -1,0 +1,1 @@
+"""Reading what is outside the home: pages, search engines and PDFs."""

@@ -1,0 +1,123 @@
+"""Fetching a URL. Each hop connects to the very address that was checked."""
+
+import socket
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ssl import SSLContext
+
+import httpx
+
+from crew.tools.base import ToolError
+from crew.version import VERSION
+
+LARGEST = 10_000_000
+SECONDS = 30
+MOST_REDIRECTS = 8
+_HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; crew/{VERSION})", "Accept-Encoding": "gzip"}
+_NAT64 = ip_network("64:ff9b::/96")
+
+
+@dataclass(frozen=True)
+class Fetched:
+    url: str
+    kind: str
+    charset: str | None
+    data: bytes
+    is_cut: bool
+
+
+def fetch(address: str, allowed: list[str]) -> Fetched:
+    deadline, address = time.monotonic() + SECONDS, address.strip()
+    try:
+        url = httpx.URL(address if "://" in address else f"https://{address}")
+        for _ in range(MOST_REDIRECTS + 1):
+            answer = _get(url, allowed, deadline)
+            if isinstance(answer, Fetched):
+                return answer
+            url = url.join(answer)
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise ToolError(f"That is no valid URL ({error}).") from None
+    except (httpx.TimeoutException, TimeoutError):
+        raise ToolError(f"The page did not arrive within {SECONDS} s.") from None
+    except httpx.HTTPError as error:
+        raise ToolError(f"The page could not be fetched ({error}).") from None
+    raise ToolError(f"The page redirects more than {MOST_REDIRECTS} times.")
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        inner = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        if inner := inner or address.ipv4_mapped or address.sixtofour:
+            return is_public(inner)
+        if address.is_site_local:
+            return False
+    return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+def _get(url: httpx.URL, allowed: list[str], deadline: float) -> Fetched | str:
+    """The page, or where it redirects to."""
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+        raise ToolError("Give a URL that starts with http:// or https://.")
+    host = url.raw_host.decode()
+    *others, last = _addresses(host, allowed)
+    for address in others:
+        with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+            return _get_from(address, url, deadline)
+    return _get_from(last, url, deadline)
+
+
+def _addresses(host: str, allowed: list[str]) -> list[str]:
+    try:
+        found = [
+            str(each[4][0]) for each in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        ]
+    except OSError as error:
+        raise ToolError(f"The name {host} cannot be resolved ({error.strerror}).") from None
+    networks = [ip_network(each) for each in allowed if "/" in each]
+    for address in map(ip_address, found):
+        if not (is_public(address) or host in allowed or any(address in n for n in networks)):
+            raise ToolError(
+                f"Refused: {host} is at {address}, a private or loopback address. "
+                "The owner can allow it with fetch_allow in config.yaml."
+            )
+    return list(dict.fromkeys(found))[:4]
+
+
+def _get_from(address: str, url: httpx.URL, deadline: float) -> Fetched | str:
+    if (left := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    # No proxy, since that would choose the address itself.
+    with (
+        httpx.Client(trust_env=False, verify=url.scheme == "https" and _certificates()) as client,
+        client.stream(
+            "GET",
+            url.copy_with(host=address),
+            headers=_HEADERS | {"Host": url.netloc.decode()},
+            extensions={"sni_hostname": url.raw_host.decode()},
+            timeout=httpx.Timeout(left, connect=min(left, 8)),
+        ) as response,
+    ):
+        if response.has_redirect_location:
+            return response.headers["Location"]
+        if not response.is_success:
+            raise ToolError(f"{url} answered {response.status_code} {response.reason_phrase}.")
+        if "," in response.headers.get("Content-Encoding", ""):
+            raise ToolError("The page is compressed more than once, so it was not read.")
+        data = bytearray()
+        for chunk in response.iter_bytes():
+            data += chunk
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            if len(data) > LARGEST:
+                break
+        kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        charset, is_cut = response.charset_encoding, len(data) > LARGEST
+        return Fetched(str(url), kind, charset, bytes(data[:LARGEST]), is_cut)
+
+
+@cache
+def _certificates() -> SSLContext:
+    return httpx.create_ssl_context()

@@ -1,0 +1,43 @@
+"""Reads pages of a PDF with PDFium. A script, run by crew/isolation.py."""
+
+import base64
+import io
+import json
+import signal
+import sys
+from typing import Any
+
+import pypdfium2 as pdfium
+
+LONGEST_SIDE = 1600
+LEAST_TEXT = 20  # A scan often has a page number or a stamp as real text.
+
+
+def read(path: str, numbers: list[int], most_scans: int) -> dict[str, Any]:
+    try:
+        document = pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        return {"fault": "encrypted" if "password" in str(error).lower() else "broken"}
+    pages = []
+    for number in (each for each in numbers if each <= len(document)):
+        page = document[number - 1]
+        text = page.get_textpage().get_text_bounded().replace("\r\n", "\n").strip()
+        drawn = (each.type != pdfium.raw.FPDF_PAGEOBJ_TEXT for each in page.get_objects())
+        is_scan = len(text) < LEAST_TEXT and any(drawn)
+        most_scans -= is_scan
+        picture = _picture(page) if is_scan and most_scans >= 0 else None
+        pages.append({"number": number, "text": text, "is_scan": is_scan, "picture": picture})
+    return {"count": len(document), "pages": pages}
+
+
+def _picture(page: Any) -> str:
+    jpeg = io.BytesIO()
+    page.render(scale=LONGEST_SIDE / max(page.get_size())).to_pil().convert("RGB").save(
+        jpeg, "JPEG"
+    )
+    return base64.b64encode(jpeg.getvalue()).decode()
+
+
+if __name__ == "__main__":
+    signal.alarm(120)  # In case the server is killed meanwhile.
+    json.dump(read(**json.load(sys.stdin)), sys.stdout)

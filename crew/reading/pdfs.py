@@ -1,0 +1,71 @@
+"""A PDF's pages as text. Scanned ones go to a model that sees."""
+
+import base64
+import re
+from itertools import chain, islice
+from pathlib import Path
+
+from crew.errors import CrewError
+from crew.isolation import run_apart
+from crew.models.images import image_part
+from crew.tools.base import AskModel, ToolError
+
+MOST_PAGES = 50
+MOST_SCANS = 5
+SECONDS = 60
+_READER = Path(__file__).with_name("pdf_reader.py")
+_FAULTS = {
+    "encrypted": "is encrypted. Ask the owner for a copy with no password",
+    "broken": "is broken, or is no PDF",
+}
+_TRANSCRIBE = (
+    "These are the scanned pages {numbers} of a document. Write out all their text exactly, each "
+    "page under a line such as [Page 3]. Describe a picture in a line. Add nothing."
+)
+
+
+def read_pdf(path: Path, name: str, pages: str, vision_routes: list[str]) -> str | AskModel:
+    numbers = _numbers_in(pages)
+    orders = {"path": str(path), "numbers": numbers[:MOST_PAGES]}
+    try:
+        found = run_apart(
+            _READER, orders | {"most_scans": MOST_SCANS * bool(vision_routes)}, SECONDS
+        )
+    except CrewError as error:
+        raise ToolError(f"'{name}' is broken or too heavy: {error}.") from None
+    if "fault" in found:
+        raise ToolError(f"'{name}' {_FAULTS[found['fault']]}.")
+    if not found["pages"]:
+        raise ToolError(f"'{name}' has only {found['count']} page(s).")
+    unread = "ask for this page alone" if vision_routes else "no model in vision_routes can read it"
+    parts = [f"{name} has {found['count']} page(s)."]
+    for page in found["pages"]:
+        scan = "(Scanned: see below.)" if page["picture"] else f"(Scanned and not read: {unread}.)"
+        said = f"{scan} {page['text']}" if page["is_scan"] else page["text"] or "(Blank.)"
+        parts.append(f"[Page {page['number']}]\n{said}")
+    if numbers[MOST_PAGES:] and numbers[MOST_PAGES] <= found["count"]:
+        parts.append(f"[One call reads {MOST_PAGES} pages. Go on from page {numbers[MOST_PAGES]}.]")
+    text = "\n\n".join(parts)
+    if not (scans := [page for page in found["pages"] if page["picture"]]):
+        return text
+    asked = _TRANSCRIBE.format(numbers=", ".join(str(page["number"]) for page in scans))
+    pictures = [image_part("image/jpeg", base64.b64decode(page["picture"])) for page in scans]
+    return AskModel(
+        vision_routes,
+        [{"type": "text", "text": asked}, *pictures],
+        finish=lambda answer: f"{text}\n\n[The scanned pages, as a model read them]\n{answer}",
+        otherwise=lambda why: f"{text}\n\n[The scanned pages could not be read. {why}]",
+    )
+
+
+def _numbers_in(pages: str) -> list[int]:
+    """One more than a call reads, at most."""
+    ranges = []
+    for part in re.sub(r"(?i)^\s*(all)?\s*$", "1-", pages.strip("[]")).split(","):
+        match = re.fullmatch(r"\s*(\d{1,6})\s*(?:([-–])\s*(\d{1,6})?)?\s*", part)
+        first = int(match[1]) if match else 0
+        last = (int(match[3] or 10**6) if match[2] else first) if match else 0
+        if not 1 <= first <= last:
+            raise ToolError("Give pages counted from 1, such as 3, 2-5, 7- or 1,4-6.")
+        ranges.append(range(first, last + 1))
+    return list(dict.fromkeys(islice(chain(*ranges), 1000)))[: MOST_PAGES + 1]

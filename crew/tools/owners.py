@@ -1,0 +1,93 @@
+"""The owner's own tools, from the Python files in the home's tools/."""
+
+import logging
+import sys
+import threading
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+
+from crew.files import fingerprint, read_text
+from crew.home import home
+from crew.tools.base import TOOL_NAME, Tool
+from crew.watching import following, listing, watch
+
+log = logging.getLogger(__name__)
+LOAD_SECONDS = 5
+
+
+@dataclass
+class _ToolFile:
+    seen: object
+    tools: dict[str, Tool] = field(default_factory=dict)
+    problem: str | None = None
+
+
+_loaded: dict[Path, _ToolFile] = {}
+_loading = threading.Lock()
+
+
+def tools_in(module: ModuleType) -> dict[str, Tool]:
+    found = (value for value in vars(module).values() if isinstance(value, Tool))
+    return {tool.name: tool for tool in found if tool.function.__module__ == module.__name__}
+
+
+def owners_tools() -> dict[str, Tool]:
+    files = reversed(_owners_files().values())
+    return dict(sorted({n: tool for file in files for n, tool in file.tools.items()}.items()))
+
+
+def tool_problems(built_in: Iterable[str]) -> list[str]:
+    problems, taken = list[str](), set(built_in)
+    for path, tool_file in _owners_files().items():
+        problems += [tool_file.problem] if tool_file.problem else []
+        for name in sorted(taken & tool_file.tools.keys()):
+            problems.append(f"{path}: there is already a tool called {name}. Rename this one.")
+        taken |= tool_file.tools.keys()
+    return problems
+
+
+@following
+def _owners_files() -> dict[Path, _ToolFile]:
+    paths = [watch(p) for p in listing(home.tools) if p.suffix == ".py" and p.name[0] != "_"]
+    with _loading:
+        for path in paths:
+            known, seen = _loaded.setdefault(path, _ToolFile(seen=())), fingerprint(path)
+            if known.seen != seen:
+                _reload(path, known)
+                known.seen = seen
+        return {path: _loaded[path] for path in paths}
+
+
+def _reload(path: Path, known: _ToolFile) -> None:
+    """Keeps the last good tools if the file is broken, and does not hang with it."""
+    known.problem = f"{path}: it has been loading for {LOAD_SECONDS} s. Move slow work into a tool."
+    loader = threading.Thread(target=_load, args=(path, known), daemon=True)
+    loader.start()
+    loader.join(LOAD_SECONDS)
+    if known.problem:
+        log.warning("%s", known.problem)
+
+
+def _load(path: Path, known: _ToolFile) -> None:
+    """Runs a file by its path: on sys.path, an owner's `tasks.py` would shadow our package."""
+    module = ModuleType(f"crew_owner_tools.{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(read_text(path), path, "exec"), vars(module))
+        tools = tools_in(module)
+        for name, tool in tools.items():
+            if not TOOL_NAME.fullmatch(name):
+                raise ValueError(f"name '{name}' with up to 64 ASCII letters, digits and _")
+            if unknown := set(tool.paths) - set(tool.signature.parameter_names):
+                raise ValueError(f"{name} has no parameter '{unknown.pop()}' for `paths`")
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        known.problem = f"{path}:{line}: it cannot be loaded. {type(error).__name__}: {error}"
+    else:
+        known.tools, known.problem = tools, None

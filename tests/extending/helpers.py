@@ -1,0 +1,21 @@
+import re
+
+from tests.support.model import call, echo, use
+from tests.test_docs import doc
+
+
+def examples(page):
+    return re.findall(r"(?ms)^```\w+\n(.*?)^```", doc(page))
+
+
+def start_call(server, name, /, agent="master", autonomous=True, **arguments):
+    server.model.script("call it", use(call(name, **arguments)), echo)
+    return server.send("call it", agent=agent, autonomous=autonomous)
+
+
+def result_of(server, name, /, **options):
+    return server.wait(start_call(server, name, **options))["reply"]
+
+
+def offered(model):
+    return [tool["function"]["name"] for tool in model.requests[-1].get("tools", ())]

@@ -1,0 +1,52 @@
+"""Everything outside that Crew talks to, and how each stands."""
+
+from crew import agents
+from crew.config.settings import config
+from crew.errors import ConfigError
+from crew.mcp import servers
+from crew.mcp.connections import connections
+from crew.mcp.tools import servers_of, tools_on
+from crew.models.health import last_calls
+from crew.models.routes import endpoint
+from crew.reading.searching import provider_in
+from crew.text import t
+from web.http import Routes, form
+from web.pages.chat import readable_agent
+from web.rendering import go_back, page
+from workflows.telegram.polling import health
+
+routes = Routes()
+
+
+@routes.get("/connections")
+def show() -> str:
+    crew = list(filter(None, map(readable_agent, agents.agent_ids())))
+    used = [route for agent in crew for route in agent.settings.routes] + config().vision_routes
+    return page(
+        "connections",
+        "connections",
+        t("Connections"),
+        providers=map(_provider, dict.fromkeys(route.partition(":")[0] for route in used)),
+        telegram=health,
+        search=provider_in(config().web_search),
+        servers=[
+            (each, tools_on(each).values(), [a.id for a in crew if each.name in servers_of(a)])
+            for each in connections(list(servers.configured()))
+        ],
+    )
+
+
+@routes.post("/connections")
+def reconnect() -> str:
+    for connection in connections([form().get("server", "")]):
+        connection.hurry()
+    return go_back()
+
+
+def _provider(name: str) -> tuple[str, str, float | None, str | None]:
+    """Its name and address, when it was last called, and what is wrong."""
+    called_at, problem = last_calls.get(name) or (None, None)
+    try:
+        return name, endpoint(name).base_url, called_at, problem
+    except ConfigError as error:
+        return name, "", None, str(error)
