@@ -167,8 +167,8 @@ def test_check_warns_of_ollamas_small_window(crew, model):
 def test_a_small_fallback_and_a_failed_overflow_take_nothing_from_the_large_route(crew, model):
     crew.configure(routes=["local:one", "local:two"], context_window={"local:two": 2000})
     crew.agent("master", tools=[])
-    model.script("fall back", by_model(one=fail(400), two=say("Small.")))
     model.script("hopeless", TOO_LONG)
+    model.script("fall back", by_model(one=fail(400), two=say("Small.")))
     run = crew.start().turn("the start " + "word " * 2000)
     assert crew.turn("fall back", after=run["id"])["reply"] == "Small."
     crew.turn("hopeless", "failed", after=run["id"])
