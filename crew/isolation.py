@@ -28,4 +28,4 @@ def run_apart(script: Path, orders: object, seconds: float) -> Any:
     except subprocess.TimeoutExpired:
         raise CrewError(f"it took over {seconds:g} s") from None
     except (subprocess.CalledProcessError, ValueError):
-        raise CrewError("it crashed its reader") from None
+        raise CrewError("it crashed the program that reads it") from None

@@ -27,12 +27,15 @@ _DELEGATED = """\
 This task comes from another agent. It sees only your final answer and the files that you hand \
 over, so make that answer complete."""
 
+_SCRIPTS_READ = "In tool_script, you can call only tools that change nothing."
+
 
 def system_prompt(agent: Agent, delegated: bool = False) -> str:
     held = held_tools(agent)
     parts = [_BASICS.format(name=agent.name), agent.soul, agent.instructions]
     parts += [_team(agent)] if "delegate" in held else []
     parts += [skills.for_prompt(agent)] if "skill_read" in held else []
+    parts += [_SCRIPTS_READ] * ("tool_script" in held and agent.settings.script_calls != "gated")
     parts += [_more_tools(agent, held)] if "tool_search" in held else []
     return "\n\n".join(filter(None, [*parts, _DELEGATED if delegated else ""]))
 

@@ -15,6 +15,7 @@ from web.auth import Door
 from web.http import Unauthorized, drain_body, error_json, status_for
 from web.pages import (
     approvals,
+    canvas,
     chat,
     connections,
     costs,
@@ -35,13 +36,14 @@ log = logging.getLogger(__name__)
 
 GROUPS = (
     *(api, events, files),
-    *(approvals, chat, connections, costs, crew, demo, flows, jobs, login, memory, queue, runs),
-    *(setup, telegram),
+    *(approvals, canvas, chat, connections, costs, crew, demo, flows, jobs, login, memory, queue),
+    *(runs, setup, telegram),
 )
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",

@@ -114,9 +114,9 @@ def json_body(shape: type[Shape]) -> Shape:
         raise BadInput(f"{faults}. The fields are {', '.join(shape.model_fields)}.") from None
 
 
-def form() -> dict[str, str]:
+def form(largest: int = 10 * LARGEST_BODY) -> dict[str, str]:
     # Percent-encoding can make text nine times as long as it is.
-    fields = parse_qsl(raw_body(10 * LARGEST_BODY).decode(errors="replace"), keep_blank_values=True)
+    fields = parse_qsl(raw_body(largest).decode(errors="replace"), keep_blank_values=True)
     return {name: value.replace("\r\n", "\n") for name, value in fields}
 
 

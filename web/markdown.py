@@ -9,6 +9,7 @@ from linkify_it import LinkifyIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from crew.canvas import diagrams
 from crew.markdown import Parser
 from crew.memory.wiki import LINK
 from crew.secrets import mask
@@ -33,8 +34,13 @@ def _image(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     return f"{_link_to(address)}{escape(tokens[at].content or address)}</a>"
 
 
-def _fence(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+def _fence(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
+    is_drawn = tokens[at].content in env.get("diagrams", ())
+    drawing = diagrams.draw(tokens[at].content) if is_drawn else diagrams.Drawing()
+    if drawing.svg:
+        return f'<img class="diagram" src="/diagrams/{drawing.key}" alt="{escape(t("Diagram"))}">'
     code = f"<pre><code>{escape(tokens[at].content)}</code></pre>"
+    code += f'<pre class="muted">{escape(drawing.fault)}</pre>' if drawing.fault else ""
     return f'<div class="copyable">{code}{copy_button()}</div>'
 
 
@@ -86,6 +92,12 @@ def markdown(text: str) -> str:
     if len(text) > LONGEST_PARSED:
         return f'<p class="verbatim">{as_text(text)}</p>'
     return _rendered(_showable(text), language.get())
+
+
+def with_diagrams(text: str) -> str:
+    if len(text) > LONGEST_PARSED or not (sources := diagrams.sources_in(_showable(text))):
+        return markdown(text)
+    return visible(_parser.render(_showable(text), {"diagrams": sources}))
 
 
 def wiki_markdown(text: str, locate: Callable[[str], str | None]) -> str:

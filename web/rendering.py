@@ -17,7 +17,7 @@ from crew.secrets import known_secrets
 from crew.text import duration, exact, language, money, status_word, t
 from tasks import inspection
 from web.icons import icon
-from web.markdown import as_text, copy_button, markdown
+from web.markdown import as_text, copy_button, markdown, with_diagrams
 from workflows import approvals
 from workflows.telegram.polling import health as telegram
 
@@ -128,6 +128,7 @@ _HELPERS = {
         duration,
         exact,
         markdown,
+        with_diagrams,
         copy_button,
         icon,
         address,

@@ -5,6 +5,7 @@ from crew.config.settings import owners_language
 from crew.db.tables import Approval, Call, Conversation, Message, Run
 from crew.text import money, t
 from tasks import control
+from tasks.table import Step
 from workflows import approvals, inbox, limits
 
 APPROVAL_SECONDS = 24 * 3600
@@ -34,10 +35,16 @@ def make_way(run: Run) -> bool:
     """The owner has written, so delegations that have taken over a minute go to the background."""
     long_ago = clock.now() - PATIENCE_SECONDS
     slow = [c for c in run.children() if not (c.ended or c.background) and c.created_at <= long_ago]
+    # A script needs the answer itself, and could not wait for it as a message.
+    slow = [c for c in slow if not _call_behind(c).is_scripts]
     for child in slow:
         send_off(child)
         control.wake(child.parent_step_id or 0)
     return bool(slow)
+
+
+def _call_behind(child: Run) -> Call:
+    return Call.load(Step.load(child.parent_step_id).input["call"])
 
 
 def send_off(child: Run) -> None:

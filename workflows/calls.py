@@ -13,6 +13,7 @@ from crew.tools.base import (
     CutOff,
     Result,
     RunCommand,
+    RunScript,
     StartChild,
     StartFlow,
     Tool,
@@ -21,7 +22,7 @@ from crew.tools.base import (
 )
 from tasks.steps import Commit, Fail
 from tasks.table import Step
-from workflows import approvals, children, commands, requests, rounds
+from workflows import approvals, children, commands, requests, rounds, scripts
 from workflows.metering import ask_aside
 from workflows.results import give_result
 
@@ -67,14 +68,20 @@ def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
             return children.start_flow(step, context, request)
         case AskModel() as question:
             return _ask_model(step, call, context.run, question)
+        case RunScript(code):
+            return scripts.carry_on(step, code, partial(_script_ended, step, call))
         case AskOwner():
             return partial(approvals.request, call, "question")
         case request:
             return requests.carry_out(step, call, request)
 
 
+def _script_ended(step: Step, call: Call, ending: scripts.Ending) -> Commit:
+    return give_result(step, call, "error" if ending.fault else "ok", ending.report)
+
+
 def _ask_model(step: Step, call: Call, run: Run, request: AskModel) -> Commit:
-    match ask_aside(step, run, request.routes, request.content):
+    match ask_aside(step, run, request.routes, request.content, request.schema):
         case Reply(text=text):
             return give_result(step, call, "ok", request.finish(text.strip()))
         case Fail(why) if request.otherwise:

@@ -246,6 +246,7 @@ def _awaited(step: Step) -> str:
     return {
         "flow_publish": t("publishing"),
         "model_call": t("the model"),
+        "schedule_script": t("its script"),
         "memory_upkeep": t("the model"),
         "summarise": t("a summary of the earlier conversation"),
         "deliver": "Telegram",

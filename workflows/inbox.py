@@ -1,6 +1,7 @@
 """Messages wait here, and enter the history only when no call is open."""
 
 from crew import clock
+from crew.canvas import store as canvases
 from crew.db.tables import Inbox, Message, Run
 from tasks.steps import Wait
 
@@ -14,15 +15,13 @@ def has_unread(run: Run) -> bool:
 
 
 def read(run: Run) -> None:
-    for entry in unread(run):
-        Message.add(
-            conversation_id=run.conversation_id,
-            run_id=run.id,
-            role="user",
-            text=entry.text,
-            created_at=entry.created_at,
-        )
+    said = {"conversation_id": run.conversation_id, "run_id": run.id, "role": "user"}
+    entries = unread(run)
+    for entry in entries:
+        Message.add(text=entry.text, created_at=entry.created_at, **said)
         entry.change(text=None)
+    for text in canvases.news_for_agent(run.conversation_id) if entries else ():
+        Message.add(text=text, **said)
 
 
 def read_then_ask(run: Run) -> Wait:

@@ -12,8 +12,15 @@ from tasks.table import Step
 from workflows import approvals, rounds
 
 
-def make_call(step: Step, name: str, arguments: dict[str, Any], verdict: gate.Verdict) -> Wait:
+def make_call(
+    step: Step,
+    name: str,
+    arguments: dict[str, Any],
+    verdict: gate.Verdict,
+    is_scripts: bool = False,
+) -> Wait:
     call = _new_call(step, name, arguments)
+    call.extra = {"script": True} if is_scripts else {}
     if not isinstance(verdict, gate.Refuse):
         call.effect, call.time_limit = verdict.tool.effect, verdict.tool.timeout
     rounds.hold_back(call.store(), verdict)
@@ -46,7 +53,7 @@ def _new_call(step: Step, name: str, arguments: dict[str, Any]) -> Call:
         run_id=run.id,
         message_id=message.id,
         caller_id=step.id,
-        wire_id=f"{step.ref}.{step.state['calls']}",
+        wire_id=f"{step.ref}.{Call.count('caller_id = ?', step.id) + 1}",
         tool=name,
         arguments=arguments,
     )

@@ -30,6 +30,8 @@ def carry_out(step: Step, call: Call, request: Act) -> Commit:
 
 def _act(run: Run, call: Call, request: Act) -> str:
     match request:
+        case InCommit(act):
+            return act()
         case Sleep(until):
             run.change(wake_at=until)
             return f"Sleeping until {schedules.local(until)}. A message will wake you."

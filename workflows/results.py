@@ -10,7 +10,7 @@ from crew.files import storable
 from crew.kits import hooks
 from crew.secrets import redact
 from crew.text import excerpt, t
-from crew.tools.outputs import shorten, within_storage_limit
+from crew.tools.outputs import NO_OUTPUT, shorten, within_storage_limit
 from tasks.steps import Commit, Fail, Outcome
 from tasks.table import Step
 from workflows import rounds
@@ -22,7 +22,7 @@ from workflows.telegram import outbox
 def give_result(
     step: Step, call: Call, status: str, text: str, write: Callable[[], object] | None = None
 ) -> Commit:
-    whole = within_storage_limit(redact(storable(text))) or "(no output)"
+    whole = within_storage_limit(redact(storable(text))) or NO_OUTPUT
     limit, has_hooks = _settings_for(call)
     shown = shorten(whole, limit, call.wire_id)
     # The step keeps only a line of it: all that is left if its claim has been lost.

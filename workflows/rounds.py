@@ -74,6 +74,8 @@ def hold_back(call: Call, verdict: gate.Verdict) -> None:
     match verdict:
         case gate.Refuse(why):
             deny(call, "refused", f"Error, nothing was run. {why}")
+        case gate.Ask() if call.is_scripts:
+            deny(call, "denied", "Not run: it needs the owner, and a script never waits.")
         case gate.Ask(pattern=pattern, why=why):
             cause = "pattern" if pattern else "review" if why else "tool"
             approvals.request(call, cause, pattern, why)

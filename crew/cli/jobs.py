@@ -53,6 +53,8 @@ def list_schedules(as_json: bool) -> None:
 @schedule.command()
 @click.option("--prompt", help="A job for the agent, run unattended.")
 @click.option("--message", help="A plain reminder, sent with no model call.")
+@click.option("--script", help="Python that calls tools, with no model. What it prints is sent.")
+@click.option("--then-prompt", help="A job for the agent, whenever the script prints something.")
 @click.option("--cron", help='Such as "0 7 * * MON-FRI".')
 @click.option("--every", help="Such as 30m, 2h or 1d.")
 @click.option("--at", help='Once: such as "2027-01-05 09:00", or "in 20m".')

@@ -224,6 +224,8 @@ class ScheduleSpec(Strict):
     at: Maybe[str] = None
     prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     message: Maybe[Annotated[str, Field(max_length=3000)]] = None
+    script: Maybe[Annotated[str, Field(max_length=100_000)]] = None
+    then_prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     flow: Maybe[str] = None
     memory: Maybe[Literal["consolidate", "wiki"]] = None
     inputs: Section[dict[str, str]] = {}
@@ -234,7 +236,7 @@ class ScheduleSpec(Strict):
     @property
     def task(self) -> str:
         named = f"flow {self.flow}" if self.flow else f"memory {self.memory}"
-        return self.prompt or self.message or named
+        return self.prompt or self.message or self.script or named
 
     @field_validator("every", "at")
     @classmethod
@@ -251,8 +253,10 @@ class ScheduleSpec(Strict):
             raise ValueError("give exactly one of cron, every and at, such as every: 30m")
         if re.fullmatch(r"j\d+", self.id or ""):
             raise ValueError("ids such as j2 are Crew's own. Choose a name, such as morning")
-        if sum(map(bool, (self.prompt, self.message, self.flow, self.memory))) != 1:
-            raise ValueError("give exactly one of prompt, message, flow and memory")
+        if sum(map(bool, (self.prompt, self.message, self.script, self.flow, self.memory))) != 1:
+            raise ValueError("give exactly one of prompt, message, script, flow and memory")
+        if self.then_prompt and not self.script:
+            raise ValueError("then_prompt goes with a script")
         if (self.inputs or self.output) and not self.flow:
             raise ValueError("inputs and output go with a flow")
         return self

@@ -52,6 +52,11 @@ class Table(peewee.Model):
         self.__data__.update(values)
 
     @classmethod
+    def remove(cls, clause: str, *params: object) -> int:
+        sql = f"DELETE FROM {cls._meta.table_name} WHERE {clause}"
+        return int(database.execute_sql(sql, params).rowcount)
+
+    @classmethod
     def where(cls, clause: str, *params: object) -> list[Self]:
         return list(cls.raw(f"SELECT * FROM {cls._meta.table_name} WHERE {clause}", *params))
 

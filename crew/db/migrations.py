@@ -1,6 +1,7 @@
 """The schema, as an append-only list. A database's format number is how many it has had.
 
 conversation ─┬─ run ─┬─ step       the queue, and the record of what ran
+              │       │    └─ snapshot   a script, paused at a call
               │       ├─ inbox      what was said to it, until that enters the history
               │       ├─ message ── call ─┬─ approval
               │       │                   └─ output   the whole of a result that was cut
@@ -9,11 +10,12 @@ conversation ─┬─ run ─┬─ step       the queue, and the record of wha
               │       │        └─ flow_event
               │       └─ spend ···· day   the running total that the daily cap reads
               ├─ standing_grant
+              ├─ canvas ── canvas_version
               ├─ context_marks   how much of it the model is sent
               ├─ schedule ── occurrence   each time it was due, and the run that it started
               └─ telegram_chat ── telegram_sent   cards and status messages, to edit them later
 
-On their own: server_start, telegram_update, telegram_bot and telegram_pairing.
+On their own: script_store, server_start, telegram_update, telegram_bot and telegram_pairing.
 An index that can be rebuilt: search and search_source.
 """
 
@@ -381,6 +383,42 @@ def extensions() -> str:
     ALTER TABLE context_marks ADD COLUMN tools TEXT NOT NULL DEFAULT '[]'"""
 
 
+def scripts_and_canvases() -> str:
+    return """
+    CREATE TABLE snapshot (
+        id INTEGER PRIMARY KEY REFERENCES step,
+        data BLOB NOT NULL
+    );
+    CREATE TABLE script_store (
+        id INTEGER PRIMARY KEY,
+        scope TEXT NOT NULL UNIQUE,
+        kept TEXT NOT NULL
+    );
+
+    CREATE TABLE canvas (
+        id INTEGER PRIMARY KEY,
+        conversation_id INTEGER NOT NULL REFERENCES conversation,
+        title TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        extension TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        told INTEGER NOT NULL,
+        changed_at REAL NOT NULL
+    );
+    CREATE INDEX canvas_by_conversation ON canvas (conversation_id);
+
+    CREATE TABLE canvas_version (
+        id INTEGER PRIMARY KEY,
+        canvas_id INTEGER NOT NULL REFERENCES canvas,
+        number INTEGER NOT NULL,
+        run_id INTEGER REFERENCES run,
+        created_at REAL NOT NULL,
+        content TEXT NOT NULL,
+        UNIQUE (canvas_id, number)
+    );
+    CREATE INDEX canvas_version_by_run ON canvas_version (run_id)"""
+
+
 MIGRATIONS: list[Callable[[], str]] = [
     turns_on_a_queue,
     telegram,
@@ -388,4 +426,5 @@ MIGRATIONS: list[Callable[[], str]] = [
     flows,
     memory,
     extensions,
+    scripts_and_canvases,
 ]

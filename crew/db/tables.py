@@ -2,10 +2,12 @@
 
 import secrets
 
-from peewee import BooleanField, FloatField, IntegerField, TextField
+from peewee import BlobField, BooleanField, FloatField, IntegerField, TextField
 
 from crew import clock
 from crew.db.base import JSONField, Table
+
+MOST_TOOLS_LOADED = 30
 
 
 def _now() -> float:
@@ -148,6 +150,10 @@ class Call(Table):
         return self.effect != "none"
 
     @property
+    def is_scripts(self) -> bool:
+        return bool(self.caller_id and self.extra.get("script"))
+
+    @property
     def starts_child(self) -> bool:
         return self.tool in ("delegate", "flow_run")
 
@@ -166,6 +172,13 @@ class ContextMarks(Table):
     def of(cls, conversation_id: int) -> "ContextMarks":
         """Inside a commit."""
         return cls.first("id = ?", conversation_id) or cls.add(id=conversation_id)
+
+    def load_tools(self, names: list[str]) -> None:
+        """Those that are loaded keep their order, since a change of it would spoil the cache."""
+        new = [name for name in names if name not in self.tools]
+        others = [name for name in self.tools if name not in names]
+        dropped = others[: max(len(self.tools) + len(new) - MOST_TOOLS_LOADED, 0)]
+        self.change(tools=[name for name in self.tools + new if name not in dropped])
 
 
 class Output(Table):
@@ -298,6 +311,36 @@ class MemoryProposal(Table):
     status = TextField(default="pending")
     created_at = FloatField(default=_now)
     decided_at = FloatField(null=True)
+
+
+class Snapshot(Table):
+    """It has the id of the script's step."""
+
+    data = BlobField()
+
+
+class ScriptStore(Table):
+    scope = TextField()  # The id of a conversation or of a schedule.
+    kept = JSONField(default=dict)
+
+
+class Canvas(Table):
+    prefix = "d"
+    conversation_id = IntegerField()
+    title = TextField()
+    kind = TextField()
+    extension = TextField()
+    version = IntegerField(default=0)
+    told = IntegerField(default=0)  # The newest version that the agent wrote or was told of.
+    changed_at = FloatField(default=_now)
+
+
+class CanvasVersion(Table):
+    canvas_id = IntegerField()
+    number = IntegerField()
+    run_id = IntegerField(null=True)  # None if the owner wrote it.
+    created_at = FloatField(default=_now)
+    content = TextField()
 
 
 class ServerStart(Table):

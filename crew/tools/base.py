@@ -77,6 +77,12 @@ class AskModel:
     content: object
     finish: Callable[[str], str] = str
     otherwise: Callable[[str], str] | None = None  # The result if no route answers, given why.
+    schema: tuple[str, dict[str, Any]] | None = None
+
+
+@dataclass(frozen=True)
+class RunScript:
+    code: str
 
 
 @dataclass(frozen=True)
@@ -132,8 +138,15 @@ class Propose:
     changes: list[Change]
 
 
-Act = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob | Propose
-Request = RunCommand | AskModel | AskOwner | StartChild | StartFlow | Act
+@dataclass(frozen=True)
+class InCommit:
+    """For a write whose result depends on the rows as they then stand. It may raise CrewError."""
+
+    act: Callable[[], str]
+
+
+Act = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob | Propose | InCommit
+Request = RunCommand | RunScript | AskModel | AskOwner | StartChild | StartFlow | Act
 Review = Callable[["Run", dict[str, Any]], str | None]
 
 

@@ -10,6 +10,7 @@ from crew import workspace
 from crew.files import decode, write_file
 from crew.secrets import MASK, redact
 from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.outputs import EMPTY_FILE, EMPTY_FOLDER
 
 LARGEST_FILE = 10_000_000
 MOST_ENTRIES = 1000
@@ -31,13 +32,13 @@ def workspace_list(context: ToolContext, path: str = ".") -> str:
     ]
     if len(entries) > MOST_ENTRIES:
         lines.append(f"… and {len(entries) - MOST_ENTRIES} more.")
-    return "\n".join(lines) or "The folder is empty."
+    return "\n".join(lines) or EMPTY_FOLDER
 
 
 @tool(read_only=True, paths=["path"])
 def workspace_read(context: ToolContext, path: str) -> str:
     """Read a text file in the workspace."""
-    return text_of(context.path(path), path) or "The file is empty."
+    return text_of(context.path(path), path) or EMPTY_FILE
 
 
 @tool(read_only=True, paths=["path"])

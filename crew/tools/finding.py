@@ -13,7 +13,6 @@ from crew.tools.base import Result, Tool, ToolContext, ToolError, tool
 from crew.tools.files import text_of
 
 FOUND_AT_ONCE = 6
-MOST_LOADED = 30
 FILES_LISTED = 100
 
 
@@ -28,11 +27,7 @@ def tool_search(context: ToolContext, query: str) -> Result:
     names = [each.name for each in found]
 
     def load() -> None:
-        marks = ContextMarks.of(context.run.conversation_id)
-        new = [name for name in names if name not in marks.tools]
-        others = [name for name in marks.tools if name not in names]
-        dropped = others[: max(len(marks.tools) + len(new) - MOST_LOADED, 0)]
-        marks.change(tools=[name for name in marks.tools + new if name not in dropped])
+        ContextMarks.of(context.run.conversation_id).load_tools(names)
 
     lines = [f"- {each.name}: {excerpt(each.description, 200)}" for each in found]
     heading = "Loaded, and ready to call:" if found else "No tool matches. Try other words."

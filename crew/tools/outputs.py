@@ -10,6 +10,12 @@ from crew.tools.base import ToolContext, ToolError, tool
 
 LONGEST_STORED = 10_000_000
 STUB_CHARS = 60
+# What a model is told in place of nothing. A script gets the nothing.
+EMPTY = NO_OUTPUT, EMPTY_FILE, EMPTY_FOLDER = (
+    "(no output)",
+    "The file is empty.",
+    "The folder is empty.",
+)
 
 
 def shorten(text: str, limit: int, wire_id: str) -> str:

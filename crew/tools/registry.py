@@ -6,17 +6,42 @@ from crew.agents import Agent
 from crew.errors import suggest
 from crew.mcp import tools as mcp
 from crew.skills import offered_to_model
-from crew.tools import files, finding, flows, jobs, memory, outputs, people, reading, shell
+from crew.tools import (
+    canvas,
+    files,
+    finding,
+    flows,
+    jobs,
+    memory,
+    outputs,
+    people,
+    reading,
+    scripts,
+    shell,
+)
 from crew.tools.base import Tool, ToolError
 from crew.tools.owners import owners_tools, tools_in
 
 BUILT_IN = {
     name: tool
-    for module in (files, shell, people, memory, reading, jobs, flows, finding, outputs)
+    for module in (
+        files,
+        shell,
+        people,
+        memory,
+        reading,
+        jobs,
+        flows,
+        canvas,
+        scripts,
+        finding,
+        outputs,
+    )
     for name, tool in tools_in(module).items()
 }
 _FOR_DELEGATING = ("delegate", "job_list", "job_steer", "job_cancel")
 _FOR_THE_WEB = ("fetch_url", "web_search")
+_SCRIPTING = ("tool_script", *scripts.FOR_SCRIPTS_ONLY)
 _COMPANIONS = ("tool_output_read", "skill_read", "tool_search")  # They come with any other.
 
 
@@ -35,7 +60,9 @@ def held_tools(agent: Agent) -> dict[str, Tool]:
     useless += [] if offered_to_model(agent) else ["skill_read"]
     useless += [] if agent.settings.tools is None or mcp.servers_of(agent) else ["tool_search"]
     tools = all_tools() | mcp.tools_of(agent)
-    return {name: tool for name, tool in tools.items() if name not in useless and _may(agent, name)}
+    useless += _SCRIPTING
+    held = {name: tool for name, tool in tools.items() if name not in useless and _may(agent, name)}
+    return held | {name: tools[name] for name in _SCRIPTING if _may_script(agent, held, name)}
 
 
 def held_tool(agent: Agent, name: str) -> Tool:
@@ -58,7 +85,7 @@ def is_held_back(agent: Agent, tool: Tool) -> bool:
 
 def offered_tools(agent: Agent, loaded: list[str]) -> list[Tool]:
     mcp.await_first_contact(agent, loaded)
-    held = held_tools(agent)
+    held = {n: tool for n, tool in held_tools(agent).items() if n not in scripts.FOR_SCRIPTS_ONLY}
     if "tool_search" not in held:
         return list(held.values())
     usual = {name: tool for name, tool in held.items() if not is_held_back(agent, tool)}
@@ -77,6 +104,15 @@ def _may(agent: Agent, name: str) -> bool:
     return _is_listed(name, tuple(listed), _COMPANIONS) or (
         name in _COMPANIONS and bool(agent.settings.mcp)
     )
+
+
+def _may_script(agent: Agent, held: dict[str, Tool], name: str) -> bool:
+    is_barred = agent.only_tools is not None and "tool_script" not in agent.only_tools
+    if is_barred or agent.settings.script_calls == "none" or agent.rule_for(name) == "deny":
+        return False
+    own = (tool for key, tool in held.items() if key not in (*_COMPANIONS, "progress_note"))
+    is_listed = "tool_script" in (agent.settings.tools or ())
+    return is_listed or bool(agent.settings.mcp) or any(map(scripts.only_reads, own))
 
 
 def _is_listed(name: str, listed: tuple[str, ...], companions: tuple[str, ...]) -> bool:

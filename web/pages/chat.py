@@ -10,6 +10,7 @@ from crew.errors import CrewError
 from crew.kits.commands import help_lines
 from crew.text import t
 from web.http import Routes, form, query, whole_number
+from web.pages.canvas import Panel
 from web.pages.thread import Thread
 from web.rendering import go_back, page, see_other
 from workflows import approvals, limits
@@ -60,6 +61,8 @@ def show(ref: str) -> str:
             spent=limits.spent_in(conversation),
             thread=Thread(conversation, before=whole_number("before")),
             request_id=_request_id(),
+            panel=Panel(conversation),
+            beside=_beside(),
         )
 
 
@@ -83,7 +86,7 @@ def send(ref: str | None = None) -> str:
         request_id=fields.get("request_id", "")[:200],
         if_busy="steer" if fields.get("if_busy") == "steer" else "queue",
     )
-    return see_other(f"/chats/{Conversation.ref_of(run.conversation_id)}")
+    return see_other(f"/chats/{Conversation.ref_of(run.conversation_id)}", **_beside())
 
 
 @routes.post("/chats/<ref>/autonomous")
@@ -97,6 +100,11 @@ def readable_agent(agent_id: str) -> Agent | None:
         return agents.agent(agent_id)
     except CrewError:  # The frame shows why, and the page must still open.
         return None
+
+
+def _beside() -> dict[str, str | None]:
+    """Sending a message leaves the canvas as it is."""
+    return {name: query(name) for name in ("canvas", "view", "version")}
 
 
 def _request_id() -> str:

@@ -37,7 +37,7 @@ class Row:
     @cached_property
     def usage(self) -> views.View:
         mine = "run_id = ? AND step_id = ?", self.step.run_id, self.step.id
-        return views.usage_of(Spend.where(*mine)) if self.step.kind == "model_call" else {}
+        return views.usage_of(Spend.where(*mine))
 
     @property
     def subject(self) -> str:
@@ -106,7 +106,7 @@ def show(ref: str) -> str:
     with snapshot():
         run, after = Run.named(ref), whole_number("after")
         rows = list(islice(_rows(run, after, STEPS_SHOWN, depth=0), STEPS_SHOWN * 2))
-        last = max((row.step.id for row in rows if row.depth == 0), default=0)
+        last = max((row.step.id for row in rows if row.step.run_id == run.id), default=0)
         start = min((row.step.created_at for row in rows), default=0)
         length = max(max((row.end for row in rows), default=0) - start, 0.001)
         open_steps = telling_steps(run)
@@ -136,7 +136,7 @@ def _rows(run: Run, after: int, limit: int, depth: int) -> Iterator[Row]:
         is_cut = depth and step is steps[-1]
         yield Row(
             step,
-            depth,
+            depth + bool((call := runs.call_of(step)) and call.is_scripts),
             child,
             Step.count("run_id = ? AND id > ?", run.id, step.id) if is_cut else 0,
         )

@@ -181,6 +181,9 @@ def _card(call: Call, child: Run | None) -> CallCard:
     card = CallCard(call, approval, child)
     if approval and approval.status == "pending":
         card.asking = [ApprovalCard(approval)]
+    elif call.tool == "tool_script" and call.status == "open":
+        at_work = (each for each in Run.load(call.run_id).children() if not each.background)
+        card.asking = [ApprovalCard(a) for each in at_work for a in approvals.asked_under(each)]
     elif card.child and not card.child.ended:
         card.asking = [ApprovalCard(found) for found in approvals.asked_under(card.child)]
     return card

@@ -16,7 +16,7 @@ from workflows.flows import starting as flows
 from workflows.inbound import start_turn
 from workflows.memory import upkeep
 from workflows.queueing import queue_step
-from workflows.schedules import registry, results
+from workflows.schedules import registry, results, scripted
 
 LATE_SECONDS = 5
 PREVIOUS_RESULT_CHARS = 4000
@@ -98,6 +98,10 @@ def _start(schedule: Schedule, due: float, is_late: bool) -> Run:
         given = spec.inputs, output, flows.owners_paths(agent)
         ordered = flows.order(library.load(spec.flow), agent, *given)
         run = flows.start_flow(ordered, conversation=conversation)
+    elif spec.script:
+        then = spec.then_prompt and f"{spec.then_prompt}\n\n{_briefing(schedule, due, is_late)}"
+        script = partial(scripted.first_step, spec.script, then)
+        run = start_turn(title, conversation_ref=conversation.ref, by_owner=False, prepare=script)
     elif spec.memory:
         run = upkeep.start(schedule.agent, spec.memory, conversation=conversation)
     else:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from crew import clock, schedules, workspace
+from crew.canvas import store as canvases
 from crew.db.tables import Approval, Call, MemoryProposal, Message, Occurrence, Run, Schedule
 from crew.secrets import redact
 from crew.telegram.bot import Buttons
@@ -25,13 +26,14 @@ MOST_OPTION_BUTTONS = 20
 
 @dataclass
 class Part:
-    """One call to Telegram: a text, or else a file from `content` or from the agent's workspace."""
+    """One call to Telegram: a text, or else a file: `content`, a canvas or one of the workspace."""
 
     html: str = ""
     plain: str = ""
     buttons: Buttons = field(default_factory=list)
     file: str = ""
     content: str | None = None
+    canvas: int | None = None
     subject: str = ""  # The message about this id is edited, if there is one; else this becomes it.
     only_edit: bool = False
     silent: bool = False
@@ -70,7 +72,8 @@ def _markdown(text: str) -> list[Part]:
 def _reply(step: Step) -> list[Part]:
     text = Message.load(step.input["message"]).text
     if not step.input.get("reminder"):
-        return _markdown(text)
+        written = canvases.written_in(step.run_id or 0)[:MOST_FILES]
+        return _markdown(text) + [Part(file=canvases.file_name(c), canvas=c.id) for c in written]
     occurrence, parts = Occurrence.load(step.input["reminder"]), plain_parts(text)
     choices = {"done": t("Done"), "snooze": t("Snooze")}
     stamp = stamp_at(occurrence.due_at)

@@ -6,9 +6,12 @@ from dataclasses import asdict
 
 from crew import attachments, clock
 from crew.backoff import backoff
+from crew.canvas import diagrams
+from crew.canvas import store as canvases
 from crew.config.settings import owners_language
-from crew.db.tables import Run, TelegramChat, TelegramSent
+from crew.db.tables import Canvas, Run, TelegramChat, TelegramSent
 from crew.errors import ConfigError, CrewError, NotFound
+from crew.secrets import redact
 from crew.telegram.bot import (
     LARGEST_PHOTO,
     LARGEST_UPLOAD,
@@ -118,11 +121,24 @@ def _with_fallback(part: Part, send: Callable[[str, bool], Sent | None]) -> Sent
 def _send_file(bot: Bot, to: Place, part: Part, step: Step) -> None:
     if part.content is not None:
         return bot.send_file(to, part.file, part.content.encode(), as_photo=False)
+    if part.canvas:
+        return _send_canvas(bot, to, part.file, Canvas.load(part.canvas))
     found = attachments.find(Run.load(step.run_id).agent, part.file)
     if not 0 < found.size <= LARGEST_UPLOAD:
         raise TelegramFault("rejected", t("Telegram takes no empty file, and none over 50 MB."))
-    name, data = attachments.safe_name(found.path.name), found.path.read_bytes()
-    if found.image_type in ("image/png", "image/jpeg") and found.size <= LARGEST_PHOTO:
+    return _send_data(bot, to, attachments.safe_name(found.path.name), found.path.read_bytes())
+
+
+def _send_canvas(bot: Bot, to: Place, name: str, canvas: Canvas) -> None:
+    content = redact(canvases.version_of(canvas).content)
+    if canvas.kind == "mermaid" and (png := diagrams.draw(content).png):
+        return _send_data(bot, to, f"{name}.png", png)
+    return _send_data(bot, to, name, content.encode() or b"\n")
+
+
+def _send_data(bot: Bot, to: Place, name: str, data: bytes) -> None:
+    is_photo = attachments.image_type_of(data) in ("image/png", "image/jpeg")
+    if is_photo and len(data) <= LARGEST_PHOTO:
         try:
             return bot.send_file(to, name, data, as_photo=True)
         except TelegramFault as fault:  # Telegram refuses photos of unusual dimensions.

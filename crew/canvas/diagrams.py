@@ -1,0 +1,59 @@
+"""Mermaid diagrams, drawn offline if the extra [diagrams] is installed."""
+
+import base64
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from crew.errors import CrewError
+from crew.files import digest
+from crew.isolation import run_apart
+from crew.markdown import Parser
+from crew.secrets import redact
+
+LONGEST_SOURCE = 50_000  # Mermaid's own limit.
+MOST_IN_A_TEXT = 10
+SECONDS = 30
+DRAWINGS_KEPT = 64
+_DRAWER = Path(__file__).with_name("mermaid_drawer.py")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """With neither an SVG nor a fault, there is nothing installed to draw it."""
+
+    key: str = ""
+    svg: str = ""
+    png: bytes = b""
+    fault: str | None = None
+
+
+drawn: dict[str, Drawing] = {}  # By key, the latest last.
+
+
+def draw(source: str) -> Drawing:
+    key = digest(source := redact(source.strip()))
+    drawing = drawn[key] = drawn.pop(key, None) or _draw(key, source)
+    for stale in list(drawn)[:-DRAWINGS_KEPT]:
+        drawn.pop(stale, None)
+    return drawing
+
+
+def sources_in(markdown: str) -> list[str]:
+    tokens = Parser().parse(markdown[:200_000]) if "mermaid" in markdown else []
+    fenced = [t.content for t in tokens if t.type == "fence" and t.info.strip() == "mermaid"]
+    return fenced[:MOST_IN_A_TEXT]
+
+
+def _draw(key: str, source: str) -> Drawing:
+    if not find_spec("mermaidx"):
+        return Drawing()
+    if len(source) > LONGEST_SOURCE:
+        return Drawing(fault=f"A diagram holds at most {LONGEST_SOURCE:,} characters.")
+    try:
+        made = run_apart(_DRAWER, source, SECONDS)
+    except CrewError as error:
+        return Drawing(fault=f"It could not be drawn: {error}.")
+    return Drawing(
+        key, made.get("svg", ""), base64.b64decode(made.get("png", "")), made.get("fault")
+    )

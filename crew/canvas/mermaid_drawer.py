@@ -1,0 +1,26 @@
+"""Draws one Mermaid diagram, with no network. A script, run by crew/isolation.py."""
+
+import base64
+import json
+import signal
+import sys
+
+import mermaidx
+
+
+def draw(source: str) -> dict[str, str]:
+    try:
+        diagram = mermaidx.render(source)
+        svg = diagram.svg()
+    except RuntimeError as error:
+        return {"fault": str(error).removeprefix("Mermaid rendering failed: ")[:1000]}
+    try:
+        png = diagram.png(scale=2, background="white")
+    except Exception:  # The picture is only for Telegram, which then gets the source.
+        png = b""
+    return {"svg": svg, "png": base64.b64encode(png).decode()}
+
+
+if __name__ == "__main__":
+    signal.alarm(120)  # In case the server is killed meanwhile.
+    json.dump(draw(json.load(sys.stdin)), sys.stdout)

@@ -1,0 +1,164 @@
+"""Runs a script from its start or from a snapshot, up to its next call or its end."""
+
+import json
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pydantic_monty as monty
+
+from crew.config.settings import config
+from crew.files import storable
+
+CPU_SECONDS = 10
+MOST_MEMORY = 100_000_000
+MOST_PRINTED = 100_000
+LARGEST_STORE = 1_000_000
+LARGEST_SNAPSHOT = 10_000_000
+MOST_HOST_CALLS = 10_000
+
+# A feed of its own, so that the script's lines keep their numbers.
+_PRELUDE = """
+class _Names:
+    pass
+
+def _bound(name):
+    return lambda *args, **kwargs: _call(name, args, kwargs)
+
+tools, llm = _Names(), _Names()
+for _alias, _name in _names.items():
+    setattr(tools, _alias, _bound(_name))
+llm.classify = lambda text, labels: _call("llm_classify", (), {"text": text, "labels": labels})
+llm.summarise = llm.summarize = lambda text: _call("llm_summarise", (), {"text": text})
+"""
+_PRELUDE_FILE = "<python-input-0>"
+_LIMITS_NAMED = {
+    "time limit exceeded": f"It passed its limit of {CPU_SECONDS} s of CPU time.",
+    "memory limit exceeded": f"It passed its memory limit of {MOST_MEMORY // 10**6} MB.",
+    "suspension": f"It passed its limit of {MOST_HOST_CALLS:,} uses of store and load.",
+}
+
+
+class ScriptFault(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Paused:
+    tool: str
+    arguments: dict[str, Any]
+    snapshot: bytes
+
+
+class Interpreter:
+    """`printed` and `kept` change as the script runs, also if it then fails."""
+
+    def __init__(self, printed: str, kept: dict[str, Any], is_wanted: Callable[[], bool]) -> None:
+        self.printed, self.kept, self._is_wanted = printed, dict(kept), is_wanted
+
+    def start(self, code: str, held: list[str]) -> Paused | None:
+        names = {name: name for name in re.findall(r"tools\s*\.\s*(\w+)", code)}
+        for name in held:
+            is_wanted = (
+                not name.startswith("mcp__") or name in code or name.replace("-", "_") in code
+            )
+            names |= dict.fromkeys((name.replace("-", "_"), name), name) if is_wanted else {}
+
+        def begin(session: monty.MontySession) -> Any:
+            session.feed_run(_PRELUDE, inputs={"_names": names})
+            return session.feed_start(code, print_callback=self._print)
+
+        return self._run(begin)
+
+    def resume(self, snapshot: bytes, answer: str | Exception) -> Paused | None:
+        def go_on(session: monty.MontySession) -> Any:
+            return _answered(session.load_snapshot(snapshot, print_callback=self._print), answer)
+
+        return self._run(go_on)
+
+    def _run(self, first: Callable[[monty.MontySession], Any]) -> Paused | None:
+        limits = monty.ResourceLimits(
+            max_feed_duration_secs=CPU_SECONDS,
+            max_memory=MOST_MEMORY,
+            max_suspensions=MOST_HOST_CALLS,
+        )
+        clock: Any = "cpu" if sys.platform == "linux" else "wall"
+        policy = monty.OSPolicy(timezone=getattr(config().zone, "key", "utc"), sleep="call_host")
+        try:
+            with (
+                monty.Monty(max_processes=1, request_timeout=100, execution_clock=clock) as pool,
+                pool.checkout(limits=limits, os_policy=policy) as session,
+            ):
+                at = first(session)
+                while not isinstance(at, monty.MontyComplete | Paused) and self._is_wanted():
+                    at = self._serve(at)
+        except monty.MontyError as error:
+            self._check_printed()
+            raise ScriptFault(_described(error)) from None
+        self._check_printed()
+        return at if isinstance(at, Paused) else None
+
+    def _serve(self, at: Any) -> Any:
+        if isinstance(at, monty.NameLookupSnapshot):
+            return at.resume()
+        try:
+            if at.is_os_function:
+                raise PermissionError("A script has no files, environment or sleep. Use tools.")
+            if at.function_name == "_call":
+                return _paused(at, *at.args)
+            serving: Any = {"store": self.store, "load": self.load}.get(at.function_name)
+            if serving is None:
+                raise NameError(f"name '{at.function_name}' is not defined")
+            answer = serving(*at.args, **at.kwargs)
+        except (PermissionError, NameError, TypeError, ValueError, RecursionError) as error:
+            answer = error
+        return _answered(at, answer)
+
+    def store(self, key: str, value: object) -> None:
+        """Storing None removes the key."""
+        kept = self.kept | {storable(str(key)): value}
+        text = json.dumps({k: v for k, v in kept.items() if v is not None}, allow_nan=False)
+        if len(text) > LARGEST_STORE:
+            raise ValueError(f"That passes the limit of {LARGEST_STORE:,} bytes on stored size.")
+        self.kept = json.loads(text)
+
+    def load(self, key: str, default: object = None) -> object:
+        return self.kept.get(str(key), default)
+
+    def _print(self, stream: str, text: str) -> None:
+        self.printed += storable(text[: MOST_PRINTED + 1 - len(self.printed)])
+        if len(self.printed) > MOST_PRINTED:
+            raise OverflowError
+
+    def _check_printed(self) -> None:
+        if len(self.printed) > MOST_PRINTED:
+            raise ScriptFault(f"It passed its limit of {MOST_PRINTED:,} printed characters.")
+
+
+def _paused(at: Any, tool: str, args: tuple[object, ...], kwargs: dict[str, Any]) -> Paused:
+    if args:
+        raise TypeError(f"Give the arguments of tools.{tool} by name, as in path='notes.txt'.")
+    arguments = json.loads(storable(json.dumps(dict(kwargs), ensure_ascii=False, allow_nan=False)))
+    if len(snapshot := at.dump()) > LARGEST_SNAPSHOT:
+        raise ScriptFault(
+            f"At a call it held over {LARGEST_SNAPSHOT // 10**6} MB, the limit on its stored size."
+        )
+    return Paused(storable(str(tool))[:200], arguments, snapshot)
+
+
+def _answered(at: Any, answer: object) -> Any:
+    return at.resume({"exception" if isinstance(answer, Exception) else "return_value": answer})
+
+
+def _described(error: monty.MontyError) -> str:
+    if isinstance(error, monty.MontyCrashedError):
+        limit = _LIMITS_NAMED["time limit exceeded" if error.timed_out else "memory limit exceeded"]
+        return f"The interpreter was stopped. {limit}"
+    if not isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError):
+        return f"The interpreter failed: {error}"
+    said = storable(error.display("type-msg"))[:4000]
+    named = (words for sign, words in _LIMITS_NAMED.items() if sign in said[:60])
+    frames = [frame for frame in error.traceback() if frame.filename != _PRELUDE_FILE]
+    return "".join(f"Line {frame.line}: " for frame in frames[-1:]) + next(named, said)

@@ -1,0 +1,115 @@
+"""The canvas tools. Each write happens in its step's commit."""
+
+from pathlib import Path
+from typing import Literal
+
+from crew.canvas import diagrams, store
+from crew.db.tables import Canvas, ContextMarks
+from crew.files import write_file
+from crew.secrets import MASK, redact
+from crew.tools.base import InCommit, ToolContext, ToolError, tool
+from crew.tools.files import edited, require_file, text_of
+
+Kind = Literal["markdown", "code", "html", "svg", "mermaid"]
+_KIND_OF_SUFFIX = {f".{suffix}": kind for kind, suffix in store.EXTENSIONS.items()}
+_KIND_OF_SUFFIX |= {".markdown": "markdown", ".htm": "html", ".mermaid": "mermaid"}
+_NEEDED_NEXT = ["canvas_read", "canvas_edit", "canvas_write"]
+
+
+@tool(repeatable=True, asks=False)
+def canvas_create(
+    context: ToolContext, title: str, content: str, kind: Kind = "markdown"
+) -> InCommit:
+    """Open a document beside the chat, which the owner can edit too. HTML has no network."""
+    _check(kind, content)
+
+    def create() -> str:
+        ContextMarks.of(context.run.conversation_id).load_tools(_NEEDED_NEXT)
+        return _write(context, store.create(context.run.conversation_id, title, kind), content)
+
+    return InCommit(create)
+
+
+@tool(read_only=True, rare=True)
+def canvas_list(context: ToolContext) -> str:
+    """List this conversation's canvases."""
+    listed = store.of_conversation(context.run.conversation_id)
+    return "\n".join(map(_heading, listed)) or "There are no canvases."
+
+
+@tool(read_only=True, rare=True)
+def canvas_read(context: ToolContext, id: str) -> str:
+    """Read a canvas. The first line gives its version."""
+    canvas = store.find(context.run.conversation_id, id)
+    return f"{_heading(canvas)}\n{store.version_of(canvas).content}"
+
+
+@tool(repeatable=True, asks=False, rare=True)
+def canvas_edit(context: ToolContext, id: str, old: str, new: str, version: int) -> InCommit:
+    """Replace one piece of text in a canvas.
+
+    Args:
+        old: The exact text to replace. It must occur exactly once.
+        version: The version that you last saw.
+    """
+    canvas = store.find(context.run.conversation_id, id)
+    store.version_of(canvas, version)
+    if store.has_owner_written(
+        canvas, version
+    ):  # Its own edits of one reply may follow each other.
+        raise store.outdated(canvas, version)
+    content = edited(store.version_of(canvas).content, canvas.ref, old, new)
+    _check(canvas.kind, content)
+    return InCommit(lambda: _write(context, canvas, content))
+
+
+@tool(repeatable=True, asks=False, rare=True)
+def canvas_write(context: ToolContext, id: str, content: str, version: int) -> InCommit:
+    """Rewrite the whole of a canvas.
+
+    Args:
+        version: The version that you last saw.
+    """
+    canvas = store.find(context.run.conversation_id, id)
+    present = store.version_of(canvas, version).content
+    if version != canvas.version:
+        raise store.outdated(canvas, version)
+    if MASK in content and redact(present) != present:
+        raise ToolError(f"It holds a secret that you saw as {MASK}. Use canvas_edit around it.")
+    _check(canvas.kind, content)
+    return InCommit(lambda: _write(context, canvas, content))
+
+
+@tool(repeatable=True, asks=False, paths=["path"], rare=True)
+def canvas_import(context: ToolContext, path: str, title: str = "") -> InCommit:
+    """Open a text file of the workspace as a new canvas."""
+    require_file(target := context.path(path), path, store.LARGEST)
+    kind = _KIND_OF_SUFFIX.get(target.suffix.lower(), "code")
+    made: InCommit = canvas_create(context, title or Path(path).name, text_of(target, path), kind)
+    return made
+
+
+@tool(repeatable=True, paths=["path"], rare=True)
+def canvas_export(context: ToolContext, id: str, path: str) -> str:
+    """Save a canvas as a file in the workspace."""
+    canvas = store.find(context.run.conversation_id, id)
+    if (target := context.path(path)).exists() and not target.is_file():
+        raise ToolError(f"'{path}' is not a file. Give a file name.")
+    write_file(target, store.version_of(canvas).content.encode())
+    return f"Wrote version {canvas.version} of {canvas.ref} to {path}."
+
+
+def _check(kind: str, content: str) -> None:
+    store.require_room(content)
+    sources = {"mermaid": [content]}.get(kind, [])
+    for source in diagrams.sources_in(content) if kind == "markdown" else sources:
+        if fault := diagrams.draw(source).fault:
+            raise ToolError(f"Nothing was saved, because the diagram has an error. {fault}")
+
+
+def _write(context: ToolContext, canvas: Canvas, content: str) -> str:
+    return f"Saved {_heading(store.write(canvas.id, content, canvas.version, context.run.id))}"
+
+
+def _heading(canvas: Canvas) -> str:
+    return f"{canvas.ref}, version {canvas.version} ({canvas.kind}): {canvas.title}"

@@ -1,0 +1,92 @@
+from playwright.sync_api import expect
+
+from tests.browser.conftest import SCREENS
+from tests.browser.helpers import button, log_in, send
+from tests.extending.test_reading import site  # noqa: F401
+from tests.flows import company
+from tests.flows.helpers import reach, start
+from tests.support.model import call, say, use
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def test_both_sides_edit_one_canvas(desktop, server, model):
+    page = desktop
+    model.script(
+        "write", use(call("canvas_create", title="Plan", content="# Trip\nHue\n")), say("Made.")
+    )
+    model.script(
+        "change",
+        use(call("canvas_edit", id="d1", old="Hue", new="Hoi An", version=1)),
+        say("Changed."),
+    )
+    log_in(page, server)
+    send(page, "write")
+    expect(page.locator("#canvas .prose h1")).to_have_text("Trip")
+    link(page, "Edit").click()
+    editor = page.get_by_role("textbox", name="Plan")
+    editor.fill("# Trip\nHue\nBring a hat\n")
+    send(page, "change")
+    expect(page.locator("#canvas-meanwhile .added")).to_have_text("+Hoi An")
+    button(page, "Save").click()
+    expect(page.locator("#toast")).to_contain_text("+Hoi An")
+    editor.fill(editor.input_value().replace("Hue", "Hoi An"))
+    button(page, "Save mine over version 2").click()
+    expect(page.locator("#canvas .prose")).to_contain_text("Hoi An Bring a hat")
+    link(page, "History").click()
+    page.get_by_role("link", name="v1 ·").click()
+    button(page, "Restore").click()
+    expect(page.locator("#canvas-head")).to_contain_text("v4")
+    with page.expect_download() as download:
+        link(page, "Download").click()
+    assert download.value.path().read_text() == "# Trip\nHue\n"
+
+
+def test_a_diagram_is_drawn(page, server, model):
+    diagram = call("canvas_create", title="D", content="graph TD; Tea-->Cup", kind="mermaid")
+    model.script("draw", use(diagram), say("Drawn."))
+    server.turn("draw")
+    log_in(page, server, "/chats/c1")
+    if link(page, "Canvas").is_visible():
+        link(page, "Canvas").click()
+    expect(page.frame_locator("iframe").locator("svg .node")).to_have_text(["Tea", "Cup"])
+
+
+def test_a_flows_diagrams_are_drawn(desktop, server, model):
+    company.hire(model)
+    reach(
+        server, start(server, "software-company", inputs={"requirement": "Tips"}, autonomous=True)
+    )
+    log_in(desktop, server, "/flows/r1?kind=design")
+    widths = desktop.locator(".diagram").evaluate_all("all => all.map(image => image.naturalWidth)")
+    assert len(widths) == 2 and all(widths)
+
+
+ESCAPES = """<body><script>
+const tried = (name, attempt) => Promise.resolve().then(attempt).then(() => "reached", () => "blocked")
+  .then((how) => document.body.append(`${name}:${how} `));
+tried("cookie", () => document.cookie)
+  .then(() => tried("parent", () => parent.document.title))
+  .then(() => tried("api", () => fetch("/api/runs", {credentials: "include", mode: "no-cors"})))
+  .then(() => tried("site", () => fetch("SITE/fetch", {mode: "no-cors"})))
+  .then(() => { new Image().src = "SITE/image"; document.body.append(origin); });
+onclick = () => (location = "SITE/visit");
+</script>"""
+
+
+def test_a_canvas_script_runs_but_reaches_nothing(browser, server, model, site):  # noqa: F811
+    html = ESCAPES.replace("SITE", site.url)
+    model.script(
+        "make", use(call("canvas_create", title="H", content=html, kind="html")), say("Made.")
+    )
+    server.turn("make")
+    with browser.new_context(**SCREENS["desktop"]) as context:
+        log_in(page := context.new_page(), server, "/chats/c1")
+        body = page.frame_locator("iframe").locator("body")
+        expect(body).to_contain_text("cookie:blocked parent:blocked api:blocked site:blocked null")
+        with page.expect_event("framenavigated"):
+            body.click()
+        assert page.goto(f"{server.url}/canvases/d1/1/frame").status == 403
+    assert site.seen == []

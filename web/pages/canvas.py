@@ -1,0 +1,123 @@
+"""The canvas beside a chat: showing, editing and restoring it, and the frame that it runs in."""
+
+from typing import Any
+from urllib.parse import quote
+
+import bottle
+
+from crew.canvas import diagrams, store
+from crew.db.connection import database
+from crew.db.tables import Canvas, Conversation
+from crew.errors import BadInput, NotFound
+from crew.secrets import redact
+from crew.text import t, visible
+from web.http import Forbidden, Routes, form, query, whole_number
+from web.rendering import address, see_other
+
+LONGEST_SHOWN = 200_000
+VERSIONS_SHOWN = 200
+_INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:"
+_ISOLATED = f"{_INERT}; form-action 'none'; base-uri 'none'; frame-ancestors 'self'; sandbox"
+# With no allow-same-origin, its origin is opaque: it has no cookie, and cannot reach the page.
+_SCRIPTED = (
+    f"script-src 'unsafe-inline' 'unsafe-eval'; media-src data: blob:; {_ISOLATED} allow-scripts"
+)
+routes = Routes()
+
+
+class Panel:
+    """The address chooses what it shows. By default, that is the canvas that changed last."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self._chat = f"/chats/{conversation.ref}"
+        self.listed = store.of_conversation(conversation.id)
+        self.asked, self.view = query("canvas"), query("view")
+        chosen = (each for each in self.listed if self.asked in (None, each.ref))
+        self.canvas = max(chosen, key=lambda each: each.changed_at, default=None)
+        if self.canvas:
+            self.version = store.version_of(self.canvas, whole_number("version") or None)
+
+    def link(self, canvas: str, view: str | None = None, version: int | None = None) -> str:
+        return address(self._chat, canvas=canvas, view=view, version=version)
+
+    @property
+    def text(self) -> str:
+        return self.version.content[:LONGEST_SHOWN]
+
+    @property
+    def is_locked(self) -> bool:
+        text = self.version.content.replace("\r\n", "\n")
+        return visible(redact(text)) != text
+
+    @property
+    def drawing(self) -> diagrams.Drawing:
+        return diagrams.draw(self.version.content)
+
+    def history(self) -> list[tuple[int, int | None, float]]:
+        sql = "SELECT number, run_id, created_at FROM canvas_version WHERE canvas_id = ? ORDER BY number DESC LIMIT ?"
+        return list(database.execute_sql(sql, [self.version.canvas_id, VERSIONS_SHOWN]).fetchall())
+
+    def changes(self, old: int, new: int) -> list[str]:
+        lines = store.changes_since(Canvas.load(self.version.canvas_id), old, new)
+        return [line[:2000] for line in lines[:2000]]
+
+
+@routes.post("/canvases/<ref>")
+def save(ref: str) -> str:
+    canvas, fields = Canvas.named(ref), form(4 * store.LARGEST)
+    if not fields.keys() & {"text", "restore"}:
+        raise BadInput("The form has no text, so nothing was saved.")
+    text = fields.get("text", "")
+    if "restore" in fields:
+        text = store.version_of(canvas, _number(fields["restore"])).content
+    elif "\r\n" in store.version_of(canvas).content:
+        text = text.replace("\n", "\r\n")
+    store.write(canvas.id, text, _number(fields.get("version", "")))
+    return see_other(f"/chats/{Conversation.ref_of(canvas.conversation_id)}", canvas=canvas.ref)
+
+
+@routes.get("/canvases/<ref>/<number:int>/download")
+def download(ref: str, number: int) -> Any:
+    canvas = Canvas.named(ref)
+    name = quote(store.file_name(canvas), safe="")
+    saved = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return _isolated(store.version_of(canvas, number).content, "application/octet-stream", **saved)
+
+
+@routes.get("/canvases/<ref>/<number:int>/frame")
+def frame(ref: str, number: int) -> Any:
+    # In a tab of its own, nothing would keep it from going to another site with what it holds.
+    if bottle.request.environ.get("HTTP_SEC_FETCH_DEST") == "document":
+        raise Forbidden(t("A canvas runs only beside its chat."))
+    canvas = Canvas.named(ref)
+    content = redact(store.version_of(canvas, number).content)
+    if canvas.kind == "html":
+        return _isolated(content, "text/html", _SCRIPTED)
+    svg = diagrams.draw(content).svg if canvas.kind == "mermaid" else content
+    centred = "<style>body{margin:1rem;text-align:center}svg{max-width:100%;height:auto}</style>"
+    return _isolated(f"<!doctype html>{centred}{svg}", "text/html")
+
+
+@routes.get("/diagrams/<key>")
+def diagram(key: str) -> Any:
+    """The page that names it has just had it drawn."""
+    if not (drawing := diagrams.drawn.get(key)):
+        raise NotFound(t("There is no such page."))
+    return _isolated(drawing.svg, "image/svg+xml")
+
+
+def _isolated(content: str, kind: str, policy: str = _ISOLATED, **more: str) -> Any:
+    headers = {
+        "Content-Type": f"{kind}; charset=utf-8",
+        "Content-Security-Policy": policy,
+        # These two cover what the policy does not: WebRTC, and looking up names.
+        "Connection-Allowlist": "()",
+        "X-DNS-Prefetch-Control": "off",
+    }
+    return bottle.HTTPResponse(content.encode(), headers=headers | more)
+
+
+def _number(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise BadInput("The form names no version, so nothing was saved.")
+    return int(text)
