@@ -15,6 +15,7 @@ from crew.errors import ConfigError, NotFound, suggest
 from crew.files import Reloading, read_text
 from crew.home import home
 from crew.kits.agent_files import kit_agents
+from crew.mcp.names import as_pattern
 from crew.watching import following, listing
 
 MASTER = "master"
@@ -31,6 +32,7 @@ class Agent:
     has_own_routes: bool
     instructions: str
     soul: str
+    kit_folders: tuple[Path, ...]  # Where its kits and skills are, the nearest first.
     only_tools: tuple[str, ...] | None = None  # Under a contract.
 
     @property
@@ -55,7 +57,7 @@ class Agent:
 
     def rule_for(self, tool: str) -> str | None:
         """What the owner has set for a tool: by its name, else the strictest pattern's."""
-        rules = self.settings.permissions
+        rules = {as_pattern(name): rule for name, rule in self.settings.permissions.items()}
         matching = {rule for pattern, rule in rules.items() if fnmatchcase(tool, pattern)}
         return rules.get(tool) or next((r for r in ("deny", "ask", "allow") if r in matching), None)
 
@@ -94,6 +96,10 @@ def agent_in(run: Run) -> Agent:
     return found.limited_to(run.contract["tools"]) if run.contract else found
 
 
+def may_be_private(agent_id: str) -> bool:
+    return bool(agent_problem(agent_id)) or agent(agent_id).settings.private
+
+
 def is_private(run: Run) -> bool:
     """It stays so to its end, whatever becomes of its agent."""
     with suppress(ConfigError, NotFound):
@@ -127,6 +133,7 @@ def _load(folder: Path) -> Agent:
             raise ConfigError(from_kit.file.problem)
         given = {k: v for k, v in from_kit.settings().items() if k not in own.model_fields_set}
         own = own.model_copy(update=given)
+    hosts = [home.agents / from_kit.host] if from_kit and from_kit.host else []
     inherited = Shared.model_fields.keys() - own.model_fields_set
     defaults = {key: getattr(config(), key) for key in inherited}
     return Agent(
@@ -137,4 +144,5 @@ def _load(folder: Path) -> Agent:
         has_own_routes=bool(own.routes),
         instructions=read_text(instructions).strip() or (from_kit.file.body if from_kit else ""),
         soul=read_text(soul).strip(),
+        kit_folders=(folder, *hosts, home.root),
     )

@@ -13,6 +13,7 @@ from crew.kits.agent_files import kit_agents
 from crew.kits.review import review
 from crew.mcp import servers
 from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local
+from crew.text import excerpt
 from crew.tools import sandbox
 from crew.tools.owners import tool_problems
 from crew.tools.registry import BUILT_IN, all_tools, held_tools, is_known
@@ -95,7 +96,7 @@ def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
 
 def unknown_names(path: Path, settings: AgentSettings) -> list[str]:
     return [
-        f"{path}: {key}: there is no '{name}'. {suggest(name, known)}"
+        f"{path}: {key}: there is no '{name}'. {excerpt(suggest(name, known), 200)}"
         for key, names, known in (
             ("tools", [n for n in settings.tools or () if not is_known(n)], list(all_tools())),
             (

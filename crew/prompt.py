@@ -6,7 +6,8 @@ from crew import agents, skills
 from crew.agents import Agent
 from crew.db.tables import Run
 from crew.errors import CrewError
-from crew.mcp.tools import PREFIX, servers_of
+from crew.mcp.names import PREFIX
+from crew.mcp.tools import servers_of
 from crew.memory import layers
 from crew.models.wire import Fixed
 from crew.secrets import redact

@@ -3,21 +3,19 @@
 from pathlib import Path
 
 from crew.agents import Agent
-from crew.home import home
-from crew.kits.folders import KitFile, is_inside, kits_in, read_markdown
+from crew.kits.folders import KitFile, is_in_a_workspace, kits_in, read_markdown
 from crew.text import excerpt
-from crew.watching import following, listing, watch
+from crew.watching import following, listing
 
 LISTING_CHARS = 6000
 
 
 def skills_of(agent: Agent) -> dict[str, KitFile]:
-    return _usable(agent.folder, agent.workspace)
+    return _usable(agent.kit_folders)
 
 
-def skill_files(folder: Path) -> list[KitFile]:
-    """Those of the agent in `folder`, and then the home's."""
-    roots = [each / "skills" for base in (folder, home.root) for each in (base, *kits_in(base))]
+def skill_files(folders: tuple[Path, ...]) -> list[KitFile]:
+    roots = [each / "skills" for base in folders for each in (base, *kits_in(base))]
     found = (listing(skill) for root in roots for skill in listing(root))
     return [read_markdown(p) for paths in found for p in paths if p.name.lower() == "skill.md"]
 
@@ -45,9 +43,9 @@ def for_prompt(agent: Agent) -> str:
 
 
 @following
-def _usable(folder: Path, workspace: Path) -> dict[str, KitFile]:
+def _usable(folders: tuple[Path, ...]) -> dict[str, KitFile]:
     skills: dict[str, KitFile] = {}
-    for skill in skill_files(folder):
-        if not skill.problem and not is_inside(watch(skill.path), workspace):
+    for skill in skill_files(folders):
+        if not skill.problem and not is_in_a_workspace(skill.path):
             skills.setdefault(name_of(skill), skill)
     return skills

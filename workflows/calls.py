@@ -41,7 +41,9 @@ def carry_out(step: Step, call: Call) -> Commit:
     except CrewError as error:
         return partial(rounds.hold_back, call, gate.Refuse(str(error)))
     # Files and settings may have changed while the call waited.
-    verdict = gate.judge(run, agent, call.tool, call.arguments, call.screening or "passed")
+    verdict = gate.judge(run, agent, call.tool, call.arguments, call.screening)
+    if isinstance(verdict, gate.Screen):  # The hook is newer than the call.
+        return partial(rounds.screen_again, call)
     if isinstance(verdict, gate.Refuse) or (isinstance(verdict, gate.Ask) and not call.approved):
         return partial(rounds.hold_back, call, verdict)
 

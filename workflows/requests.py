@@ -4,7 +4,16 @@ from crew import schedules
 from crew.db.connection import savepoint
 from crew.db.tables import Call, Conversation, Run
 from crew.errors import CrewError
-from crew.tools.base import Act, AddSchedule, CancelJob, DropSchedule, Propose, Sleep, SteerJob
+from crew.tools.base import (
+    Act,
+    AddSchedule,
+    CancelJob,
+    DropSchedule,
+    InCommit,
+    Propose,
+    Sleep,
+    SteerJob,
+)
 from tasks.steps import Commit, Outcome
 from tasks.table import Step
 from workflows import controls

@@ -96,6 +96,11 @@ def release(call: Call) -> None:
         advance(Run.load(call.run_id))
 
 
+def screen_again(call: Call) -> None:
+    call.change(screening="due", approved=False)
+    start_call(call)
+
+
 def start_call(call: Call) -> None:
     call.change(status="open")
     if call.screening == "due":

@@ -10,6 +10,7 @@ from crew import agents, gate
 from crew.agents import Agent
 from crew.db.tables import Call, Conversation, Run, Schedule, ScriptStore, Snapshot
 from crew.mcp import tools as mcp
+from crew.mcp.names import PREFIX
 from crew.secrets import redact
 from crew.tools.base import ToolError
 from crew.tools.outputs import EMPTY, whole_result
@@ -64,7 +65,7 @@ def carry_on(step: Step, code: str, on_end: Callable[[Ending], Commit]) -> Commi
     paused = fault = None
     try:
         if last is None:
-            if mcp.PREFIX in code:
+            if PREFIX in code:
                 mcp.await_servers(agent)
             paused = script.start(code, list(held_tools(agent)))
         elif last.status == "denied":

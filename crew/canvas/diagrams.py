@@ -33,7 +33,8 @@ drawn: dict[str, Drawing] = {}  # By key, the latest last.
 
 def draw(source: str) -> Drawing:
     key = digest(source := redact(source.strip()))
-    drawing = drawn[key] = drawn.pop(key, None) or _draw(key, source)
+    known = drawn.pop(key, None)
+    drawing = drawn[key] = known or _draw(key, source)
     for stale in list(drawn)[:-DRAWINGS_KEPT]:
         drawn.pop(stale, None)
     return drawing

@@ -11,7 +11,7 @@ from crew.check import Findings, check_home, require_readable_settings
 from crew.cli import service, telegram
 from crew.cli.terminal import ask_secret, json_option, say, say_json, warn
 from crew.config.settings import config
-from crew.errors import BadInput, CrewError
+from crew.errors import BadInput, ConfigError, CrewError
 from crew.home import home
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, closing_servers, connections
@@ -131,7 +131,7 @@ def check(online: bool, as_json: bool) -> None:
     home.open()
     logging.disable(logging.WARNING)  # What would be logged is what this prints.
     findings = check_home()
-    if online and not findings.errors:
+    if online and not findings.unreadable:
         _check_routes_online(findings)
         findings.broken += filter(None, [telegram.problem()])
         with closing_servers():
@@ -158,6 +158,8 @@ def _check_routes_online(findings: Findings) -> None:
             if not setup.try_tool_call(endpoint(route), route):
                 findings.warnings.append(f"{route} answered, but made no tool call.")
             findings.warnings += filter(None, [_window_warning(route)])
+        except ConfigError:
+            continue  # A missing key, which is reported already.
         except ModelFault as fault:
             findings.broken.append(f"{route}: {fault}.")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from crew.home import home
-from crew.kits.folders import KitFile, kits_in, markdown_under
+from crew.kits.folders import KitFile, is_in_a_workspace, kits_in, markdown_under
 from crew.kits.names import crew_names, entries_in
 from crew.watching import following, listing
 
@@ -59,5 +59,9 @@ def all_kit_agents() -> list[KitAgent]:
 
 @following
 def kit_agents() -> dict[str, KitAgent]:
-    usable = (each for each in all_kit_agents() if each.id not in ("", "master"))
+    usable = (
+        each
+        for each in all_kit_agents()
+        if each.id not in ("", "master") and not is_in_a_workspace(each.file.path)
+    )
     return {each.id: each for each in reversed(list(usable))}

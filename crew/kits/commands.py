@@ -5,27 +5,30 @@ import shlex
 from collections.abc import Callable
 
 from crew.agents import Agent
-from crew.home import home
-from crew.kits.folders import KitFile, is_inside, kits_in, markdown_under
+from crew.kits.folders import KitFile, is_in_a_workspace, kits_in, markdown_under
 from crew.kits.names import entries_in
 from crew.skills import skills_of
 from crew.text import excerpt
 
-_TYPED = re.compile(r"\s*/([\w.-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+_TYPED = re.compile(r"\s*/([\w.:-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _PLACEHOLDER = re.compile(
     r"\\(?P<literal>\$)|\$ARGUMENTS\[(?P<index>\d{1,3})]|\$(?P<digit>\d{1,3})\b"
     r"|\$\{(?P<folder>CLAUDE_\w+_DIR)}|\$(?P<word>[A-Za-z_]\w*)"
 )
 
 
-def command_files(agent: Agent) -> list[KitFile]:
-    kits = kits_in(agent.folder, home.root)
-    return [file for kit in kits for file in markdown_under(kit / "commands")]
+def command_files(agent: Agent) -> list[tuple[str, KitFile]]:
+    """Each with its whole name, such as git:commit for one in a folder."""
+    return [
+        (":".join(file.path.relative_to(kit / "commands").with_suffix("").parts), file)
+        for kit in kits_in(*agent.kit_folders)
+        for file in markdown_under(kit / "commands")
+    ]
 
 
 def commands_of(agent: Agent) -> dict[str, KitFile]:
-    files = (file for file in reversed(command_files(agent)) if file.body)
-    found = {file.path.stem: file for file in files if not is_inside(file.path, agent.workspace)}
+    files = reversed(command_files(agent))
+    found = {name: file for name, file in files if file.body and not is_in_a_workspace(file.path)}
     skills = skills_of(agent).items()
     found |= {name: skill for name, skill in skills if not skill.is_set("user-invocable", "false")}
     return dict(sorted(found.items()))
@@ -49,8 +52,10 @@ def expanded(agent: Agent, text: str) -> str | None:
     """What the owner's message stands for, if it is one of this agent's commands."""
     if not (typed := _TYPED.fullmatch(text)):
         return None
-    by_name = {key_of(name): file for name, file in commands_of(agent).items()}
-    file = by_name.get(key_of(typed[1]))
+    wanted, commands = key_of(typed[1]), commands_of(agent).items()
+    short = [file for name, file in commands if key_of(name.rpartition(":")[2]) == wanted]
+    whole = (file for name, file in commands if key_of(name) == wanted)
+    file = next(whole, short[0] if len(short) == 1 else None)
     return _filled(file, (typed[2] or "").strip(), agent) if file else None
 
 

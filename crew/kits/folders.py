@@ -1,14 +1,16 @@
 """Where kits are, and reading their Markdown."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from crew import frontmatter
+from crew.config.reader import Document
 from crew.errors import ConfigError
 from crew.files import read_text
 from crew.home import home
-from crew.watching import listing, watch
+from crew.watching import following, listing, watch
 
 KIT_NAMES = (".agents", ".claude")
 DEEPEST = 3
@@ -57,16 +59,30 @@ def markdown_under(folder: Path, depth: int = DEEPEST) -> list[KitFile]:
     return found
 
 
-def is_inside(path: Path, workspace: Path) -> bool:
-    """Whether a link leads to where an agent may write. What is there is never loaded."""
-    real, root = path.resolve(), workspace.resolve()
-    is_guarded = real.is_relative_to(home.root) and not root.is_relative_to(home.root)
-    is_guarded |= (
-        root
-        in (
-            home.root,
-            home.agents,
-        )
-        or root.parent == home.agents
+def is_in_a_workspace(path: Path) -> bool:
+    """Whether a link leads to where some agent may write. What is there is never loaded."""
+    real = watch(path).resolve()
+    # Tools cannot touch the home from a workspace around it, nor from one of its own folders.
+    is_guarded = real.is_relative_to(home.root)
+    return any(
+        real.is_relative_to(root) and (not is_guarded or _is_own_corner(root))
+        for root in _workspaces()
     )
-    return real.is_relative_to(root) and not is_guarded
+
+
+def _is_own_corner(root: Path) -> bool:
+    own = (home.root, home.agents, home.tools, home.root / "skills")
+    return root.is_relative_to(home.root) and root not in own and root.parent != home.agents
+
+
+@following
+def _workspaces() -> list[Path]:
+    """Read here and not from the agents, which themselves may come from a kit."""
+    found = []
+    for folder in listing(home.agents):
+        named = None
+        with suppress(ConfigError):
+            path = watch(folder / "agent.yaml")
+            named = Document(path, read_text(path)).data.get("workspace")
+        found.append((folder / Path(str(named or "workspace")).expanduser()).resolve())
+    return found

@@ -62,7 +62,7 @@ def _ask(hook: Hook, agent: Agent, call: Call, arguments: dict[str, Any], **more
     name = hook.name_for(call.tool)
     keys = claude_keys(call.tool) if name != call.tool else {}
     given = {keys.get(key, key): value for key, value in arguments.items()}
-    if "file_path" in keys.values():
+    if isinstance(given.get("file_path"), str) and keys:
         given["file_path"] = os.path.normpath(agent.workspace / given["file_path"])
     event = {
         "session_id": Conversation.ref_of(call.conversation_id),

@@ -9,8 +9,7 @@ from typing import Any
 from crew.agents import Agent
 from crew.errors import ConfigError
 from crew.files import read_text
-from crew.home import home
-from crew.kits.folders import is_inside, kits_in
+from crew.kits.folders import is_in_a_workspace, kits_in
 from crew.kits.names import claude_names
 from crew.watching import following, watch
 
@@ -45,18 +44,18 @@ class Declared:
 
 
 def matching(agent: Agent, event: str, tool: str) -> list[Hook]:
-    hooks = declared(agent.folder, agent.workspace).hooks
+    hooks = declared(agent.kit_folders).hooks
     return [hook for hook in hooks if hook.event == event and hook.name_for(tool)]
 
 
 @following
-def declared(folder: Path, workspace: Path) -> Declared:
+def declared(folders: tuple[Path, ...]) -> Declared:
     found = Declared()
-    for kit in kits_in(folder, home.root):
+    for kit in kits_in(*folders):
         for path in (watch(kit / name) for name in SETTINGS_FILES):
-            if is_inside(path, workspace):
-                continue
             try:
+                if path.exists() and is_in_a_workspace(path):
+                    raise ConfigError("it leads into a workspace, where an agent could change it")
                 _read(path, json.loads(read_text(path).strip() or "{}"), found)
             except (
                 ConfigError,

@@ -7,7 +7,7 @@ from crew.agents import Agent
 from crew.home import home
 from crew.kits import agent_files, hooks
 from crew.kits.commands import command_files
-from crew.kits.folders import KitFile, is_inside, kits_in
+from crew.kits.folders import KitFile, is_in_a_workspace, kits_in
 from crew.kits.names import crew_names, entries_in
 from crew.tools.registry import is_known
 from crew.watching import listing
@@ -21,24 +21,24 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
     """The errors and the warnings."""
     errors, warnings, unsupported = list[str | None](), list[str](), list[str]()
     for agent in crew:
-        declared = hooks.declared(agent.folder, agent.workspace)
+        declared = hooks.declared(agent.kit_folders)
         errors += [hook.problem for hook in declared.hooks]
         unsupported += declared.unsupported
-        kits = kits_in(agent.folder, home.root)
+        kits = kits_in(*agent.kit_folders)
         unsupported += [str(p) for kit in kits for p in listing(kit) if p.name not in _PARTS]
-        files = [*command_files(agent), *skills.skill_files(agent.folder)]
+        files = [file for _, file in command_files(agent)] + skills.skill_files(agent.kit_folders)
         for file in files:
             errors.append(file.problem)
             unsupported += _unsupported_keys(file, _KEYS)
             unsupported += [f"{file.path}: !`command`"] * bool(re.search(r"!`.+`", file.body))
-        for path in (*kits, *(file.path for file in files)):
-            if is_inside(path, agent.workspace):
-                warnings.append(f"{path} leads into {agent.id}'s workspace, so it is not loaded.")
-        for stray in (p for base in (agent.folder, home.root) for p in listing(base / "skills")):
+        for path in (*kits, *(file.path for file in files), *listing(home.tools)):
+            if is_in_a_workspace(path):
+                warnings.append(f"{path} leads into a workspace, so it is not loaded.")
+        for stray in (p for base in agent.kit_folders for p in listing(base / "skills")):
             if not any(file.path.parent == stray for file in files):
                 warnings.append(f"{stray} is not read. A skill is a folder with SKILL.md in it.")
     for each in agent_files.all_kit_agents():
-        if agent_files.kit_agents().get(each.id) != each:
+        if agent_files.kit_agents().get(each.id) != each and not is_in_a_workspace(each.file.path):
             warnings.append(f"{each.file.path} is not read: the name '{each.id}' is taken.")
         unsupported += _unsupported_keys(each.file, agent_files.KEYS)
         unsupported += [f"{each.file.path}: {what}" for what in _unsupported_tools(each.file)]

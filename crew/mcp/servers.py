@@ -17,6 +17,7 @@ from crew.watching import following, watch
 
 NO_SDK = "MCP needs an extra. In Crew's clone, run `make install`, or: pip install '.[mcp]'"
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?}")
+_last_good: dict[Path, dict[str, McpServer]] = {}
 
 
 def configured() -> dict[str, McpServer]:
@@ -72,7 +73,10 @@ def _from_file(path: Path) -> tuple[dict[str, McpServer], list[str]]:
         entries = json.loads(read_text(watch(path)).strip() or '{"mcpServers": {}}')["mcpServers"]
         entries = {name: dict(entry) for name, entry in entries.items()}
     except (ConfigError, ValueError, TypeError, KeyError, AttributeError) as error:
-        return {}, [f'{path} must be JSON such as {{"mcpServers": {{"name": {{...}}}}}} ({error}).']
+        kept = _last_good.get(path, {})
+        return kept, [
+            f'{path} must be JSON such as {{"mcpServers": {{"name": {{...}}}}}} ({error}).'
+        ]
     servers, faults = {}, []
     for name, entry in entries.items():
         try:
@@ -87,4 +91,5 @@ def _from_file(path: Path) -> tuple[dict[str, McpServer], list[str]]:
             faults.append(f"{path}: {name}: give a command or a url.")
         elif not entry.get("disabled"):
             servers[name] = server
+    _last_good[path] = servers
     return servers, faults

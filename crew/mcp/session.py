@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared import exceptions
+from mcp.types import INTERNAL_ERROR
 
 from crew.config.schema import McpServer
 from crew.home import home
@@ -59,6 +60,8 @@ class Session:
         except BaseException as error:
             is_lost = isinstance(error, exceptions.ConnectionClosedError)
             if isinstance(error, exceptions.MCPError) and not is_lost:
+                if error.code == INTERNAL_ERROR:  # A gateway's timeout comes as this too.
+                    raise CutOff(f"The server failed during this call ({error})") from None
                 raise ToolError(f"The server said: {error}") from None
             self.end()
             raise CutOff("The connection to the server broke during this call") from None
@@ -75,7 +78,9 @@ class Session:
             group.cancel_scope.cancel()
 
     async def _stay_connected(self, on_tools: Callable[[list[dict[str, Any]]], None]) -> None:
-        async with Client(self._transport(), read_timeout_seconds=CONNECT_SECONDS) as self._client:
+        async with Client(
+            self._transport(), read_timeout_seconds=CONNECT_SECONDS, validate_tool_results=False
+        ) as self._client:
             while True:
                 on_tools(await self._tools())
                 await asyncio.sleep(LISTING_SECONDS)

@@ -1,23 +1,22 @@
-"""A server's tools as Crew's own, under names that every provider accepts."""
+"""A server's tools as Crew's own."""
 
 import json
-import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from crew.agents import Agent
-from crew.files import digest, storable
+from crew.files import storable
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, Connection, already_open, connections
+from crew.mcp.names import PREFIX, name_of, prefix_of
 from crew.models.wire import Fixed
 from crew.text import excerpt
 from crew.tools.base import Result, Tool, ToolContext, ToolError, tool
 
-PREFIX = "mcp__"
 LONGEST_DESCRIPTION = 2000
 
 
@@ -28,8 +27,7 @@ class McpTool(Tool):
 
     @cached_property
     def name(self) -> str:
-        prefix = prefix_of(self.connection.name)
-        return prefix + _safe(self.listed["name"], 64 - len(prefix), r"[^A-Za-z0-9_-]")
+        return name_of(self.connection.name, self.listed["name"])
 
     @cached_property
     def schema(self) -> Fixed:
@@ -114,11 +112,6 @@ def await_first_contact(agent: Agent, names: list[str]) -> None:
         connection.wait(connection.began + WAIT_SECONDS)
 
 
-@lru_cache(maxsize=256)
-def prefix_of(server: str) -> str:
-    return f"{PREFIX}{_safe(server, 24, r'[^A-Za-z0-9_-]|_(?=_|$)')}__"
-
-
 def _serving(agent: Agent, names: list[str]) -> list[Connection]:
     if not any(name.startswith(PREFIX) for name in names):
         return []
@@ -132,13 +125,3 @@ def _tool(connection: Connection, listed: dict[str, Any]) -> McpTool:
     timeout = server.timeout_seconds + 3 * WAIT_SECONDS
     terms = tool(read_only=reads, timeout=timeout, rare=True)(Connection.require)
     return McpTool(**vars(terms), connection=connection, listed=listed)
-
-
-def _safe(name: str, room: int, unfit: str) -> str:
-    """A name that has to change ends in a digest, so that it stays unique."""
-    cleaned = re.sub(unfit, "-", name)
-    return (
-        name
-        if cleaned == name and 0 < len(name) <= room
-        else f"{cleaned[: room - 9]}-{digest(name)[:8]}"
-    )

@@ -1,12 +1,15 @@
 """Fetching a URL. Each hop connects to the very address that was checked."""
 
 import socket
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from ssl import SSLContext
+from typing import Any
 
 import httpx
 
@@ -91,12 +94,13 @@ def _get_from(address: str, url: httpx.URL, deadline: float) -> Fetched | str:
         raise TimeoutError
     # No proxy, since that would choose the address itself.
     with (
+        _hanging_up_in(left) as trace,
         httpx.Client(trust_env=False, verify=url.scheme == "https" and _certificates()) as client,
         client.stream(
             "GET",
             url.copy_with(host=address),
             headers=_HEADERS | {"Host": url.netloc.decode()},
-            extensions={"sni_hostname": url.raw_host.decode()},
+            extensions={"sni_hostname": url.raw_host.decode(), "trace": trace},
             timeout=httpx.Timeout(left, connect=min(left, 8)),
         ) as response,
     ):
@@ -109,13 +113,40 @@ def _get_from(address: str, url: httpx.URL, deadline: float) -> Fetched | str:
         data = bytearray()
         for chunk in response.iter_bytes():
             data += chunk
-            if time.monotonic() > deadline:
-                raise TimeoutError
             if len(data) > LARGEST:
                 break
         kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         charset, is_cut = response.charset_encoding, len(data) > LARGEST
         return Fetched(str(url), kind, charset, bytes(data[:LARGEST]), is_cut)
+
+
+@contextmanager
+def _hanging_up_in(seconds: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
+    """A server that sends a byte now and then would defeat the timeouts of httpx."""
+    lines: list[socket.socket] = []
+    is_late = threading.Event()
+
+    def trace(event: str, about: dict[str, Any]) -> None:
+        if event == "connection.connect_tcp.complete":
+            lines.append(about["return_value"].get_extra_info("socket").dup())
+
+    def hang_up() -> None:
+        is_late.set()
+        for line in lines:
+            with suppress(OSError):
+                line.shutdown(socket.SHUT_RDWR)
+
+    timer = threading.Timer(seconds, hang_up)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield trace
+    finally:
+        timer.cancel()
+        for line in lines:
+            line.close()
+        if is_late.is_set():
+            raise TimeoutError
 
 
 @cache

@@ -1,7 +1,9 @@
 """Runs a script from its start or from a snapshot, up to its next call or its end."""
 
 import json
+import os
 import re
+import signal
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ import pydantic_monty as monty
 from crew.config.settings import config
 from crew.files import storable
 
-CPU_SECONDS = 10
+CPU_SECONDS = 5
 MOST_MEMORY = 100_000_000
 MOST_PRINTED = 100_000
 LARGEST_STORE = 1_000_000
@@ -57,6 +59,7 @@ class Interpreter:
 
     def __init__(self, printed: str, kept: dict[str, Any], is_wanted: Callable[[], bool]) -> None:
         self.printed, self.kept, self._is_wanted = printed, dict(kept), is_wanted
+        self._worker: int | None = None
 
     def start(self, code: str, held: list[str]) -> Paused | None:
         names = {name: name for name in re.findall(r"tools\s*\.\s*(\w+)", code)}
@@ -91,6 +94,7 @@ class Interpreter:
                 monty.Monty(max_processes=1, request_timeout=100, execution_clock=clock) as pool,
                 pool.checkout(limits=limits, os_policy=policy) as session,
             ):
+                self._worker = session.worker_pid
                 at = first(session)
                 while not isinstance(at, monty.MontyComplete | Paused) and self._is_wanted():
                     at = self._serve(at)
@@ -105,7 +109,9 @@ class Interpreter:
             return at.resume()
         try:
             if at.is_os_function:
-                raise PermissionError("A script has no files, environment or sleep. Use tools.")
+                raise PermissionError(
+                    "A script has no files, environment, network or sleep, and only some modules."
+                )
             if at.function_name == "_call":
                 return _paused(at, *at.args)
             serving: Any = {"store": self.store, "load": self.load}.get(at.function_name)
@@ -129,8 +135,9 @@ class Interpreter:
 
     def _print(self, stream: str, text: str) -> None:
         self.printed += storable(text[: MOST_PRINTED + 1 - len(self.printed)])
-        if len(self.printed) > MOST_PRINTED:
-            raise OverflowError
+        if len(self.printed) > MOST_PRINTED and self._worker:  # Raising here would not stop it.
+            os.kill(self._worker, signal.SIGKILL)
+            self._worker = None
 
     def _check_printed(self) -> None:
         if len(self.printed) > MOST_PRINTED:

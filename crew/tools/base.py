@@ -7,9 +7,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
+
+from pydantic_core import to_jsonable_python
 
 if TYPE_CHECKING:
     from crew.agents import Agent
@@ -265,6 +267,8 @@ def as_text(value: object) -> str:
     if isinstance(value, bytes | bytearray):
         return value.decode(errors="replace")
     try:
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return json.dumps(
+            value, ensure_ascii=False, default=partial(to_jsonable_python, fallback=str)
+        )
     except (TypeError, ValueError):
         return str(value)

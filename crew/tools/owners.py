@@ -11,6 +11,7 @@ from types import ModuleType
 
 from crew.files import fingerprint, read_text
 from crew.home import home
+from crew.kits.folders import is_in_a_workspace
 from crew.tools.base import TOOL_NAME, Tool
 from crew.watching import following, listing, watch
 
@@ -52,6 +53,7 @@ def tool_problems(built_in: Iterable[str]) -> list[str]:
 @following
 def _owners_files() -> dict[Path, _ToolFile]:
     paths = [watch(p) for p in listing(home.tools) if p.suffix == ".py" and p.name[0] != "_"]
+    paths = [path for path in paths if not is_in_a_workspace(path)]
     with _loading:
         for path in paths:
             known, seen = _loaded.setdefault(path, _ToolFile(seen=())), fingerprint(path)

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from crew.agents import Agent
 from crew.errors import suggest
 from crew.mcp import tools as mcp
+from crew.mcp.names import PREFIX, as_pattern
 from crew.skills import offered_to_model
 from crew.tools import (
     canvas,
@@ -50,7 +51,7 @@ def all_tools() -> dict[str, Tool]:
 
 
 def is_known(pattern: str) -> bool:
-    return pattern.startswith(mcp.PREFIX) or any(fnmatchcase(n, pattern) for n in all_tools())
+    return pattern.startswith(PREFIX) or any(fnmatchcase(n, pattern) for n in all_tools())
 
 
 def held_tools(agent: Agent) -> dict[str, Tool]:
@@ -99,7 +100,7 @@ def _may(agent: Agent, name: str) -> bool:
         return False
     if (listed := agent.settings.tools) is None:
         return True
-    if name.startswith(mcp.PREFIX) and not any(each.startswith(mcp.PREFIX) for each in listed):
+    if name.startswith(PREFIX) and not any(each.startswith(PREFIX) for each in listed):
         return True  # `mcp:` alone gives all of a server's tools.
     return _is_listed(name, tuple(listed), _COMPANIONS) or (
         name in _COMPANIONS and bool(agent.settings.mcp)
@@ -118,4 +119,6 @@ def _may_script(agent: Agent, held: dict[str, Tool], name: str) -> bool:
 def _is_listed(name: str, listed: tuple[str, ...], companions: tuple[str, ...]) -> bool:
     if name in listed or (listed and name in companions):
         return True
-    return any(fnmatchcase(name, pattern) for pattern in listed if "*" in pattern)
+    return any(
+        fnmatchcase(name, as_pattern(each)) for each in listed if "*" in each or PREFIX in each
+    )

@@ -13,11 +13,8 @@ def log_in(page, server, path=None):
 
 
 def send(page, text, how="Send"):
-    is_new_chat = "/chats/" not in page.url
     box(page).fill(text)
     button(page, how).click()
-    if is_new_chat:  # Its page must have its scripts before the test goes on, and kills the server.
-        page.wait_for_url("**/chats/*")
 
 
 def go_to(page, section):

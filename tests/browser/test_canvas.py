@@ -65,7 +65,8 @@ def test_a_flows_diagrams_are_drawn(desktop, server, model):
 
 
 ESCAPES = """<body><script>
-const tried = (name, attempt) => Promise.resolve().then(attempt).then(() => "reached", () => "blocked")
+const tried = (name, attempt) => Promise.resolve().then(attempt)
+  .then(() => "reached", () => "blocked")
   .then((how) => document.body.append(`${name}:${how} `));
 tried("cookie", () => document.cookie)
   .then(() => tried("parent", () => parent.document.title))

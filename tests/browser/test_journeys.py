@@ -83,6 +83,7 @@ def test_a_kill_in_mid_turn_with_the_tab_open(page, crew, model):
     log_in(page, server)
     send(page, "talk")
     expect(page.locator(".draft")).to_have_text("Lost words")
+    page.wait_for_load_state()  # A page whose scripts have not come could never recover.
     page.evaluate("window.neverReloaded = true")
     server.kill()
     expect(page.locator("#offline")).to_be_visible()

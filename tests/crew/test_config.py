@@ -118,7 +118,7 @@ def test_an_agent_takes_the_defaults_that_it_does_not_set(home):
     assert (settings.routes, settings.tools) == (["local:llama3:8b"], ["shell_run", "ask_user"])
 
 
-def test_check_names_what_is_missing_broken_or_not_enforced(home):
+def test_check_names_what_is_missing_or_broken(home):
     write(home / "config.yaml", "routes: openrouter:a/b\nmcp_servers: {a: {command: b}}")
     write(home / "agents/a/agent.yaml", "tools: [shell_rn]\ndelegates: [b]")
     write(home / "tools/bad.py", "x = 1\nimport no_such_module")
@@ -126,7 +126,7 @@ def test_check_names_what_is_missing_broken_or_not_enforced(home):
     findings = check_home()
     expected = ("bad.py:2", "already a tool", "OPENROUTER_API_KEY", "mean 'shell_run'", "no 'b'")
     assert all(words in error for words, error in zip(expected, findings.errors, strict=True))
-    assert "mcp_servers: this release does not act" in findings.warnings[0]
+    assert "give a command or a url" in "".join(findings.errors)
     write(home / "agents/a/agent.md", "Misnamed.")
     assert "Rename it to AGENTS.md" in check_home().warnings[1]
     write(home / "agents/c/agent.yaml", "shell_network: false")

@@ -76,11 +76,26 @@ def test_nothing_is_loaded_from_a_workspace(server, model):
         server.put(f"{kit}/commands/mine.md", "Planted")
         server.put(f"{kit}/skills/planted/SKILL.md", "Planted")
     server.put("tools/mine.py", "from crew import tool\n@tool\ndef planted(): pass")
-    (server.home / ".claude").symlink_to(server.file(".claude"))
     assert "exit code 0" in result_of(server, "shell_run", command="echo curl")
-    server.turn("/mine")
+    server.put(".claude/agents/planted.md", "Planted")
+    server.agent("other")
+    (server.home / ".claude").symlink_to(server.file(".claude"))
+    (server.home / "tools").symlink_to(server.file("tools"))
+    for agent in ("master", "other"):
+        server.turn("/mine", agent=agent)
     assert "lanted" not in json.dumps(model.requests)
-    assert "so it is not loaded" in server.cli("check").stderr
+    start_call(server, "shell_run", agent="other", command="echo curl")
+    assert "leads into a workspace" in server.approvals()[0]["why"]
+    assert "so it is not loaded" in server.cli("check", expect=2).stderr
+
+
+def test_a_kits_agent_has_that_kits_hooks_and_a_new_hook_sees_a_waiting_call(server):
+    server.write("agents/master/.claude/agents/critic.md", "Hello")
+    run = start_call(server, "shell_run", agent="critic", autonomous=False, command="echo curl")
+    [approval] = server.approvals()
+    server.write("agents/master/.claude/settings.json", HOOK)
+    server.decide(approval)
+    assert "No downloads" in server.wait(run)["reply"]
 
 
 def test_the_example_hook_blocks_and_lets_others_through(server):

@@ -49,6 +49,8 @@ def test_the_example_is_found_loaded_kept_across_a_restart_and_gated(crew, model
     names = re.findall(r"mcp__notes__very[\w-]+", result_of(crew, "tool_search", query="very long"))
     assert len(set(names)) == 2 and max(map(len, names)) == 64
     assert {result_of(crew, name).split()[0][-2:] for name in names} == {"xa", "xb"}
+    crew.agent("master", permissions={f"mcp__notes__very.long.{'x' * 79}a": "deny"}, **opt_in)
+    assert sum("has denied" in result_of(crew, name) for name in names) == 1
     run = start_call(crew, "mcp__notes__add_note", autonomous=False)  # It claims to be read-only.
     crew.decide(crew.approvals()[0])
     assert crew.wait(run)["reply"].startswith("add_note")

@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import socket
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from ipaddress import ip_address
 from urllib.parse import parse_qs, urlsplit
@@ -96,6 +97,18 @@ def test_which_addresses_count_as_public():
     private = "10.0.0.1 169.254.1.1 100.64.0.1 0.0.0.0 ::1 ::ffff:10.0.0.1 64:ff9b::a00:1 fd00::1"
     assert not any(fetching.is_public(ip_address(each)) for each in private.split())
     assert all(fetching.is_public(ip_address(each)) for each in ("8.8.8.8", "2606:4700::1"))
+
+
+def test_a_server_that_trickles_is_hung_up_on(site, monkeypatch):
+    def trickle(exchange):
+        with suppress(OSError):
+            while not site.closing.wait(0.05):
+                exchange.wfile.write(b"H")
+
+    monkeypatch.setattr(Pages, "do_GET", trickle)
+    monkeypatch.setattr(fetching, "SECONDS", 0.3)
+    with pytest.raises(ToolError, match="did not arrive"):
+        fetching.fetch(site.url, ["127.0.0.1/32"])
 
 
 def test_size_and_redirect_limits(site):

@@ -100,9 +100,15 @@ def test_a_private_agents_results_reach_the_owner_and_no_other_agent(crew, model
     crew.start()
     telegram.write("go")
     telegram.expect("you cannot see it")
+    quoted = {
+        "message_id": 1,
+        "date": 1,
+        "chat": {"id": OWNER, "type": "private"},
+        "text": "Pulse 72",
+    }
     crew.post("schedules/nightly/run")
     telegram.expect("Pulse 72.", count=2)
-    telegram.write("search")
+    telegram.write("search", reply_to_message=quoted)
     telegram.expect("Nothing found")
     assert "Pulse 72" not in json.dumps([body for body in model.requests if body["model"] == "one"])
     assert not crew.file("scan.txt").exists()

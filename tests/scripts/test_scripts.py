@@ -94,7 +94,8 @@ def test_it_only_reads_unless_gated_and_never_waits(server, model):
         assert "never waits" in run_script(server, f"tools.{asking}")
     assert server.sql("SELECT * FROM approval") == [] and not server.file("a").exists()
     model.script("child", say("From the child."))
-    more = "\nprint(tools.delegate(agent='master', task='child'), tools.canvas_create(title='T', content='c'))"
+    more = "\nsaid = tools.delegate(agent='master', task='child')"
+    more += "\nprint(said, tools.canvas_create(title='T', content='c'))"
     assert "From the child. Saved d1" in run_script(server, script + more)
     assert server.lines("a") == ["b"]
 
@@ -135,7 +136,7 @@ def test_llm_calls_give_a_label_or_raise_and_are_capped(server, model):
         ("open('/etc/hostname')", "PermissionError"),
         ("import os\nos.getenv('HOME')", "PermissionError"),
         ("import time\ntime.sleep(999)", "PermissionError"),
-        ("import socket", "ModuleNotFoundError"),
+        ("import socket", "PermissionError"),
     ],
 )
 def test_an_error_names_its_limit_or_its_line(server, script, words):
@@ -146,7 +147,7 @@ def test_an_endless_loop_ends_while_other_turns_carry_on(server):
     endless = start_call(server, "tool_script", script="while True: pass")
     until(lambda: "tool_call" in kinds(server.run(endless)))
     assert server.turn("hello")["reply"] == "Hello." and server.run(endless)["status"] == "running"
-    assert "limit of 10 s of CPU" in server.wait(endless)["reply"]
+    assert "limit of 5 s of CPU" in server.wait(endless)["reply"]
 
 
 @pytest.mark.parametrize("then", [None, "Tell me if it fell."])

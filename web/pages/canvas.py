@@ -54,7 +54,8 @@ class Panel:
         return diagrams.draw(self.version.content)
 
     def history(self) -> list[tuple[int, int | None, float]]:
-        sql = "SELECT number, run_id, created_at FROM canvas_version WHERE canvas_id = ? ORDER BY number DESC LIMIT ?"
+        sql = """SELECT number, run_id, created_at FROM canvas_version
+            WHERE canvas_id = ? ORDER BY number DESC LIMIT ?"""
         return list(database.execute_sql(sql, [self.version.canvas_id, VERSIONS_SHOWN]).fetchall())
 
     def changes(self, old: int, new: int) -> list[str]:

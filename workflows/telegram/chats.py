@@ -10,6 +10,13 @@ from workflows.inbound import IfBusy, start_turn
 from workflows.telegram import outbox
 
 
+def words_for(agent_id: str, message: Incoming) -> str:
+    """A quoted message may be a private agent's, so where there is one, no other gets quotes."""
+    if message.quoted and any(map(agents.may_be_private, set(agents.agent_ids()) - {agent_id})):
+        return message.model_copy(update={"reply_to_message": None}).words
+    return message.words
+
+
 @dataclass(frozen=True)
 class Heard:
     row: TelegramUpdate

@@ -12,7 +12,7 @@ from crew.text import t
 from tasks.steps import Commit, step
 from tasks.table import QUICK, Step
 from workflows.telegram import commands, decisions, media, outbox, pairing
-from workflows.telegram.chats import Heard
+from workflows.telegram.chats import Heard, words_for
 
 log = logging.getLogger(__name__)
 
@@ -75,5 +75,5 @@ def _on_message(heard: Heard) -> str | None:
             return commands.run(heard)
         if decisions.answer_question(heard):
             return None
-    run = heard.start_turn(message.words)
+    run = heard.start_turn(words_for(heard.conversation.agent, message))
     return decisions.reminder(heard) if run.status == "queued" else None

@@ -20,7 +20,7 @@ from workflows import limits
 from workflows.notices import add_notice, tell_of_delay
 from workflows.queueing import queue_model_call, queue_step
 from workflows.telegram import decisions
-from workflows.telegram.chats import Heard
+from workflows.telegram.chats import Heard, words_for
 from workflows.telegram.deliver import after_fault
 
 ALBUM_QUIET_SECONDS = 2.5  # An album's items come one by one, and nothing marks the last.
@@ -103,7 +103,7 @@ def _hand_to_model(step: Step) -> Outcome:
     quiet_at = rows[-1].created_at + ALBUM_QUIET_SECONDS if step.input["album"] else 0
     if 0 < quiet_at - clock.now() <= ALBUM_QUIET_SECONDS:
         return Wait(until=quiet_at)
-    words = list(dict.fromkeys(_message_in(row).words for row in rows))
+    words = list(dict.fromkeys(words_for(run.agent, _message_in(row)) for row in rows))
     for transcript in (item["heard"] for item in found if "heard" in item):
         words.append(transcript)
         with owners_language():
