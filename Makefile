@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test lint
+.PHONY: run install test crash-test bench lint
 
 run: install
 	$(BIN)/crew serve $(ARGS)
@@ -11,6 +11,21 @@ install: .venv/has-crew
 # The tests mostly wait on processes, so they take more workers than there are cores.
 test: .venv/has-test
 	$(BIN)/pytest -W error -n 4 $(ARGS)
+
+crash-test: .venv/has-test
+	CREW_CRASH_POINTS=all $(BIN)/pytest -W error -n 3 tests/crashes $(ARGS)
+
+bench: .venv/has-test .venv/peers/ready
+	$(BIN)/python -m tests.benchmarks.rounds .venv/peers/bin/python
+	$(BIN)/python -m tests.benchmarks.footprint
+	$(BIN)/python -m tests.benchmarks.load
+	$(BIN)/python -m tests.benchmarks.search
+
+# The peers get an environment of their own, so that they change nothing in Crew's.
+.venv/peers/ready: | .venv/has-crew
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet --disable-pip-version-check dbos langgraph langgraph-checkpoint-sqlite httpx
+	@touch $@
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

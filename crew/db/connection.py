@@ -56,7 +56,7 @@ def _migrate(path: Path) -> None:
     )
     with transaction():
         for migration in MIGRATIONS[_version(path) :]:
-            for statement in migration().split(";\n"):
+            for statement in migration.split(";\n"):
                 database.execute_sql(statement)
         database.pragma("user_version", len(MIGRATIONS))
 

@@ -1,4 +1,4 @@
-"""Every table but the queue's own. migrations.py has the map."""
+"""Every table but the queue's own. formats/1.sql has the map."""
 
 import secrets
 
@@ -54,6 +54,7 @@ class Run(Table):
     folder = TextField(null=True)  # Takes the place of its agent's workspace.
     wake_at = FloatField(null=True)  # It sleeps until then, once this round is over.
     private = BooleanField(default=False)
+    pruned = BooleanField(default=False)
     contract = JSONField(null=True)  # The form that its answer must have, and its only tools.
 
     model_calls = IntegerField(default=0)

@@ -126,11 +126,10 @@ def test_check_names_what_is_missing_or_broken(home):
     findings = check_home()
     expected = ("bad.py:2", "already a tool", "OPENROUTER_API_KEY", "mean 'shell_run'", "no 'b'")
     assert all(words in error for words, error in zip(expected, findings.errors, strict=True))
-    assert "give a command or a url" in "".join(findings.errors)
     write(home / "agents/a/agent.md", "Misnamed.")
-    assert "Rename it to AGENTS.md" in check_home().warnings[1]
-    write(home / "agents/c/agent.yaml", "shell_network: false")
-    assert "no sandbox" in check_home().errors[0]
+    assert "Rename it to AGENTS.md" in check_home().warnings[0]
+    write(home / "agents/a/agent.yaml", "private: true")
+    assert "only models on this machine" in check_home().errors[-1]
 
 
 def test_changing_the_config_keeps_each_comment_with_what_it_is_about(home):

@@ -29,11 +29,11 @@ def test_commits_are_synced_to_a_private_file(path):
 def test_only_new_migrations_run_and_a_failing_one_changes_nothing(path, monkeypatch):
     tables.Conversation.add(agent="master", title="kept")
     released = list(connection.MIGRATIONS)
-    monkeypatch.setattr(connection, "MIGRATIONS", [*released, lambda: "CREATE TABLE a (x);\nOOPS"])
+    monkeypatch.setattr(connection, "MIGRATIONS", [*released, "CREATE TABLE a (x);\nOOPS"])
     with pytest.raises(ConfigError):
         open_database(path)
     assert (database.pragma("user_version"), database.table_exists("a")) == (len(released), False)
-    monkeypatch.setattr(connection, "MIGRATIONS", [*released, lambda: "CREATE TABLE a (x)"])
+    monkeypatch.setattr(connection, "MIGRATIONS", [*released, "CREATE TABLE a (x)"])
     open_database(path)
     assert database.table_exists("a")
     assert tables.Conversation.load(1).title == "kept"
