@@ -12,18 +12,18 @@ from crew.config.schema import AgentSettings, Shared
 from crew.config.settings import config
 from crew.db.tables import Run
 from crew.errors import ConfigError, NotFound, suggest
-from crew.files import Reloading, read_text
+from crew.files import read_text
 from crew.home import home
 from crew.kits.agent_files import kit_agents
 from crew.mcp.names import as_pattern
-from crew.watching import following, listing
+from crew.watching import Reloading, following, listing, looked_up_once
 
 MASTER = "master"
 AGENT_ID = re.compile(r"\w[\w-]{0,63}")
 FILES = ("agent.yaml", "AGENTS.md", "SOUL.md")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Agent:
     id: str
     folder: Path
@@ -62,6 +62,7 @@ class Agent:
         return rules.get(tool) or next((r for r in ("deny", "ask", "allow") if r in matching), None)
 
     @property
+    @looked_up_once
     def delegates(self) -> list[str]:
         named = self.settings.delegates
         if named is None:
@@ -80,6 +81,7 @@ def agent_ids() -> list[str]:
     return [MASTER, *(name for name in names if name != MASTER and AGENT_ID.fullmatch(name))]
 
 
+@looked_up_once
 def agent(agent_id: str) -> Agent:
     if agent_id != MASTER and agent_id not in agent_ids():
         raise NotFound(

@@ -40,8 +40,9 @@ class Bus:
             self._publish(drafts=(*self._other_than(draft.step), draft))
 
     def erase(self, step: str) -> None:
-        with self._changed:
-            self._publish(drafts=self._other_than(step))
+        if any(draft.step == step for draft in self.snapshot.drafts):
+            with self._changed:
+                self._publish(drafts=self._other_than(step))
 
     def text_of(self, step: str) -> str:
         return next((draft.text for draft in self.snapshot.drafts if draft.step == step), "")

@@ -54,6 +54,10 @@ class StorageUnavailable(CrewError):
     """The database cannot be written just now, and nothing was changed."""
 
 
+class Damaged(StorageUnavailable):
+    pass
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else all of them."""
     known = sorted(set(choices))

@@ -5,18 +5,13 @@ import errno
 import fcntl
 import hashlib
 import json
-import logging
 import os
 import secrets
 import stat
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from crew.errors import ConfigError, TooLarge
-
-log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 
 def decode(data: bytes) -> str:
@@ -167,33 +162,3 @@ def fingerprint(path: Path | str) -> tuple[int, ...] | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-
-
-class Reloading(Generic[T]):
-    """A value read from files. It follows their edits, and outlives a bad one."""
-
-    def __init__(self, load: Callable[[], T], *paths: Path) -> None:
-        self._load = load
-        self._paths = [os.fspath(path) for path in paths]
-        self._state: tuple[object, T | None, str | None] = (None, None, None)
-
-    def get(self, depends_on: object = None) -> T:
-        """The last good value. Raises ConfigError if there has never been one."""
-        seen, value, problem = self._state
-        current = [depends_on, *map(fingerprint, self._paths)]
-        if current != seen:
-            try:
-                value, problem = self._load(), None
-            except ConfigError as error:
-                problem = str(error)
-                if value is not None:
-                    log.warning("%s The last good version stays in use.", problem)
-            self._state = (current, value, problem)
-        if value is None:
-            raise ConfigError(problem)
-        return value
-
-    @property
-    def problem(self) -> str | None:
-        """What was wrong with the files when they were last read."""
-        return self._state[2]

@@ -15,8 +15,9 @@ from typing import Any, TypeVar
 from dotenv.parser import parse_stream
 
 from crew.errors import ConfigError
-from crew.files import Reloading, read_text, write_file
+from crew.files import read_text, write_file
 from crew.home import home
+from crew.watching import Reloading
 
 T = TypeVar("T")
 

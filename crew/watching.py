@@ -1,46 +1,81 @@
-"""Caching what is read from many files, for as long as none of them changes."""
+"""Values that are read from files, and follow their edits."""
 
+import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
+from crew.errors import ConfigError
 from crew.files import fingerprint
 from crew.home import home
 
-P = ParamSpec("P")
+log = logging.getLogger(__name__)
 T = TypeVar("T")
+Args = TypeVarTuple("Args")
 Seen = dict[str, tuple[int, ...] | None]
 
 SETTLING_NS = 20_000_000  # A disk's clock ticks slowly, so a second change may leave no trace.
 _seen: ContextVar[Seen | None] = ContextVar("seen", default=None)
+_settled: ContextVar[dict[Hashable, Any] | None] = ContextVar("settled", default=None)
 
 
-def following(load: Callable[P, T]) -> Callable[P, T]:
-    """`load` passes each path that it reads through `watch`. Its arguments are hashable."""
+@contextmanager
+def one_look() -> Iterator[None]:
+    """Inside this, such as for the work of one step, each file is looked at only once."""
+    token = _settled.set({})
+    try:
+        yield
+    finally:
+        _settled.reset(token)
+
+
+def looked_up_once(look: Callable[[*Args], T]) -> Callable[[*Args], T]:
+    @wraps(look)
+    def once(*args: *Args) -> T:
+        if (settled := _settled.get()) is None:
+            return look(*args)
+        if (key := (look, args)) not in settled:
+            settled[key] = look(*args)
+        found: T = settled[key]
+        return found
+
+    return once
+
+
+def following(load: Callable[[*Args], T]) -> Callable[[*Args], T]:
+    """Keeps the result until a path that `load` passed through `watch` changes."""
     kept: dict[object, tuple[Seen, T]] = {}
 
-    @wraps(load)
-    def current(*args: P.args, **kwargs: P.kwargs) -> T:
-        key = home.root, args, *kwargs.items()
-        found = kept.get(key)
-        if found is None or list(map(fingerprint, found[0])) != list(found[0].values()):
+    @looked_up_once
+    def checked(*args: *Args) -> tuple[Seen, T]:
+        found = kept.get(key := (home.root, args))
+        if found is None or list(map(_mark_of, found[0])) != list(found[0].values()):
             seen: Seen = {}
             began, token = time.time_ns(), _seen.set(seen)
             try:
-                found = seen, load(*args, **kwargs)
+                found = seen, load(*args)
             finally:
                 _seen.reset(token)
             if all(abs(began - mark[1]) > SETTLING_NS for mark in seen.values() if mark):
                 kept[key] = found
+        return found
+
+    @wraps(load)
+    def current(*args: *Args) -> T:
+        seen, value = checked(*args)
         if (outer := _seen.get()) is not None:
-            outer |= found[0]
-        return found[1]
+            outer |= seen
+        return value
 
     return current
+
+
+_mark_of = looked_up_once(fingerprint)
 
 
 def watch(path: Path) -> Path:
@@ -55,3 +90,33 @@ def listing(folder: Path) -> list[Path]:
         return sorted(path for path in watch(folder).iterdir() if not path.name.startswith("."))
     except OSError:
         return []
+
+
+class Reloading(Generic[T]):
+    """A value read from files. It follows their edits, and outlives a bad one."""
+
+    def __init__(self, load: Callable[[], T], *paths: Path) -> None:
+        self._load = load
+        self._paths = [os.fspath(path) for path in paths]
+        self._state: tuple[object, T | None, str | None] = (None, None, None)
+
+    def get(self, depends_on: object = None) -> T:
+        """The last good value. Raises ConfigError if there has never been one."""
+        seen, value, problem = self._state
+        current = [depends_on, *map(fingerprint, self._paths)]
+        if current != seen:
+            try:
+                value, problem = self._load(), None
+            except ConfigError as error:
+                problem = str(error)
+                if value is not None:
+                    log.warning("%s The last good version stays in use.", problem)
+            self._state = (current, value, problem)
+        if value is None:
+            raise ConfigError(problem)
+        return value
+
+    @property
+    def problem(self) -> str | None:
+        """What was wrong with the files when they were last read."""
+        return self._state[2]

@@ -2,11 +2,14 @@
 
 import os
 import re
+from functools import lru_cache
+from itertools import accumulate, islice
 from pathlib import Path
 
 from crew.agents import Agent
 from crew.home import home
 from crew.tools.base import ToolError
+from crew.watching import looked_up_once
 
 # A code block matches too, with no path, so that a FILE line inside one stays as it is.
 _FILE_LINE = re.compile(
@@ -22,6 +25,7 @@ _RESERVED = re.compile(
 )
 
 
+@looked_up_once
 def root_of(agent: Agent) -> Path:
     return Path(os.path.realpath(agent.workspace))
 
@@ -30,26 +34,45 @@ def resolve(agent: Agent, path: str) -> Path:
     """The real location of a path that the model gave. Raises ToolError if it is off limits."""
     root = root_of(agent)
     try:
-        target = Path(os.path.realpath(root / os.path.expanduser(path)))  # noqa: PTH111
+        target = _without_links(root, path) or _through_links(root, path)
     except ValueError:
         raise ToolError(f"{path!r} is not a valid path.") from None
-    # realpath gives up at a loop of links, and leaves the links after it unresolved.
-    if not target.is_relative_to(root) or os.path.realpath(target) != str(target):
-        raise ToolError(f"'{path}' is outside the workspace. Use a path inside it.")
     if is_private(agent, root, target):
         raise ToolError(f"'{path}' is inside Crew's home folder, which tools may not touch.")
     return target
 
 
+def _without_links(root: Path, path: str) -> Path | None:
+    """The usual case, which is quick: plain names, none of which is a link."""
+    parts = [part for part in path.split("/") if part not in ("", ".")]
+    if path.startswith(("/", "~")) or ".." in parts or "\0" in path:
+        return None
+    steps = accumulate(parts, "{}/{}".format, initial=str(root))
+    return None if any(map(os.path.islink, islice(steps, 1, None))) else root.joinpath(*parts)
+
+
+def _through_links(root: Path, path: str) -> Path:
+    target = Path(os.path.realpath(root / os.path.expanduser(path)))  # noqa: PTH111
+    # realpath gives up at a loop of links, and leaves the links after it unresolved.
+    if not target.is_relative_to(root) or os.path.realpath(target) != str(target):
+        raise ToolError(f"'{path}' is outside the workspace. Use a path inside it.")
+    return target
+
+
 def is_private(agent: Agent, root: Path, target: Path) -> bool:
     """Whether a real path is a part of the home that is no workspace."""
-    if root != home.root and root.is_relative_to(home.root):
-        return bool(_RESERVED.fullmatch(root.relative_to(home.root).as_posix()))
+    if (inside := _place_in(home.root, root)) is not None:
+        return bool(_RESERVED.fullmatch(inside))
     if target.is_relative_to(home.agents / agent.id / "workspace"):
         return False
     # By identity and not by name, since a disk that ignores case has many names for the home.
     identity = home.root.stat()
     return any(_is_same(folder, identity) for folder in (target, *target.parents))
+
+
+@lru_cache(maxsize=256)
+def _place_in(top: Path, folder: Path) -> str | None:
+    return folder.relative_to(top).as_posix() if top in folder.parents else None
 
 
 def _is_same(path: Path, identity: os.stat_result) -> bool:

@@ -14,10 +14,11 @@ from functools import partial
 from typing import Any
 
 from crew import clock
-from crew.db.connection import after_commit, transaction
+from crew.db.connection import transaction
 from crew.errors import CrewError, StorageUnavailable
 from crew.files import storable
 from crew.secrets import redact
+from crew.watching import one_look
 from tasks import control
 from tasks.broker import huey, storage
 from tasks.recovery import CUTS_BEFORE_FAILING
@@ -99,7 +100,8 @@ def _attempt(function: StepFunction, lane: str, claimed: Step) -> None:
                 "work beside it, so Crew stopped trying. Look for a tool that crashes or uses up "
                 "memory."
             )
-        commit = function(claimed)
+        with one_look():
+            commit = function(claimed)
     except BaseException as error:
         commit = partial(Fail, _describe(claimed, error))
     finally:
@@ -119,18 +121,15 @@ def _commit(claimed: Step, lane: str, commit: Commit) -> None:
     """Keeps the result for as long as the database refuses it. The work is never redone."""
     while True:
         try:
-            with transaction(patience=5):
+            with transaction(patience=5), storage.handing_over(claimed):
                 for write in claimed.always:
                     write()
                 row = Step.load(claimed.id)
-                if row.status == "running" and row.claims == claimed.claims:
+                if claimed.still_holds(row):
                     _settle(row, claimed, lane, commit())
                 else:
                     late = {**row.output, "late": claimed.output}
                     row.change(output=late, events=row.with_event("late"))
-                if not claimed.abandoned.is_set():
-                    storage.claim_successor()
-                after_commit(storage.ring)
             return
         except StorageUnavailable as error:
             log.warning("Step %s keeps its result and will commit again. %s", claimed.ref, error)

@@ -3,13 +3,13 @@
 import logging
 import threading
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from huey.storage import BaseStorage
 
 from crew import clock
-from crew.db.connection import after_commit, database, transaction
+from crew.db.connection import after_commit, execute, rows, transaction
 from crew.errors import StorageUnavailable
 from tasks.table import ALONE, QUICK, SLOW, Step
 
@@ -46,16 +46,32 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
         """Joins the caller's transaction, so a step and what leads to it land together."""
         with transaction():
             data.store()
-            after_commit(self.ring)
+            if not getattr(self._worker, "is_handing_over", False):
+                after_commit(self.ring)
 
     def reserve(self) -> tuple[Step | None, Step | None]:
         step = self._await_step()
         return step, step
 
-    def claim_successor(self) -> None:
-        """Claims this worker's next step in the commit that ends its last, to save a disk sync."""
-        if step := self._claim():
+    @contextmanager
+    def handing_over(self, ending: Step) -> Iterator[None]:
+        """Around a step's commit. It claims this worker's next step too, to save a disk sync.
+
+        Another worker is woken only if there is more to do than that.
+        """
+        self._worker.is_handing_over = True
+        try:
+            yield
+        finally:
+            self._worker.is_handing_over = False
+        if not ending.abandoned.is_set() and (step := self._claim()):
             after_commit(lambda: setattr(self._worker, "successor", step))
+        soon = "status = 'waiting' AND lane IN (?, ?) AND due_at < ?"
+        more = (
+            f"SELECT 1 FROM step WHERE status = 'queued' UNION ALL SELECT 1 FROM step WHERE {soon}"
+        )
+        if rows(f"{more} LIMIT 1", SLOW, QUICK, clock.now() + LOOK_SECONDS):
+            after_commit(self.ring)
 
     def take_successor(self) -> Step | None:
         step: Step | None = vars(self._worker).pop("successor", None)
@@ -89,25 +105,27 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
             f"WHERE status = 'waiting' AND lane = ? {self._in_scope}"
         )
         sql = f"SELECT min(at) FROM ({earliest} UNION ALL {earliest})"
-        due_at = database.execute_sql(sql, (SLOW, QUICK)).fetchall()[0][0]
+        due_at = rows(sql, SLOW, QUICK)[0][0]
         return LOOK_SECONDS if due_at is None else float(due_at - clock.now())
 
     def _queue_due_timers(self) -> None:
-        database.execute_sql(
+        execute(
             "UPDATE step SET status = 'queued' "
             f"WHERE status = 'waiting' AND lane IN (?, ?) AND due_at <= ? {self._in_scope}",
-            (SLOW, QUICK, clock.now()),
+            SLOW,
+            QUICK,
+            clock.now(),
         )
 
     def _next_in_line(self) -> Step | None:
-        lanes = database.execute_sql("SELECT lane FROM step WHERE status = 'running'").fetchall()
-        running = Counter(lane for (lane,) in lanes)
-        quick = self._head_of(QUICK)
-        if quick or running[ALONE]:
+        if quick := self._head_of(QUICK):
             return quick
+        running = dict(rows("SELECT lane, count(*) FROM step WHERE status = 'running' GROUP BY 1"))
+        if ALONE in running:
+            return None
         if suspect := self._head_of(ALONE):
             return None if running else suspect
-        return self._head_of(SLOW) if running[SLOW] < self._slow_workers else None
+        return self._head_of(SLOW) if running.get(SLOW, 0) < self._slow_workers else None
 
     def _head_of(self, lane: str) -> Step | None:
         return Step.first(f"status = 'queued' AND lane = ? {self._in_scope} ORDER BY due_at", lane)

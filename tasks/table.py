@@ -67,5 +67,9 @@ class Step(Table):
         """Writes that are committed even if the claim is lost, such as money already spent."""
         return []
 
+    def still_holds(self, row: "Step") -> bool:
+        """Whether this attempt's claim is the one that its row has now."""
+        return row.status == "running" and row.claims == self.claims
+
     def with_event(self, kind: str, text: str = "") -> list[dict[str, Any]]:
         return [*self.events, {"at": clock.now(), "type": kind, "text": text}][-EVENTS_KEPT:]

@@ -7,7 +7,7 @@ from itertools import count
 
 from huey.consumer import Consumer, Worker, WorkerRecycle
 
-from crew.db.connection import database, transaction
+from crew.db.connection import database, rows, transaction
 from tasks import recovery
 from tasks.broker import huey, storage
 from tasks.steps import at_work
@@ -66,20 +66,15 @@ class Workers(Consumer):  # type: ignore[misc]
         for _, (step, began) in attempts:
             if step.time_limit and now > began + step.time_limit:
                 with transaction():
-                    if row := _still_claimed(step):
+                    if step.still_holds(row := Step.load(step.id)):
                         recovery.release(row, "overdue")
-        running = database.execute_sql("SELECT id, claims FROM step WHERE status = 'running'")
-        claims = set(running.fetchall())
+        claims = set(rows("SELECT id, claims FROM step WHERE status = 'running'"))
         for thread, attempt in attempts:
             step = attempt[0]
             if (step.id, step.claims) not in claims and at_work.get(thread) is attempt:
                 step.abandoned.set()
                 self._threads.discard(thread)
                 self._hire()
-
-
-def _still_claimed(step: Step) -> Step | None:
-    return Step.first("id = ? AND status = 'running' AND claims = ?", step.id, step.claims)
 
 
 class _Worker(Worker):  # type: ignore[misc]

@@ -11,7 +11,7 @@ import bottle
 from crew import clock
 from crew.check import check_home
 from crew.config.settings import config
-from crew.db.connection import database
+from crew.db.connection import rows
 from crew.db.tables import Approval, Conversation, MemoryProposal, Run
 from crew.secrets import known_secrets
 from crew.text import duration, exact, language, money, status_word, t
@@ -61,12 +61,7 @@ def _busy_conversations() -> dict[int, str]:
     at_work = Run.where("status = 'running' AND parent_id IS NULL ORDER BY id DESC LIMIT 30")
     asking = "status = 'waiting' AND kind = 'approval_wait' AND scope >= ?"
     oldest = at_work[-1].id if at_work else 2**62
-    trees = {
-        scope
-        for (scope,) in database.execute_sql(
-            f"SELECT scope FROM step WHERE {asking}", [oldest]
-        ).fetchall()
-    }
+    trees = {scope for (scope,) in rows(f"SELECT scope FROM step WHERE {asking}", oldest)}
     return {run.conversation_id: "waiting" if run.id in trees else "running" for run in at_work}
 
 

@@ -12,7 +12,6 @@ from workflows import reopening, runs
 from workflows.flows import resuming as flows
 
 LONGEST_STEER = 100_000
-_AFTER_THE_RUN = ("stop_command", "job_result", "schedule_result")
 
 
 def cancel(run_ref: str, by: str = "owner") -> Run:
@@ -38,7 +37,7 @@ def retry(step_ref: str, confirm: bool = False) -> Step:
             control.wake(step.id)
         elif step.status != "failed":
             raise Conflict(f"{step.ref} is {step.status}. Only a failed step can be retried.")
-        elif step.run_id is None or step.line or step.kind in _AFTER_THE_RUN:
+        elif step.run_id is None or step.line or step.kind in runs.AFTER_THE_RUN:
             control.reopen(step)
         elif Flow.of(run := Run.load(step.run_id)):
             flows.resume(run.ref, confirm=confirm)

@@ -121,9 +121,8 @@ def _failed(step: Step, run: Run | None, timed: bool = True) -> Explanation:
     else:
         state = t("Failed. {error}", error=step.error)
     moves = {}
-    if not run or (
-        run.ended and not runs.obstacle_to_reopening(run) and "repeated" not in step.state
-    ):
+    is_spent = "repeated" in step.state or (call and call.is_scripts)
+    if not run or (run.ended and not runs.obstacle_to_reopening(run) and not is_spent):
         flag = " --confirm` repeats it." if unknown else "` goes on from this step."
         command = f"flow resume {run.ref}" if run and Flow.of(run) else f"retry {step.ref}"
         moves["repeat" if unknown else "retry"] = f"`crew {command}{flag}"

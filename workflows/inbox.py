@@ -20,7 +20,7 @@ def read(run: Run) -> None:
     for entry in entries:
         Message.add(text=entry.text, created_at=entry.created_at, **said)
         entry.change(text=None)
-    for text in canvases.news_for_agent(run.conversation_id) if entries else ():
+    for text in canvases.news_for_agent(run) if entries and not run.parent_id else ():
         Message.add(text=text, **said)
 
 

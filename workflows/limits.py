@@ -5,7 +5,7 @@ from datetime import datetime
 from crew import agents, clock
 from crew.config.schema import Shared
 from crew.config.settings import config
-from crew.db.connection import database
+from crew.db.connection import rows
 from crew.db.tables import Call, Conversation, Day, Run, Spend
 from crew.files import digest
 from crew.models.reply import Reply
@@ -54,7 +54,7 @@ def spent_in(conversation: Conversation) -> float | None:
 
 
 def _known(totals: str, key: object) -> float | None:
-    [(cost, unpriced)] = database.execute_sql(totals, [key]).fetchall()
+    [(cost, unpriced)] = rows(totals, key)
     return None if unpriced and not cost else float(cost)
 
 
@@ -69,8 +69,8 @@ def cap_today() -> float | None:
 
 
 def daily_cap_is_spent() -> bool:
-    cap = cap_today()
-    return cap is not None and today().cost >= cap - _ROUNDING
+    cap, day = config().daily_cost_cap_usd, today()
+    return cap is not None and day.cost >= cap + day.extra_allowed - _ROUNDING
 
 
 def spent_cap(run: Run) -> str | None:

@@ -38,11 +38,12 @@ def go_past_halt(run: Run, steps: int | None = None, usd: float | None = None) -
 
 def go_on_from(step: Step, run: Run, confirm: bool) -> None:
     call = runs.call_of(step)
-    went_on = (
-        step.state.get("repeated")
-        if call
-        else Step.first("run_id = ? AND id > ? AND line IS NULL", run.id, step.id)
-    )
+    later = Step.where("run_id = ? AND id > ? AND line IS NULL", run.id, step.id)
+    went_on = step.state.get("repeated") if call else any(map(_is_progress, later))
+    if call and call.is_scripts:
+        raise Conflict(f"{step.ref} was a script's call, which cannot be repeated alone.")
+    if step.kind == "schedule_script" and Call.first("caller_id = ? AND effect != 'none'", step.id):
+        require_confirmation("running this script again from its first line", confirm)
     if went_on:
         raise Superseded(f"{step.ref} is superseded: its run has already gone on from it.")
     require_reopenable(run)
@@ -54,6 +55,11 @@ def go_on_from(step: Step, run: Run, confirm: bool) -> None:
         require_confirmation(f"this {call.tool} call", confirm)
     step.change(needs_attention=False, state={**step.state, "repeated": True})
     _repeat(run, call)
+
+
+def _is_progress(step: Step) -> bool:
+    call = runs.call_of(step)
+    return step.kind not in runs.AFTER_THE_RUN and not (call and call.caller_id)
 
 
 def _repeat(run: Run, call: Call) -> None:

@@ -13,7 +13,7 @@ from crew.models.reply import Reply
 from crew.secrets import redact
 from crew.text import t
 from tasks import control
-from workflows import approvals, background, inbox, limits, runs, sleeping
+from workflows import approvals, background, inbox, limits, runs, script_calls, sleeping
 from workflows.notices import add_notice
 from workflows.proposals import Proposal
 from workflows.queueing import queue_model_call, queue_step
@@ -111,6 +111,7 @@ def start_call(call: Call) -> None:
 
 
 def close_call(call: Call, status: str, result: str) -> None:
+    result += script_calls.abandon(call)
     call.change(status=status, result=storable(result) + call.remarks + limits.reminder(call))
     if call.caller_id:
         control.wake(call.caller_id)

@@ -15,10 +15,11 @@ from crew.tools.commands import Command
 from tasks import control
 from tasks.steps import on_failure
 from tasks.table import Step
-from workflows import inbox
+from workflows import inbox, script_calls
 from workflows.queueing import queue_step
 from workflows.telegram import outbox
 
+AFTER_THE_RUN = ("stop_command", "job_result", "schedule_result")
 _CUT_SHORT = {
     "cancelled": "the turn was cancelled",
     "failed": "the turn failed",
@@ -170,7 +171,7 @@ def _close_cut_call(run: Run, call: Call, because: str, began: bool) -> None:
         text = (
             f"Stopped while it ran, because {because}: outcome unknown. Check before repeating it."
         )
-        call.change(status="unknown", result=text)
+        call.change(status="unknown", result=text + script_calls.abandon(call))
     elif began:
         call.change(status="cancelled", result=f"Stopped before it finished, because {because}.")
     else:

@@ -1,12 +1,11 @@
 """A script as a step. It parks at each call, and the call's commit stores its snapshot."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from crew import agents, gate
+from crew import agents, clock, gate
 from crew.agents import Agent
 from crew.db.tables import Call, Conversation, Run, Schedule, ScriptStore, Snapshot
 from crew.mcp import tools as mcp
@@ -16,10 +15,11 @@ from crew.tools.base import ToolError
 from crew.tools.outputs import EMPTY, whole_result
 from crew.tools.registry import held_tool, held_tools
 from crew.tools.scripts import NEVER_IN_SCRIPTS, only_reads
-from tasks.steps import Commit, Outcome
+from tasks.steps import Commit, Outcome, Retry
 from tasks.table import Step
 from workflows import nested
 from workflows.explain import describe_call
+from workflows.script_calls import already_ran
 
 if TYPE_CHECKING:
     from crew.scripts.interpreter import Paused
@@ -44,17 +44,16 @@ class Ending:
     def report(self) -> str:
         if not self.fault:
             return "\n".join([self.printed.rstrip() or "(It printed nothing.)", *self.unknown])
-        ran = [call for call in self.calls if call.status in ("ok", "error")]
-        reads = Counter(call.tool for call in ran if not call.writes and not call.starts_child)
-        done = [f"- {name}, {count} time(s)" for name, count in reads.items()]
-        done += [f"- {describe_call(c)}: {c.status}" for c in ran if c.tool not in reads]
-        lines = [f"Error: the script stopped. {self.fault}", *self.unknown]
-        lines += ["These calls already ran:", *done] if done else ["No call had run."]
+        lines = [
+            f"Error: The script stopped. {self.fault}",
+            *self.unknown,
+            *already_ran(self.calls),
+        ]
         return "\n".join([*lines, *(["It had printed:", self.printed] if self.printed else [])])
 
 
 def carry_on(step: Step, code: str, on_end: Callable[[Ending], Commit]) -> Commit:
-    from crew.scripts.interpreter import Interpreter, ScriptFault
+    from crew.scripts.interpreter import Interpreter, Interrupted, ScriptFault
 
     run, last = Run.load(step.run_id), nested.last_call(step) if step.state.get("calls") else None
     if last and last.result is None:
@@ -78,6 +77,8 @@ def carry_on(step: Step, code: str, on_end: Callable[[Ending], Commit]) -> Commi
         if paused and step.state.get("calls", 0) >= MOST_CALLS:
             raise ScriptFault(f"It passed its limit of {MOST_CALLS} calls.")
     except ScriptFault as error:
+        if isinstance(error, Interrupted) and step.attempts < 3:  # Ctrl-C reaches it too.
+            return partial(Retry, clock.now() + 1, str(error))
         paused, fault = None, str(error)
     if paused:
         following = _call(step, run, agent, paused)
@@ -123,7 +124,9 @@ def _call(step: Step, run: Run, agent: Agent, paused: "Paused") -> Commit:
 def _answer_from(call: Call) -> str | Exception:
     text = whole_result(call).removesuffix(call.remarks)
     if call.status != "ok":
-        return RuntimeError(text[:LONGEST_RESULT].removeprefix("Error: "))
+        return RuntimeError(
+            text[:LONGEST_RESULT].removeprefix("Error, nothing was run. ").removeprefix("Error: ")
+        )
     if len(text) > LONGEST_RESULT:
         return f"{text[:LONGEST_RESULT]}\n[Cut at the limit of {LONGEST_RESULT:,} characters]"
     return "" if text in EMPTY else text

@@ -1,9 +1,10 @@
 """Canvases and their versions. A write names the version that it is based on."""
 
 from crew import clock
+from crew.agents import is_private
 from crew.attachments import safe_name
 from crew.db.connection import transaction
-from crew.db.tables import Canvas, CanvasVersion
+from crew.db.tables import Canvas, CanvasVersion, Conversation, Run, Schedule
 from crew.diffs import diff_or_whole
 from crew.errors import BadInput, ChangedMeanwhile, NotFound, TooLarge
 from crew.files import storable
@@ -14,6 +15,32 @@ EXTENSIONS = {"markdown": "md", "code": "txt", "html": "html", "svg": "svg", "me
 LARGEST = 4_000_000
 MOST_CANVASES = 100
 LONGEST_DIFFERENCE = 4000
+
+
+def place_of(run: Run) -> int:
+    """The conversation whose canvases a run works on: the one in which the work was asked for.
+
+    A schedule's are all in its first. A private agent's stay out of reach of whoever delegated.
+    """
+    while run.parent_id:
+        if is_private(run) and Run.load(run.parent_id).agent != run.agent:
+            break
+        run = Run.load(run.parent_id)
+    schedule_id = Conversation.load(run.conversation_id).schedule_id
+    return _first_of(schedule_id) if schedule_id else run.conversation_id
+
+
+def shown_beside(conversation: Conversation) -> list[Canvas]:
+    posting = Schedule.where(
+        "conversation_id = ? OR id = ?", conversation.id, conversation.schedule_id
+    )
+    places = {conversation.id, *(_first_of(schedule.id) for schedule in posting)}
+    return [canvas for place in sorted(places) for canvas in of_conversation(place)]
+
+
+def _first_of(schedule_id: int) -> int:
+    first = Conversation.first("schedule_id = ? ORDER BY id", schedule_id)
+    return first.id if first else 0
 
 
 def of_conversation(conversation_id: int) -> list[Canvas]:
@@ -98,15 +125,18 @@ def has_owner_written(canvas: Canvas, since: int) -> bool:
     return CanvasVersion.count(later, canvas.id, since) > 0
 
 
-def news_for_agent(conversation_id: int) -> list[str]:
+def news_for_agent(run: Run) -> list[str]:
     """Inside a commit. Each of the owner's edits is told once."""
     news = []
-    for canvas in Canvas.where("conversation_id = ? AND told < version", conversation_id):
+    for canvas in Canvas.where("conversation_id = ? AND told < version", place_of(run)):
         heading = f"The owner has edited the canvas {canvas.ref}, now at version {canvas.version}:"
         news.append(f"[Crew] {heading}\n{difference(canvas, canvas.told)}")
         canvas.change(told=canvas.version)
     return news
 
 
-def written_in(run_id: int) -> list[Canvas]:
-    return Canvas.where("id IN (SELECT canvas_id FROM canvas_version WHERE run_id = ?)", run_id)
+def written_in(run: Run) -> list[Canvas]:
+    """By the run or its children."""
+    written = """SELECT 1 FROM canvas_version JOIN run ON run.id = run_id
+        WHERE canvas_id = canvas.id AND ? IN (run.id, run.root_id)"""
+    return Canvas.where(f"conversation_id = ? AND EXISTS ({written})", place_of(run), run.id)

@@ -1,8 +1,10 @@
 """The keys of config.yaml and agent.yaml. Scalars arrive as text; each key converts its own."""
 
+import ast
 import re
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
+from functools import cached_property
 from ipaddress import ip_network
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 from urllib.parse import urlsplit
@@ -125,6 +127,16 @@ def _host(name: str) -> str:
     return host
 
 
+def _python(code: str) -> str:
+    try:
+        ast.parse(code)
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        raise ValueError(
+            f"it is not valid Python: {error}".replace("<unknown>, ", "its ")
+        ) from None
+    return code
+
+
 def _host_or_network(text: str) -> str:
     try:
         return str(ip_network(text, strict=False))
@@ -224,7 +236,7 @@ class ScheduleSpec(Strict):
     at: Maybe[str] = None
     prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     message: Maybe[Annotated[str, Field(max_length=3000)]] = None
-    script: Maybe[Annotated[str, Field(max_length=100_000)]] = None
+    script: Maybe[Annotated[str, Field(max_length=100_000), AfterValidator(_python)]] = None
     then_prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     flow: Maybe[str] = None
     memory: Maybe[Literal["consolidate", "wiki"]] = None
@@ -310,7 +322,7 @@ class Config(Shared):
             providers[name] = built_in | fields if isinstance(fields, dict) else fields
         return providers
 
-    @property
+    @cached_property
     def zone(self) -> tzinfo:
         try:
             return ZoneInfo(self.timezone) if self.timezone else get_localzone()

@@ -9,10 +9,11 @@ from pathlib import Path
 from crew.config.reader import Document
 from crew.config.schema import BUILT_IN_PROVIDERS, Config
 from crew.errors import ConfigError
-from crew.files import Reloading, read_text
+from crew.files import read_text
 from crew.home import home
 from crew.secrets import remember
 from crew.text import language
+from crew.watching import Reloading, looked_up_once
 
 
 def parse_config(text: str) -> Config:
@@ -38,6 +39,7 @@ def _source(root: Path) -> Reloading[Config]:
     return Reloading(_load, home.config)
 
 
+@looked_up_once
 def config() -> Config:
     return _source(home.root).get()
 

@@ -2,11 +2,13 @@
 
 import json
 import re
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import peewee
 
-from crew.db.connection import database
+from crew.db.connection import database, execute, rows
 from crew.errors import NotFound
 
 # Field is generic in peewee's type stubs only.
@@ -16,14 +18,37 @@ else:
     _AnyField = peewee.Field
 
 
+_dump = json.JSONEncoder(separators=(",", ":")).encode
+_parse = json.JSONDecoder().raw_decode
+_NOTHING: dict[str, Callable[[], Any]] = {"{}": dict, "[]": list, "null": type(None)}
+
+
 class JSONField(_AnyField):
     field_type = "TEXT"
 
     def db_value(self, value: Any) -> str:
-        return json.dumps(value, separators=(",", ":"))
+        return _dump(value)
 
     def python_value(self, value: str) -> Any:
-        return json.loads(value)
+        return _NOTHING[value]() if value in _NOTHING else _parse(value)[0]
+
+
+class _Layout(NamedTuple):
+    select: str
+    names: tuple[str, ...]
+    readers: tuple[tuple[str, Callable[[Any], Any]], ...]  # For what SQLite has no type of.
+    as_json: frozenset[str]
+
+
+@cache
+def _layout(table: Any) -> _Layout:
+    fields = table._meta.fields
+    as_json = frozenset(name for name in fields if isinstance(fields[name], JSONField))
+    converted = (n for n in fields if n in as_json or isinstance(fields[n], peewee.BooleanField))
+    select = f"SELECT {', '.join(fields)} FROM {table._meta.table_name} WHERE "
+    return _Layout(
+        select, tuple(fields), tuple((n, fields[n].python_value) for n in converted), as_json
+    )
 
 
 class Table(peewee.Model):
@@ -42,32 +67,41 @@ class Table(peewee.Model):
         values = self.__data__
         marks = ", ".join("?" * len(values))
         sql = f"INSERT INTO {self._meta.table_name} ({', '.join(values)}) VALUES ({marks})"
-        self.id = database.execute_sql(sql, self._encode(values)).lastrowid
+        values["id"] = execute(sql, *self._encode(values)).lastrowid
         return self
 
     def change(self, **values: Any) -> None:
         """Writes these columns, and no others."""
         sql = f"UPDATE {self._meta.table_name} SET {' = ?, '.join(values)} = ? WHERE id = ?"
-        database.execute_sql(sql, [*self._encode(values), self.id])
+        execute(sql, *self._encode(values), self.id)
         self.__data__.update(values)
 
     @classmethod
     def remove(cls, clause: str, *params: object) -> int:
-        sql = f"DELETE FROM {cls._meta.table_name} WHERE {clause}"
-        return int(database.execute_sql(sql, params).rowcount)
+        return execute(f"DELETE FROM {cls._meta.table_name} WHERE {clause}", *params).rowcount
 
     @classmethod
     def where(cls, clause: str, *params: object) -> list[Self]:
-        return list(cls.raw(f"SELECT * FROM {cls._meta.table_name} WHERE {clause}", *params))
+        layout, found = _layout(cls), []
+        for values in rows(layout.select + clause, *params):
+            data = dict(zip(layout.names, values, strict=True))
+            for name, read in layout.readers:
+                data[name] = read(data[name])
+            row = object.__new__(cls)
+            row.__dict__.update(__data__=data, _dirty=set(), __rel__={})
+            found.append(row)
+        return found
 
     @classmethod
     def first(cls, clause: str, *params: object) -> Self | None:
-        return next(iter(cls.where(f"{clause} LIMIT 1", *params)), None)
+        found = cls.where(f"{clause} LIMIT 1", *params)
+        return found[0] if found else None
 
     @classmethod
     def count(cls, clause: str, *params: object) -> int:
-        sql = f"SELECT count(*) FROM {cls._meta.table_name} WHERE {clause}"
-        return int(database.execute_sql(sql, params).fetchall()[0][0])
+        return int(
+            rows(f"SELECT count(*) FROM {cls._meta.table_name} WHERE {clause}", *params)[0][0]
+        )
 
     @classmethod
     def load(cls, row_id: int | None) -> Self:
@@ -99,4 +133,5 @@ class Table(peewee.Model):
         return str(cls._meta.table_name).replace("_", " ")
 
     def _encode(self, values: dict[str, Any]) -> list[Any]:
-        return [self._meta.fields[name].db_value(value) for name, value in values.items()]
+        as_json = _layout(type(self)).as_json
+        return [_dump(value) if name in as_json else value for name, value in values.items()]

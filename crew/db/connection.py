@@ -4,15 +4,17 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import peewee
 from tenacity import Retrying, stop_after_delay, wait_random
 
 from crew.bus import bus
 from crew.db.migrations import MIGRATIONS
-from crew.errors import ConfigError, StorageUnavailable
+from crew.errors import ConfigError, Damaged, StorageUnavailable
+from crew.text import excerpt
 
 PATIENCE_SECONDS = 30
 _PASSING_FAULTS = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "NOMEM")
@@ -32,7 +34,7 @@ def open_database(path: Path) -> None:
             path.touch(mode=0o600)
         if _version(path) < len(MIGRATIONS):
             _migrate(path)
-    except (peewee.DatabaseError, OSError) as error:
+    except (peewee.DatabaseError, sqlite3.DatabaseError, OSError) as error:
         raise ConfigError(
             f"{path} cannot be opened: {error}. Crew has left it as it is. "
             "Check its permissions or put back a copy; moving it away starts an empty history."
@@ -61,12 +63,38 @@ def _migrate(path: Path) -> None:
         database.pragma("user_version", len(MIGRATIONS))
 
 
-@contextmanager
-def transaction(patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+def execute(sql: str, *params: object) -> sqlite3.Cursor:
+    """Straight to SQLite, past peewee's logging and wrapping."""
+    connection: sqlite3.Connection = database.connection()
+    try:
+        return connection.execute(sql, params)
+    except sqlite3.DatabaseError as error:
+        raise _explained(error) from None
+
+
+def rows(sql: str, *params: object) -> list[Any]:
+    try:
+        return execute(sql, *params).fetchall()
+    except sqlite3.DatabaseError as error:
+        raise _explained(error) from None
+
+
+def damage() -> str | None:
+    """Reads the whole file."""
+    try:
+        [(verdict,)] = rows("PRAGMA quick_check(1)")
+    except Damaged as error:
+        return str(error)
+    return None if verdict == "ok" else str(_damaged(excerpt(verdict, 100)))
+
+
+def transaction(patience: float = PATIENCE_SECONDS) -> AbstractContextManager[None]:
     """Commits the block durably, or raises StorageUnavailable. Nested, it joins the outer."""
-    if database.in_transaction():
-        yield
-        return
+    return nullcontext() if database.in_transaction() else _outermost(patience)
+
+
+@contextmanager
+def _outermost(patience: float) -> Iterator[None]:
     give_up_at = time.monotonic() + patience
     if not _writer.acquire(timeout=patience):
         raise _unavailable("database is locked")
@@ -137,6 +165,17 @@ def _fault(error: BaseException) -> str:
     while hasattr(error, "orig"):
         error = error.orig
     return str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
+
+
+def _explained(error: sqlite3.DatabaseError) -> Exception:
+    return _damaged(str(error)) if _fault(error).startswith(("CORRUPT", "NOTADB")) else error
+
+
+def _damaged(cause: str) -> Damaged:
+    return Damaged(
+        f"{database.database} is damaged ({cause}). Crew has not replaced or repaired it. "
+        "Stop Crew, keep a copy of the file, and bring back a backup with `crew restore`."
+    )
 
 
 def _unavailable(cause: str) -> StorageUnavailable:

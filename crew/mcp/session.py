@@ -16,6 +16,7 @@ from mcp.types import INTERNAL_ERROR
 
 from crew.config.schema import McpServer
 from crew.home import home
+from crew.models.routes import LOOPBACK
 from crew.tools.base import CutOff, ToolError
 
 CONNECT_SECONDS = 120  # npx and uvx may have to download it first.
@@ -101,7 +102,7 @@ class Session:
         async with AsyncExitStack() as stack:
             if server.url:
                 timeout = httpx2.Timeout(None, connect=10)
-                is_here = httpx2.URL(server.url).host in ("localhost", "127.0.0.1", "::1")
+                is_here = httpx2.URL(server.url).host in LOOPBACK
                 http = httpx2.AsyncClient(
                     headers=server.headers, timeout=timeout, trust_env=not is_here
                 )

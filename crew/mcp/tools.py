@@ -20,7 +20,7 @@ from crew.tools.base import Result, Tool, ToolContext, ToolError, tool
 LONGEST_DESCRIPTION = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class McpTool(Tool):
     connection: Connection
     listed: dict[str, Any]

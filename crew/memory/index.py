@@ -11,11 +11,11 @@ import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from crew import frontmatter
 from crew.config.settings import config
-from crew.db.connection import database, transaction
+from crew.db.connection import database, rows, transaction
 from crew.folding import words_in
 from crew.home import home
 from crew.memory import notes, store
@@ -47,12 +47,12 @@ def shelves_of(owner: str) -> list[range]:
 
 def newest_matches(expression: str, shelf: range, limit: int) -> list[int]:
     sql = "SELECT rowid FROM search(?) WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?"
-    return [row_id for (row_id,) in _rows(sql, expression, shelf.start, shelf.stop - 1, limit)]
+    return [row_id for (row_id,) in rows(sql, expression, shelf.start, shelf.stop - 1, limit)]
 
 
 def entries(ids: list[int]) -> dict[int, Indexed]:
     sql = f"SELECT rowid, * FROM search WHERE rowid IN ({', '.join('?' * len(ids))})"
-    return {row[0]: Indexed(*row[1:]) for row in _rows(sql, *ids)}
+    return {row[0]: Indexed(*row[1:]) for row in rows(sql, *ids)}
 
 
 def refresh(owners: list[str]) -> int:
@@ -65,12 +65,12 @@ def refresh(owners: list[str]) -> int:
 
 def clear() -> None:
     with _refreshing, transaction():
-        _rows("DELETE FROM search")
-        _rows("DELETE FROM search_source")
+        rows("DELETE FROM search")
+        rows("DELETE FROM search_source")
 
 
 def _follow_files(owner: str) -> int:
-    known = dict(_rows("SELECT path, seen FROM search_source WHERE owner = ?", owner))
+    known = dict(rows("SELECT path, seen FROM search_source WHERE owner = ?", owner))
     present = dict(_files_of(owner))
     changed = sorted({name for name, _ in known.items() ^ present.items()}, reverse=True)
     count = len(changed)
@@ -126,26 +126,24 @@ def _time_of(path: Path) -> float:
 
 
 def _replace(owner: str, name: str, seen: str | None, found: list[Indexed]) -> None:
-    for first, last in _rows(
-        "DELETE FROM search_source WHERE path = ? RETURNING first, last", name
-    ):
-        _rows("DELETE FROM search WHERE rowid BETWEEN ? AND ?", first, last)
+    for first, last in rows("DELETE FROM search_source WHERE path = ? RETURNING first, last", name):
+        rows("DELETE FROM search WHERE rowid BETWEEN ? AND ?", first, last)
     if seen:
         first = _insert(_shelf(owner, is_said=False), found)
         source = name, owner, seen, first, first + len(found) - 1
-        _rows("INSERT INTO search_source VALUES (?, ?, ?, ?, ?)", *source)
+        rows("INSERT INTO search_source VALUES (?, ?, ?, ?, ?)", *source)
 
 
 def _take_in_messages() -> bool:
     watermark = "SELECT coalesce(max(last), 0) FROM search_source WHERE path = ?"
-    [(after,)] = _rows(watermark, _CONVERSATIONS)
+    [(after,)] = rows(watermark, _CONVERSATIONS)
     said = """
         SELECT message.id, conversation.agent, message.conversation_id, message.created_at, text,
             run_id, role IN ('user', 'assistant', 'posted') AND contract = 'null'
         FROM message JOIN run ON run.id = run_id
             JOIN conversation ON conversation.id = message.conversation_id
         WHERE message.id > ? ORDER BY message.id LIMIT ?"""
-    if not (messages := _rows(said, after, BATCH)):
+    if not (messages := rows(said, after, BATCH)):
         return False
     by_agent: dict[str, list[Indexed]] = {}
     for _, agent, conversation, at, text, run_id, is_wanted in messages:
@@ -154,17 +152,17 @@ def _take_in_messages() -> bool:
             for piece in (_pieces(redact(text))[:PIECES_PER_MESSAGE] if is_wanted and text else ())
         )
     with transaction():
-        if _rows(watermark, _CONVERSATIONS) == [(after,)]:  # Another process may have been first.
+        if rows(watermark, _CONVERSATIONS) == [(after,)]:  # Another process may have been first.
             for agent, found in by_agent.items():
                 _insert(_shelf(agent, is_said=True), found)
             mark = "REPLACE INTO search_source VALUES (?, '/', '', 0, ?)"
-            _rows(mark, _CONVERSATIONS, messages[-1][0])
+            rows(mark, _CONVERSATIONS, messages[-1][0])
     return True
 
 
 def _insert(shelf: range, found: list[Indexed]) -> int:
     newest = "SELECT rowid FROM search WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT 1"
-    first = next((at + 1 for (at,) in _rows(newest, shelf.start, shelf.stop - 1)), shelf.start)
+    first = next((at + 1 for (at,) in rows(newest, shelf.start, shelf.stop - 1)), shelf.start)
     database.cursor().executemany(
         f"INSERT INTO search (rowid, {', '.join(Indexed._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [(row_id, *entry) for row_id, entry in enumerate(found, first)],
@@ -189,7 +187,3 @@ def _words(text: str) -> str:
 def _shelf(owner: str, is_said: bool) -> range:
     number = zlib.crc32(owner.encode()) % 2**26 * 2 + is_said
     return range(number << SHELF_BITS, (number + 1 << SHELF_BITS) - 1)
-
-
-def _rows(sql: str, *params: object) -> list[tuple[Any, ...]]:
-    return list(database.execute_sql(sql, params).fetchall())

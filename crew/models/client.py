@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from typing import Any, NamedTuple
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
 from crew.models.faults import ModelFault, fault_from
 from crew.models.reply import Reply
-from crew.models.routes import Endpoint
+from crew.models.routes import LOOPBACK, Endpoint
 from crew.models.wire import encode
 from crew.version import VERSION
 
@@ -24,15 +25,31 @@ class _Content(NamedTuple):
     type: str
 
 
+class _Once(httpx.SyncByteStream):
+    """A body that is let go once it is sent. As plain bytes, httpx would keep it in memory."""
+
+    def __init__(self, data: bytes) -> None:
+        self._pieces = iter([data])
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self._pieces
+
+
 @cache
-def _client(over_tls: bool) -> httpx.Client:
-    return httpx.Client(
-        verify=over_tls,  # Loading certificates takes 0.1 s, which plain HTTP has no use for.
-        headers={"User-Agent": f"crew/{VERSION}"},
+def _transport(base_url: str) -> httpx.HTTPTransport:
+    """Not a Client, whose cookies, redirects and merging of settings would be paid each round."""
+    url, proxies = _url(base_url), getproxies()
+    # A proxy from the environment cannot reach a server on this machine.
+    is_direct = url.host in LOOPBACK or proxy_bypass(url.host)
+    proxy = None if is_direct else proxies.get(url.scheme) or proxies.get("all")
+    return httpx.HTTPTransport(
+        verify=url.scheme == "https",  # Loading certificates takes 0.1 s.
         limits=httpx.Limits(max_connections=None),
-        # A proxy from the environment cannot reach a server on this machine.
-        mounts=dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
+        proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}"),
     )
+
+
+_url = cache(httpx.URL)
 
 
 def complete(
@@ -106,23 +123,23 @@ def _exchange(
 
 
 def _send(at: Endpoint, path: str, content: _Content | None, timeout: float) -> httpx.Response:
-    headers = at.headers
+    url = _url(at.base_url + path)
+    headers = {"Host": url.netloc.decode(), "User-Agent": f"crew/{VERSION}", **at.headers}
     if content is not None:
         headers |= {"Content-Type": content.type, "Content-Length": str(len(content.data))}
-    client = _client(over_tls=not at.base_url.startswith("http://"))
     events: list[str] = []
+    waits = dict.fromkeys(("read", "write", "pool"), timeout)
+    extensions = {
+        "timeout": waits | {"connect": min(timeout, CONNECT_SECONDS)},
+        "trace": lambda event, _: events.append(event),
+    }
     while True:
-        request = client.build_request(
-            "GET" if content is None else "POST",
-            at.base_url + path,
-            headers=headers,
-            content=content
-            and iter([content.data]),  # As plain bytes, httpx would keep it in memory.
-            timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
-            extensions={"trace": lambda event, _: events.append(event)},
+        body = _Once(content.data if content else b"")
+        request = httpx.Request(
+            "POST" if content else "GET", url, headers=headers, stream=body, extensions=extensions
         )
         try:
-            return client.send(request, stream=True)
+            return _transport(at.base_url).handle_request(request)
         except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
             # llama.cpp hangs up after each stream without saying so. A pooled connection that
             # turns out to be dead is no fault of the route; a new one that breaks is.

@@ -8,6 +8,7 @@ from crew.config.settings import config
 from crew.errors import ConfigError
 from crew.home import home
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 NO_ROUTES = (
     "No model is set up yet. Run `crew init` to add OpenRouter or a local server, "
     "or `crew demo` to try Crew without one."
@@ -38,7 +39,7 @@ def is_local(route: str) -> bool:
     """Ollama passes its cloud models on to another machine."""
     provider = config().providers.get(route.partition(":")[0])
     host = urlsplit(provider.base_url).hostname if provider else None
-    return host in ("localhost", "127.0.0.1", "::1") and not route.endswith((":cloud", "-cloud"))
+    return host in LOOPBACK and not route.endswith((":cloud", "-cloud"))
 
 
 def endpoint(route: str) -> Endpoint:

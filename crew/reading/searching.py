@@ -8,6 +8,7 @@ import httpx
 
 from crew import secrets
 from crew.config.schema import WebSearch
+from crew.models.routes import LOOPBACK
 from crew.tools.base import ToolError
 
 RESULTS = 8
@@ -94,7 +95,7 @@ def _key(provider: str, settings: WebSearch) -> str:
 
 
 def _json(method: str, url: str, **options: Any) -> Any:
-    use_proxy = httpx.URL(url).host not in ("localhost", "127.0.0.1", "::1")
+    use_proxy = httpx.URL(url).host not in LOOPBACK
     response = httpx.request(method, url, timeout=SECONDS, trust_env=use_proxy, **options)
     return response.raise_for_status().json()
 

@@ -35,6 +35,10 @@ for _alias, _name in _names.items():
 llm.classify = lambda text, labels: _call("llm_classify", (), {"text": text, "labels": labels})
 llm.summarise = llm.summarize = lambda text: _call("llm_summarise", (), {"text": text})
 """
+_NO_WAY_OUT = (
+    "A script has no files, environment, network or sleep. It can import only modules such as "
+    "json, re, math, datetime, collections, itertools, csv and hashlib; `tools` needs no import."
+)
 _PRELUDE_FILE = "<python-input-0>"
 _LIMITS_NAMED = {
     "time limit exceeded": f"It passed its limit of {CPU_SECONDS} s of CPU time.",
@@ -45,6 +49,10 @@ _LIMITS_NAMED = {
 
 class ScriptFault(Exception):
     pass
+
+
+class Interrupted(ScriptFault):
+    """The interpreter's process died. Going on from the last snapshot repeats no call."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,8 @@ class Interpreter:
                     at = self._serve(at)
         except monty.MontyError as error:
             self._check_printed()
+            if isinstance(error, monty.MontyCrashedError) and not error.timed_out:
+                raise Interrupted("The interpreter was killed, or ran out of memory.") from None
             raise ScriptFault(_described(error)) from None
         self._check_printed()
         return at if isinstance(at, Paused) else None
@@ -109,9 +119,7 @@ class Interpreter:
             return at.resume()
         try:
             if at.is_os_function:
-                raise PermissionError(
-                    "A script has no files, environment, network or sleep, and only some modules."
-                )
+                raise PermissionError(_NO_WAY_OUT)
             if at.function_name == "_call":
                 return _paused(at, *at.args)
             serving: Any = {"store": self.store, "load": self.load}.get(at.function_name)
@@ -161,8 +169,7 @@ def _answered(at: Any, answer: object) -> Any:
 
 def _described(error: monty.MontyError) -> str:
     if isinstance(error, monty.MontyCrashedError):
-        limit = _LIMITS_NAMED["time limit exceeded" if error.timed_out else "memory limit exceeded"]
-        return f"The interpreter was stopped. {limit}"
+        return _LIMITS_NAMED["time limit exceeded"]
     if not isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError):
         return f"The interpreter failed: {error}"
     said = storable(error.display("type-msg"))[:4000]

@@ -49,7 +49,8 @@ class ToolContext:
         """Resolves a path inside the workspace, or raises ToolError."""
         from crew import workspace
 
-        self.agent.workspace.mkdir(parents=True, exist_ok=True)
+        if not self.agent.workspace.exists():
+            self.agent.workspace.mkdir(parents=True, exist_ok=True)
         return workspace.resolve(self.agent, path)
 
 
@@ -152,7 +153,7 @@ Request = RunCommand | RunScript | AskModel | AskOwner | StartChild | StartFlow 
 Review = Callable[["Run", dict[str, Any]], str | None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     function: Callable[..., Any]
     read_only: bool

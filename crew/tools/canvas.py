@@ -20,12 +20,12 @@ _NEEDED_NEXT = ["canvas_read", "canvas_edit", "canvas_write"]
 def canvas_create(
     context: ToolContext, title: str, content: str, kind: Kind = "markdown"
 ) -> InCommit:
-    """Open a document beside the chat, which the owner can edit too. HTML has no network."""
+    """Open a document beside the chat. The owner can edit it. HTML has no network or storage."""
     _check(kind, content)
 
     def create() -> str:
         ContextMarks.of(context.run.conversation_id).load_tools(_NEEDED_NEXT)
-        return _write(context, store.create(context.run.conversation_id, title, kind), content)
+        return _write(context, store.create(store.place_of(context.run), title, kind), content)
 
     return InCommit(create)
 
@@ -33,14 +33,14 @@ def canvas_create(
 @tool(read_only=True, rare=True)
 def canvas_list(context: ToolContext) -> str:
     """List this conversation's canvases."""
-    listed = store.of_conversation(context.run.conversation_id)
+    listed = store.of_conversation(store.place_of(context.run))
     return "\n".join(map(_heading, listed)) or "There are no canvases."
 
 
 @tool(read_only=True, rare=True)
 def canvas_read(context: ToolContext, id: str) -> str:
     """Read a canvas. The first line gives its version."""
-    canvas = store.find(context.run.conversation_id, id)
+    canvas = store.find(store.place_of(context.run), id)
     return f"{_heading(canvas)}\n{store.version_of(canvas).content}"
 
 
@@ -52,14 +52,14 @@ def canvas_edit(context: ToolContext, id: str, old: str, new: str, version: int)
         old: The exact text to replace. It must occur exactly once.
         version: The version that you last saw.
     """
-    canvas = store.find(context.run.conversation_id, id)
+    canvas = store.find(store.place_of(context.run), id)
     store.version_of(canvas, version)
     if store.has_owner_written(
         canvas, version
     ):  # Its own edits of one reply may follow each other.
         raise store.outdated(canvas, version)
-    content = edited(store.version_of(canvas).content, canvas.ref, old, new)
-    _check(canvas.kind, content)
+    present = store.version_of(canvas).content
+    _check(canvas.kind, content := edited(present, canvas.ref, old, new), present)
     return InCommit(lambda: _write(context, canvas, content))
 
 
@@ -70,13 +70,13 @@ def canvas_write(context: ToolContext, id: str, content: str, version: int) -> I
     Args:
         version: The version that you last saw.
     """
-    canvas = store.find(context.run.conversation_id, id)
+    canvas = store.find(store.place_of(context.run), id)
     present = store.version_of(canvas, version).content
     if version != canvas.version:
         raise store.outdated(canvas, version)
     if MASK in content and redact(present) != present:
         raise ToolError(f"It holds a secret that you saw as {MASK}. Use canvas_edit around it.")
-    _check(canvas.kind, content)
+    _check(canvas.kind, content, present)
     return InCommit(lambda: _write(context, canvas, content))
 
 
@@ -92,18 +92,19 @@ def canvas_import(context: ToolContext, path: str, title: str = "") -> InCommit:
 @tool(repeatable=True, paths=["path"], rare=True)
 def canvas_export(context: ToolContext, id: str, path: str) -> str:
     """Save a canvas as a file in the workspace."""
-    canvas = store.find(context.run.conversation_id, id)
+    canvas = store.find(store.place_of(context.run), id)
     if (target := context.path(path)).exists() and not target.is_file():
         raise ToolError(f"'{path}' is not a file. Give a file name.")
     write_file(target, store.version_of(canvas).content.encode())
     return f"Wrote version {canvas.version} of {canvas.ref} to {path}."
 
 
-def _check(kind: str, content: str) -> None:
+def _check(kind: str, content: str, before: str = "") -> None:
     store.require_room(content)
     sources = {"mermaid": [content]}.get(kind, [])
     for source in diagrams.sources_in(content) if kind == "markdown" else sources:
-        if fault := diagrams.draw(source).fault:
+        is_new = not before or source not in (before, *diagrams.sources_in(before))
+        if is_new and (fault := diagrams.draw(source).fault):
             raise ToolError(f"Nothing was saved, because the diagram has an error. {fault}")
 
 

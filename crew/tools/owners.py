@@ -35,6 +35,7 @@ def tools_in(module: ModuleType) -> dict[str, Tool]:
     return {tool.name: tool for tool in found if tool.function.__module__ == module.__name__}
 
 
+@following
 def owners_tools() -> dict[str, Tool]:
     files = reversed(_owners_files().values())
     return dict(sorted({n: tool for file in files for n, tool in file.tools.items()}.items()))

@@ -1,6 +1,7 @@
 """Which tools exist, which of them an agent holds, and which its model is shown."""
 
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from crew.agents import Agent
 from crew.errors import suggest
@@ -56,13 +57,20 @@ def is_known(pattern: str) -> bool:
 
 def held_tools(agent: Agent) -> dict[str, Tool]:
     """Its servers' tools are among them as far as those are known just now."""
-    useless = [*(() if agent.delegates else _FOR_DELEGATING), *(_FOR_THE_WEB * agent.is_offline)]
-    useless += ["fact_save"] * agent.settings.private
-    useless += [] if offered_to_model(agent) else ["skill_read"]
-    useless += [] if agent.settings.tools is None or mcp.servers_of(agent) else ["tool_search"]
-    tools = all_tools() | mcp.tools_of(agent)
-    useless += _SCRIPTING
-    held = {name: tool for name, tool in tools.items() if name not in useless and _may(agent, name)}
+    idle = [] if agent.delegates else list(_FOR_DELEGATING)
+    idle += [] if offered_to_model(agent) else ["skill_read"]
+    idle += [] if agent.settings.tools is None or mcp.servers_of(agent) else ["tool_search"]
+    return _held(agent, (*owners_tools().values(), *mcp.tools_of(agent).values()), tuple(idle))
+
+
+@lru_cache(maxsize=64)
+def _held(agent: Agent, added: tuple[Tool, ...], idle: tuple[str, ...]) -> dict[str, Tool]:
+    tools = BUILT_IN | {tool.name: tool for tool in added if tool.name not in BUILT_IN}
+    left_out = [*idle, *_SCRIPTING, *(_FOR_THE_WEB if agent.is_offline else ())]
+    left_out += ["fact_save"] if agent.settings.private else []
+    held = {
+        name: tool for name, tool in tools.items() if name not in left_out and _may(agent, name)
+    }
     return held | {name: tools[name] for name in _SCRIPTING if _may_script(agent, held, name)}
 
 

@@ -74,3 +74,16 @@ def test_telegram_gets_a_file_and_a_picture(crew, model, telegram):
     [photo] = until(lambda: telegram.called("sendPhoto"))
     assert telegram.called("sendDocument")[0]["document"] == ("My_plan.md", b"# Plan")
     assert photo["photo"][1].startswith(b"\x89PNG")
+
+
+def test_a_childs_canvas_is_its_parents_and_a_schedule_keeps_its_own(server, model):
+    server.agent("vault", private=True)
+    model.script(
+        "make", use(call("canvas_list"), call("canvas_create", title="Report", content="x")), echo
+    )
+    calls(server, *(call("delegate", agent=agent, task="make") for agent in ("master", "vault")))
+    assert calls(server, call("canvas_list")).count("Report") == 1
+    server.cli("schedule", "add", "--every", "1d", "--prompt", "make")
+    for run, first_line in (("r5", "There are no canvases."), ("r6", "d3, version 1")):
+        server.post("schedules/j1/run")
+        assert server.wait(run)["reply"].startswith(first_line)

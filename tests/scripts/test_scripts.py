@@ -6,7 +6,7 @@ import yaml
 from tests.extending.helpers import examples, offered, result_of, start_call
 from tests.extending.test_reading import page, site  # noqa: F401
 from tests.support.crew import kinds, until
-from tests.support.model import call, echo, say, text_of, tries, use
+from tests.support.model import call, echo, fail, say, text_of, tries, use
 
 MARK = """
     @tool
@@ -88,7 +88,9 @@ def test_it_only_reads_unless_gated_and_never_waits(server, model):
         server, f"try:\n  {script.replace(chr(10), '; ')}\nexcept Exception: pass", autonomous=False
     )
     assert (
-        "Make that call directly" in text and "- memory_save “a”: ok" in text and "so far" in text
+        "Make that call directly" in text
+        and '- memory_save {"text": "a"}: ok' in text
+        and "so far" in text
     )
     for asking in ("shell_run(command='sudo true')", "ask_user(question='Well?')"):
         assert "never waits" in run_script(server, f"tools.{asking}")
@@ -171,3 +173,32 @@ def test_the_example_watches_a_page_and_speaks_only_when_it_changes(crew, model,
     del site.pages["/prices"]
     crew.post("schedules/watch/run")
     assert "Line 2" in crew.wait("r5", "failed")["why"]
+
+
+def test_a_script_that_is_stopped_halfway_says_what_it_had_done(server, model):
+    server.agent("master", script_calls="gated")
+    script = (
+        "tools.workspace_write(path='a', content='b')\ntools.shell_run(command='touch c; sleep 60')"
+    )
+    run = start_call(server, "tool_script", script=script)
+    until(server.file("c").exists)
+    server.post(f"runs/{run}/cancel")
+    server.turn("next", after=run)
+    assert "already ran:\n- workspace_write" in model.results()[0]
+    assert server.sql("SELECT * FROM snapshot") == []
+
+
+def test_what_a_script_found_is_not_lost_when_its_model_turn_fails(server, model):
+    model.script("Judge", tries(fail(400), say("Judged.")))
+    add = "schedule", "add", "--every", "1d", "--then-prompt", "Judge", "--script"
+    assert "not valid Python" in server.cli(*add, "print(", expect=2).stderr
+    server.cli(*add, "print('It', 'changed')")
+    server.post("schedules/j1/run")
+    failed = server.wait("r1", "failed")["steps"][1]
+    until(
+        lambda: server.sql(
+            "SELECT 1 FROM message WHERE role = 'posted' AND text LIKE '%It changed'"
+        )
+    )
+    server.post(f"steps/{failed['id']}/retry")
+    assert server.wait("r1")["reply"] == "Judged."

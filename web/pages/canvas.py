@@ -1,12 +1,13 @@
 """The canvas beside a chat: showing, editing and restoring it, and the frame that it runs in."""
 
+import re
 from typing import Any
 from urllib.parse import quote
 
 import bottle
 
 from crew.canvas import diagrams, store
-from crew.db.connection import database
+from crew.db.connection import rows
 from crew.db.tables import Canvas, Conversation
 from crew.errors import BadInput, NotFound
 from crew.secrets import redact
@@ -20,7 +21,8 @@ _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data: blob:; fo
 _ISOLATED = f"{_INERT}; form-action 'none'; base-uri 'none'; frame-ancestors 'self'; sandbox"
 # With no allow-same-origin, its origin is opaque: it has no cookie, and cannot reach the page.
 _SCRIPTED = (
-    f"script-src 'unsafe-inline' 'unsafe-eval'; media-src data: blob:; {_ISOLATED} allow-scripts"
+    "script-src 'unsafe-inline' 'unsafe-eval'; media-src data: blob:; "
+    f"{_ISOLATED} allow-scripts allow-forms"
 )
 routes = Routes()
 
@@ -30,7 +32,7 @@ class Panel:
 
     def __init__(self, conversation: Conversation) -> None:
         self._chat = f"/chats/{conversation.ref}"
-        self.listed = store.of_conversation(conversation.id)
+        self.listed = store.shown_beside(conversation)
         self.asked, self.view = query("canvas"), query("view")
         chosen = (each for each in self.listed if self.asked in (None, each.ref))
         self.canvas = max(chosen, key=lambda each: each.changed_at, default=None)
@@ -56,7 +58,7 @@ class Panel:
     def history(self) -> list[tuple[int, int | None, float]]:
         sql = """SELECT number, run_id, created_at FROM canvas_version
             WHERE canvas_id = ? ORDER BY number DESC LIMIT ?"""
-        return list(database.execute_sql(sql, [self.version.canvas_id, VERSIONS_SHOWN]).fetchall())
+        return rows(sql, self.version.canvas_id, VERSIONS_SHOWN)
 
     def changes(self, old: int, new: int) -> list[str]:
         lines = store.changes_since(Canvas.load(self.version.canvas_id), old, new)
@@ -95,8 +97,11 @@ def frame(ref: str, number: int) -> Any:
     if canvas.kind == "html":
         return _isolated(content, "text/html", _SCRIPTED)
     svg = diagrams.draw(content).svg if canvas.kind == "mermaid" else content
-    centred = "<style>body{margin:1rem;text-align:center}svg{max-width:100%;height:auto}</style>"
-    return _isolated(f"<!doctype html>{centred}{svg}", "text/html")
+    # A wide diagram shrinks only while it can be read, and then scrolls.
+    width = re.search(r"max-width: (\d+)", svg[:1000]) if canvas.kind == "mermaid" else None
+    sizes = f"max-width:100%;height:auto;min-width:{int(width[1]) * 0.7 if width else 0:.0f}px"
+    style = f"<style>body{{margin:1rem;text-align:center}}body>svg{{{sizes}}}</style>"
+    return _isolated(f"<!doctype html>{style}{svg}", "text/html")
 
 
 @routes.get("/diagrams/<key>")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from crew.config.settings import config
-from crew.db.connection import database, snapshot
+from crew.db.connection import rows, snapshot
 from crew.db.tables import Run
 from crew.text import t
 from web.http import Routes, whole_number
@@ -55,7 +55,7 @@ def show() -> str:
             defaultdict[str, Total](Total),
             defaultdict[str, Total](Total),
         )
-        for day, agent, route, *figures in database.execute_sql(_TOTALS, [str(first)]).fetchall():
+        for day, agent, route, *figures in rows(_TOTALS, str(first)):
             for total in (whole, days.setdefault(day, Total()), by_agent[agent], by_model[route]):
                 total.add(*figures)
         since = datetime.combine(first, time(), config().zone).timestamp()

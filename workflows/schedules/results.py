@@ -27,6 +27,10 @@ def _report(step: Step) -> None:
     with owners_language():
         if run.status in ("failed", "halted"):
             tell_of_failure(schedule, run, explain_ending(run).state)
+            # The script has stored what it saw, and will not say it again.
+            script = Step.first("run_id = ? AND kind = 'schedule_script'", run.id)
+            if script and (printed := script.output.get("printed")):
+                _post(schedule, run, f"**{schedules.title_of(schedule)}**\n\n{printed}")
         if run.status != "done":
             return
         title, said = schedules.title_of(schedule), run.reply or ""

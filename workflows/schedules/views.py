@@ -1,7 +1,7 @@
 """Schedules as the API, the command line and the page show them."""
 
 from crew import clock, schedules
-from crew.db.connection import database
+from crew.db.connection import rows
 from crew.db.tables import Occurrence, Run, Schedule
 from crew.secrets import redact
 from workflows.views import View, iso, status_of
@@ -18,16 +18,16 @@ def schedule_view(schedule: Schedule) -> View:
     latest = Occurrence.where(
         "schedule_id = ? ORDER BY due_at DESC LIMIT ?", schedule.id, OCCURRENCES_SHOWN
     )
-    [(cost, unpriced)] = database.execute_sql(
-        _COST, [schedule.id, clock.now() - COST_DAYS * 86400]
-    ).fetchall()
+    [(cost, unpriced)] = rows(_COST, schedule.id, clock.now() - COST_DAYS * 86400)
     view = {
         "id": schedule.ref,
         "name": schedules.title_of(schedule),
         "agent": schedule.agent,
         "origin": schedule.origin,
         **spec.model_dump(exclude={"id"}),
-        "task": spec.task,
+        "task": "\n\n".join(
+            filter(None, [spec.task, spec.then_prompt and f"→ {spec.then_prompt}"])
+        ),
         "meaning": schedules.in_words(spec),
         "paused": schedule.paused,
         "failing": schedule.failing,

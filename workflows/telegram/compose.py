@@ -72,7 +72,7 @@ def _markdown(text: str) -> list[Part]:
 def _reply(step: Step) -> list[Part]:
     text = Message.load(step.input["message"]).text
     if not step.input.get("reminder"):
-        written = canvases.written_in(step.run_id or 0)[:MOST_FILES]
+        written = canvases.written_in(Run.load(step.run_id))[:MOST_FILES]
         return _markdown(text) + [Part(file=canvases.file_name(c), canvas=c.id) for c in written]
     occurrence, parts = Occurrence.load(step.input["reminder"]), plain_parts(text)
     choices = {"done": t("Done"), "snooze": t("Snooze")}

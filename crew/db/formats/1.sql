@@ -28,6 +28,7 @@ CREATE TABLE conversation (
     schedule_id INTEGER REFERENCES schedule
 );
 CREATE INDEX conversation_by_activity ON conversation (delegated, active_at);
+CREATE INDEX conversation_by_schedule ON conversation (schedule_id) WHERE schedule_id IS NOT NULL;
 CREATE INDEX conversation_by_chat ON conversation (chat_id) WHERE chat_id IS NOT NULL;
 
 CREATE TABLE run (
@@ -390,4 +391,3 @@ CREATE TABLE canvas_version (
     content TEXT NOT NULL,
     UNIQUE (canvas_id, number)
 );
-CREATE INDEX canvas_version_by_run ON canvas_version (run_id);
