@@ -8,8 +8,10 @@ import json
 import os
 import secrets
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from crew.errors import ConfigError, TooLarge
 
@@ -98,7 +100,20 @@ def _link_new(draft: Path, path: Path) -> None:
         draft.replace(path)
 
 
+def creating(path: Path, mode: int | None = None) -> AbstractContextManager[BinaryIO]:
+    """Like create_file, for what is written piece by piece. Raises FileExistsError."""
+    return _drafting(path, mode, _link_new)
+
+
 def _write(path: Path, data: bytes, mode: int | None, put: Callable[[Path, Path], object]) -> None:
+    with _drafting(path, mode, put) as file:
+        file.write(data)
+
+
+@contextmanager
+def _drafting(
+    path: Path, mode: int | None, put: Callable[[Path, Path], object]
+) -> Iterator[BinaryIO]:
     path = path.resolve()  # Writes through a link instead of replacing it.
     make_folder(path.parent)
     if mode is None and path.exists():
@@ -108,7 +123,7 @@ def _write(path: Path, data: bytes, mode: int | None, put: Callable[[Path, Path]
         with open(draft, "xb", opener=lambda p, flags: os.open(p, flags, mode or 0o666)) as file:
             if mode is not None:
                 os.fchmod(file.fileno(), mode)
-            file.write(data)
+            yield file
             file.flush()
             _sync(file.fileno())
         put(draft, path)

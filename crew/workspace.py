@@ -25,9 +25,12 @@ _RESERVED = re.compile(
 )
 
 
+_as_path = lru_cache(maxsize=256)(Path)  # A Path keeps its text and its hash once worked out.
+
+
 @looked_up_once
 def root_of(agent: Agent) -> Path:
-    return Path(os.path.realpath(agent.workspace))
+    return _as_path(os.path.realpath(agent.workspace))
 
 
 def resolve(agent: Agent, path: str) -> Path:

@@ -118,17 +118,17 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
         )
 
     def _next_in_line(self) -> Step | None:
-        if quick := self._head_of(QUICK):
-            return quick
-        running = dict(rows("SELECT lane, count(*) FROM step WHERE status = 'running' GROUP BY 1"))
-        if ALONE in running:
-            return None
-        if suspect := self._head_of(ALONE):
-            return None if running else suspect
-        return self._head_of(SLOW) if running.get(SLOW, 0) < self._slow_workers else None
-
-    def _head_of(self, lane: str) -> Step | None:
-        return Step.first(f"status = 'queued' AND lane = ? {self._in_scope} ORDER BY due_at", lane)
+        """Quick steps come first. A suspect runs only alone, and nothing slow starts meanwhile."""
+        head = f"SELECT id FROM step WHERE status = 'queued' AND lane = ? {self._in_scope}"
+        head = f"({head} ORDER BY due_at LIMIT 1)"
+        [(quick, suspect, slow, lanes)] = rows(
+            f"SELECT {head}, {head}, {head}, "
+            "(SELECT coalesce(group_concat(lane), '') FROM step WHERE status = 'running')",
+            *(QUICK, ALONE, SLOW),
+        )
+        has_room = ALONE not in lanes and lanes.count(SLOW) < self._slow_workers
+        chosen = quick or ((not lanes and suspect) if suspect else (has_room and slow))
+        return Step.first("id = ?", chosen) if chosen else None
 
     def _claim(self) -> Step | None:
         step = self._next_in_line() if self._open else None

@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.crashes.scenario")
 
 from crew.home import home as the_home  # noqa: E402
 from tests.support.crew import Crew  # noqa: E402

@@ -10,7 +10,7 @@ import bottle
 from crew.config.settings import config
 from crew.errors import CrewError
 from crew.text import language, t
-from web import api, events, files
+from web import api, events, files, metrics
 from web.auth import Door
 from web.http import Unauthorized, drain_body, error_json, status_for
 from web.pages import (
@@ -35,7 +35,7 @@ from web.rendering import render, see_other
 log = logging.getLogger(__name__)
 
 GROUPS = (
-    *(api, events, files),
+    *(api, events, files, metrics),
     *(approvals, canvas, chat, connections, costs, crew, demo, flows, jobs, login, memory, queue),
     *(runs, setup, telegram),
 )
@@ -103,7 +103,7 @@ def _error(status: int, code: str, message: str) -> str:
 
 
 def _is_api() -> bool:
-    return bool(bottle.request.path.startswith(("/api/", "/healthz")))
+    return bool(bottle.request.path.startswith(("/api/", "/healthz", "/metrics")))
 
 
 def _wants_json() -> bool:

@@ -43,9 +43,7 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
             messages[-1], content=f"{messages[-1]['content']}\n\n{_USE_REAL_CALLS}"
         )
     add_images(messages, images, seeing)
-    conversation = Conversation.load(run.conversation_id)
-    session = f"crew-{conversation.ref}-{conversation.created_at:.0f}"
-    body = request_body(attempt.route, messages, context.tools, session)
+    body = request_body(attempt.route, messages, context.tools, run.conversation_id)
     # A schema keeps many models from calling tools, so with those it waits for a first bad answer.
     is_typed = run.contract and (not context.tools or run.contract["faults"])
     schema = (run.contract["name"], run.contract["schema"]) if is_typed else None

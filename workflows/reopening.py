@@ -27,7 +27,7 @@ def require_confirmation(what: str, confirm: bool) -> None:
 
 def reopen(run: Run) -> None:
     cleared = dict.fromkeys(("reason", "detail", "reply", "ended_at", "route", "last_call"))
-    run.change(status="running", holds_conversation=True, repeats=0, **cleared)
+    run.change(status="running", holds_conversation=True, repeats=0, pruned=False, **cleared)
 
 
 def go_past_halt(run: Run, steps: int | None = None, usd: float | None = None) -> None:

@@ -101,13 +101,14 @@ def screen_again(call: Call) -> None:
     start_call(call)
 
 
-def start_call(call: Call) -> None:
+def start_call(call: Call, run: Run | None = None) -> None:
     call.change(status="open")
+    run = run or Run.load(call.run_id)
     if call.screening == "due":
-        queue_step("hook_before", Run.load(call.run_id), call=call.id)
+        queue_step("hook_before", run, call=call.id)
     else:
         kind = "delegate" if call.starts_child else "tool_call"
-        queue_step(kind, Run.load(call.run_id), time_limit=call.time_limit, call=call.id)
+        queue_step(kind, run, time_limit=call.time_limit, call=call.id)
 
 
 def close_call(call: Call, status: str, result: str) -> None:
@@ -128,7 +129,7 @@ def advance(run: Run) -> None:
         next_round(run)
     for position, call in enumerate(unanswered):
         if call.status == "ready" and not (call.writes and position):
-            start_call(call)
+            start_call(call, run)
         if call.writes:
             break
 

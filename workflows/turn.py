@@ -56,7 +56,7 @@ def model_call(step: Step) -> Commit:
 def tool_call(step: Step) -> Commit:
     """Runs one tool. For a command, it parks until that has ended, and then takes the result."""
     call = Call.load(step.input["call"])
-    if Command(call.key).started:
+    if "command_started_at" in step.state or (call.writes and Command(call.key).started):
         return commands.follow(step, call)
     return calls.carry_out(step, call)
 

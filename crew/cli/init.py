@@ -11,6 +11,7 @@ from crew.check import Findings, check_home, require_readable_settings
 from crew.cli import service, telegram
 from crew.cli.terminal import ask_secret, json_option, say, say_json, warn
 from crew.config.settings import config
+from crew.db.connection import damage, open_database
 from crew.errors import BadInput, ConfigError, CrewError
 from crew.home import home
 from crew.mcp import servers
@@ -131,6 +132,7 @@ def check(online: bool, as_json: bool) -> None:
     home.open()
     logging.disable(logging.WARNING)  # What would be logged is what this prints.
     findings = check_home()
+    findings.broken += filter(None, [_database_problem()])
     if online and not findings.unreadable:
         _check_routes_online(findings)
         findings.broken += filter(None, [telegram.problem()])
@@ -149,6 +151,16 @@ def check(online: bool, as_json: bool) -> None:
             say(f"{home.root} is in order.")
             say(f"Agents: {', '.join(agents.agent_ids())}. Your own tools: {own_tools}.")
     sys.exit(2 if findings.errors else 0)
+
+
+def _database_problem() -> str | None:
+    if not home.database.exists():
+        return None
+    try:
+        open_database(home.database)
+    except ConfigError as error:
+        return str(error)
+    return damage()
 
 
 def _check_routes_online(findings: Findings) -> None:

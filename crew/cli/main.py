@@ -7,7 +7,20 @@ import sys
 
 import click
 
-from crew.cli import agent, ask, demo, flows, init, inspect, jobs, memory, serve, service, steer
+from crew.cli import (
+    agent,
+    ask,
+    demo,
+    flows,
+    init,
+    inspect,
+    jobs,
+    memory,
+    operate,
+    serve,
+    service,
+    steer,
+)
 from crew.cli.terminal import warn
 from crew.errors import BadInput, CrewError
 from crew.secrets import RedactingFormatter
@@ -28,7 +41,7 @@ for command in (
     *(serve.serve, init.init, init.check, demo.demo, ask.ask, ask.chat),
     *(inspect.runs, inspect.show, inspect.queue, inspect.approvals),
     *(steer.retry, steer.resume, steer.cancel, steer.approve, steer.deny),
-    agent.agent,
+    *(agent.agent, operate.backup, operate.restore, operate.prune),
     *(jobs.schedule, jobs.jobs, jobs.steer, flows.flow, memory.memory, service.service),
 ):
     crew.add_command(command)

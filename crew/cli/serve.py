@@ -17,6 +17,7 @@ from crew.mcp import servers
 from crew.mcp.connections import connections
 from tasks.lock import home_lock
 from workflows.engine import running_steps
+from workflows.pruning import pruning
 from workflows.schedules.registry import following_files
 from workflows.telegram.polling import listening
 
@@ -45,7 +46,7 @@ def serve(host: str, port: int) -> None:
     server = Server(host, port)
     stopping = _stop_signal()
     try:
-        with following_files(), running_steps(), listening():
+        with following_files(), running_steps(), listening(), pruning():
             server.start()
             home_lock.announce_server(server.url)
             findings = check_home()

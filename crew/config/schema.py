@@ -69,7 +69,9 @@ def _thousands(value: Any) -> Any:
 
 
 def _off_is_none(value: Any) -> Any:
-    return None if str(value).strip().lower() in ("", "off", "none", "no", "false") else value
+    return (
+        None if str(value).strip().lower() in ("", "off", "none", "no", "false", "never") else value
+    )
 
 
 def _route_text(value: Any) -> Any:
@@ -158,6 +160,7 @@ Section = Annotated[T, BeforeValidator(_section)]
 Maybe = Annotated[T | None, BeforeValidator(_blank_is_none)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
+Days = Annotated[float, Field(ge=0, le=10**5)]
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
 Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
 Rule = Literal["allow", "ask", "deny"]
@@ -303,6 +306,7 @@ class Config(Shared):
     language: Literal["en", "vi"] = "en"
     workers: Annotated[int, Field(ge=1, le=256)] = 16
     daily_cost_cap_usd: Cap = 5
+    prune_after_days: Annotated[Days | None, BeforeValidator(_off_is_none)] = 30
     allowed_hosts: Names[Annotated[str, AfterValidator(_host)]] = []
     telegram: Section[Telegram] = Field(default_factory=Telegram)
     mcp_servers: Section[dict[str, McpServer]] = {}

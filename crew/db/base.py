@@ -33,6 +33,10 @@ class JSONField(_AnyField):
         return _NOTHING[value]() if value in _NOTHING else _parse(value)[0]
 
 
+def _as_json(value: Any) -> str:
+    return "{}" if value == {} else "[]" if value == [] else _dump(value)
+
+
 class _Layout(NamedTuple):
     select: str
     names: tuple[str, ...]
@@ -58,6 +62,10 @@ class Table(peewee.Model):
     class Meta:
         database = database
         legacy_table_names = False
+
+    def __init__(self, **values: Any) -> None:
+        data = self._meta.get_default_dict() | values
+        self.__dict__.update(__data__=data, _dirty=set(), __rel__={})
 
     @classmethod
     def add(cls, **values: Any) -> Self:
@@ -134,4 +142,4 @@ class Table(peewee.Model):
 
     def _encode(self, values: dict[str, Any]) -> list[Any]:
         as_json = _layout(type(self)).as_json
-        return [_dump(value) if name in as_json else value for name, value in values.items()]
+        return [_as_json(value) if name in as_json else value for name, value in values.items()]

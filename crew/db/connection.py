@@ -27,7 +27,8 @@ _thread = threading.local()
 
 
 def open_database(path: Path) -> None:
-    pragmas = {"synchronous": "full", "fullfsync": 1, "foreign_keys": 1}
+    # A step changes a few bytes in each of a dozen pages, and each page is written whole.
+    pragmas = {"page_size": 1024, "synchronous": "full", "fullfsync": 1, "foreign_keys": 1}
     database.init(str(path), pragmas=pragmas, timeout=2)
     try:
         if not path.exists():
@@ -37,7 +38,7 @@ def open_database(path: Path) -> None:
     except (peewee.DatabaseError, sqlite3.DatabaseError, OSError) as error:
         raise ConfigError(
             f"{path} cannot be opened: {error}. Crew has left it as it is. "
-            "Check its permissions or put back a copy; moving it away starts an empty history."
+            "Check its permissions, or use `crew restore`; moving it away starts an empty history."
         ) from None
 
 

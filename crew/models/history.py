@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -132,12 +132,8 @@ def entries_for(run: Run, trim: Trim) -> list[Entry]:
 
 def entries_after(run: Run, message_id: int) -> list[Entry]:
     said = "conversation_id = ? AND id > ? AND role IN ('user', 'assistant', 'posted')"
-    where = run.conversation_id, message_id
-    calls: dict[int, list[Call]] = defaultdict(list)
-    theirs = f"message_id IN (SELECT id FROM message WHERE {said}) AND caller_id IS NULL"
-    for call in Call.where(f"{theirs} ORDER BY id", *where):
-        calls[call.message_id].append(call)
-    return [Entry(each, calls[each.id]) for each in Message.where(f"{said} ORDER BY id", *where)]
+    found = Message.where(f"{said} ORDER BY id", run.conversation_id, message_id)
+    return [Entry(m, Call.of_message(m.id) if m.role == "assistant" else []) for m in found]
 
 
 def _as_context(post: Message) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+from crew.db.tables import Conversation
 from crew.models.routes import model_of
 from crew.models.wire import Fixed
 from crew.tools.base import Tool
 
 
 def request_body(
-    route: str, messages: list[Fixed], tools: Iterable[Tool], session: str | None = None
+    route: str, messages: list[Fixed], tools: Iterable[Tool], conversation_id: int | None = None
 ) -> dict[str, Any]:
     model = model_of(route)
     body: dict[str, Any] = {"model": model, "messages": messages}
@@ -19,8 +20,9 @@ def request_body(
     if route.startswith("openrouter:"):
         # Without this, small endpoints silently drop the middle of the prompt.
         body["plugins"] = [{"id": "context-compression", "enabled": False}]
-        if session:
-            body["session_id"] = session
+        if conversation_id:
+            conversation = Conversation.load(conversation_id)
+            body["session_id"] = f"crew-{conversation.ref}-{conversation.created_at:.0f}"
         if model.startswith("anthropic/"):
             body["cache_control"] = {"type": "ephemeral"}
     return body

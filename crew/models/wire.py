@@ -2,7 +2,11 @@
 
 import json
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_encoded = attrgetter("encoded")
 
 
 class Fixed(dict[str, Any]):
@@ -14,20 +18,19 @@ class Fixed(dict[str, Any]):
 
 
 def encode(body: dict[str, Any]) -> bytes:
-    return b"{%s}" % b",".join(b'"%s":%s' % (key.encode(), _value(body[key])) for key in body)
+    lists = {key: value for key, value in body.items() if key in ("messages", "tools")}
+    pieces = [b"{"]
+    for key, items in lists.items():
+        pieces += b'"%s":[' % key.encode(), b",".join(map(_encoded, items)), b"],"
+    rest = _dumped({key: value for key, value in body.items() if key not in lists})
+    return b"".join([*pieces, rest[1:]])
 
 
 def size_of(items: list[Fixed]) -> int:
-    return sum([len(item.encoded) for item in items])
-
-
-def _value(value: Any) -> bytes:
-    if isinstance(value, list) and value and isinstance(value[0], Fixed):
-        return b"[%s]" % b",".join([item.encoded for item in value])
-    return _dumped(value)
+    return sum(map(len, map(_encoded, items)))
 
 
 def _dumped(value: Any) -> bytes:
     # Python's escape for a lone surrogate is JSON's too.
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = _to_json(value)
     return text.encode(errors="backslashreplace")

@@ -1,6 +1,7 @@
 """The workspace tools."""
 
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -123,11 +124,13 @@ def bytes_of(target: Path, name: str, largest: int = LARGEST_FILE) -> bytes:
 
 
 def require_file(target: Path, name: str, largest: int) -> None:
-    if not target.exists():
-        raise ToolError(f"'{name}' does not exist. Use workspace_list to see what does.")
-    if not target.is_file():  # Opening a pipe or a device could block for ever.
+    try:
+        status = target.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise ToolError(f"'{name}' does not exist. Use workspace_list to see what does.") from None
+    if not stat.S_ISREG(status.st_mode):  # Opening a pipe or a device could block for ever.
         raise ToolError(f"'{name}' is not a regular file.")
-    if (size := target.stat().st_size) > largest:
+    if (size := status.st_size) > largest:
         raise ToolError(f"'{name}' has {size:,} bytes; the limit is {largest:,}. Use a command.")
 
 

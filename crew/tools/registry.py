@@ -94,7 +94,12 @@ def is_held_back(agent: Agent, tool: Tool) -> bool:
 
 def offered_tools(agent: Agent, loaded: list[str]) -> list[Tool]:
     mcp.await_first_contact(agent, loaded)
-    held = {n: tool for n, tool in held_tools(agent).items() if n not in scripts.FOR_SCRIPTS_ONLY}
+    return _offered(agent, tuple(held_tools(agent).values()), tuple(loaded))
+
+
+@lru_cache(maxsize=64)
+def _offered(agent: Agent, tools: tuple[Tool, ...], loaded: tuple[str, ...]) -> list[Tool]:
+    held = {tool.name: tool for tool in tools if tool.name not in scripts.FOR_SCRIPTS_ONLY}
     if "tool_search" not in held:
         return list(held.values())
     usual = {name: tool for name, tool in held.items() if not is_held_back(agent, tool)}

@@ -42,7 +42,7 @@ class Signature:
             self._name, __config__=ConfigDict(extra="forbid"), **fields
         )
         self.parameter_names = [name.removeprefix("arg_") for name in fields]
-        parameters = _without_titles(self._model.model_json_schema())
+        parameters = _without_filler(self._model.model_json_schema())
         described = {"name": self._name, "description": " ".join(about.split())}
         self.schema = Fixed(type="function", function=described | {"parameters": parameters})
 
@@ -50,12 +50,12 @@ class Signature:
         """The arguments as they will run. Only conversions that lose nothing are made."""
         arguments = {k: v for k, v in given.items() if v is not None or k not in self._optional}
         try:
-            self._model.model_validate(arguments)
+            valid = self._model.model_validate(arguments)
         except ValidationError as invalid:
             for error in invalid.errors():
                 if len(error["loc"]) == 1 and error["type"] != "missing":
                     arguments[str(error["loc"][0])] = _as_meant(error)
-        valid = self._validate(arguments)
+            valid = self._validate(arguments)
         converted = valid.model_dump(mode="json", by_alias=True, exclude_unset=True)
         nulls = {name: None for name in given.keys() - arguments.keys() if self._takes_null(name)}
         return converted | nulls
@@ -114,13 +114,15 @@ def _as_meant(error: ErrorDetails) -> Any:
     return value
 
 
-def _without_titles(schema: Any) -> Any:
+def _without_filler(schema: Any) -> Any:
+    """Every character of a schema is paid for in every request."""
     if isinstance(schema, list):
-        return [_without_titles(item) for item in schema]
+        return [_without_filler(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
     return {
-        key: _without_titles(value)
+        key: _without_filler(value)
         for key, value in schema.items()
         if not (key == "title" and isinstance(value, str))
+        and not (key == "default" and value in ("", None, []))
     }

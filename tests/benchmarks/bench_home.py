@@ -3,6 +3,7 @@
 import os
 import re
 import statistics
+import subprocess
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -16,7 +17,7 @@ class Served(Crew):
     def start(self):
         """Not a fork, so that the imports count. Returns the seconds until it is ready."""
         began = time.perf_counter()
-        self.process = self.spawn("serve", "--port", "0")
+        self.process = self.spawn("serve", "--port", "0", stderr=subprocess.DEVNULL)
         link = next(line for line in self.process.stdout if line.startswith("Log in"))
         self.url = re.search(r"http://[^/]+", link)[0]
         self.token = (self.home / "token").read_text().strip()

@@ -64,5 +64,9 @@ def _run(args, env, streams):
     time.tzset()
     warnings.simplefilter("error")
     home.__init__()
+    if orders := env.get("CREW_TEST_FAULTS"):
+        from tests.crashes import injection
+
+        injection.install(orders)
     sys.argv = ["crew", *args]
     main()

@@ -148,7 +148,6 @@ CREATE TABLE call (
     UNIQUE (conversation_id, wire_id)
 );
 CREATE INDEX call_by_message ON call (message_id);
-CREATE INDEX call_by_conversation ON call (conversation_id);
 CREATE INDEX call_unanswered ON call (run_id) WHERE result IS NULL;
 CREATE INDEX call_by_caller ON call (caller_id) WHERE caller_id IS NOT NULL;
 

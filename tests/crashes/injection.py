@@ -1,0 +1,85 @@
+"""Runs inside the server under test, and kills it at one commit or outside effect.
+
+A point has a name such as `commit tool_call 3`: the third commit of a tool_call step. Threads
+interleave differently in each run, so one count over all points would not hit the same one twice.
+"""
+
+import json
+import os
+import signal
+import threading
+from collections import Counter
+from pathlib import Path
+
+from crew import files
+from crew.db.connection import database
+from crew.kits import hook_calls
+from crew.memory import notes
+from crew.models import client
+from crew.telegram.bot import Bot
+from crew.tools.base import Tool
+from crew.tools.commands import Command
+from tasks import steps
+from tasks.table import Step
+
+_thread = threading.local()
+
+
+def install(orders):
+    """`orders` has the file that lists the points passed, the one to die at, and any sabotage."""
+    orders, counts, counting = json.loads(orders), Counter(), threading.Lock()
+
+    def watch(owner, name, label):
+        real = getattr(owner, name)
+
+        def watched(*args, **options):
+            if not (kind := label(*args)):
+                return real(*args, **options)
+            with counting, Path(orders["log"]).open("a") as log:
+                counts[kind] += 1
+                print(point := f"{kind} {counts[kind]}", file=log)
+            die_if(["before", point])
+            result = real(*args, **options)
+            die_if(["after", point])
+            return result
+
+        setattr(owner, name, watched)
+
+    def die_if(moment):
+        if moment == orders.get("die"):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    _note_the_committing_step()
+    watch(database, "commit", lambda: f"commit {getattr(_thread, 'kind', None) or _role()}")
+    watch(client, "complete", lambda *_: "effect model")
+    watch(Tool, "invoke", lambda tool, *_: not tool.read_only and f"effect {tool.name}")
+    watch(Command, "start", lambda *_: "effect command")
+    watch(hook_calls, "_run", lambda *_: "effect hook")
+    watch(files, "_write", lambda *_: "effect file")
+    watch(notes, "append_to_file", lambda *_: "effect note")
+    for method in ("send", "edit", "send_file", "answer_press"):
+        watch(Bot, method, lambda *_, method=method: f"effect telegram.{method}")
+    if orders.get("sabotage") == "claim check":
+        Step.still_holds = lambda claimed, row: True
+    if orders.get("sabotage") == "cut check":
+        Step.was_cut = False
+
+
+def _note_the_committing_step():
+    real = steps._commit
+
+    def commit(claimed, *rest):
+        _thread.kind = claimed.kind
+        try:
+            real(claimed, *rest)
+        finally:
+            _thread.kind = None
+
+    steps._commit = commit
+
+
+def _role():
+    """Outside a step's commit: a claim, a Telegram poll, a command's end, a request or start-up."""
+    name = threading.current_thread().name
+    known = {"worker": "claim", "CP Server": "request", "MainThread": "start-up"}
+    return next((role for start, role in known.items() if name.startswith(start)), name)

@@ -1,0 +1,198 @@
+"""One day in small: a Telegram message that leads to every kind of work, and what must then hold."""
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from contextlib import ExitStack, closing, suppress
+
+import httpx
+
+from tests.flows.helpers import answer, define, logged, role
+from tests.support.crew import Crew
+from tests.support.model import Model, call, say, use
+from tests.support.telegram import OWNER, TOKEN, Telegram
+
+TOOLS = """
+    def write(context, word):
+        with (context.agent.folder.parent.parent / "log").open("a") as log:
+            print(word, file=log)
+
+    @tool(asks=False)
+    def mark(context: ToolContext, word: str) -> None:
+        write(context, word)
+
+    @tool
+    def pay(context: ToolContext, word: str) -> None:
+        write(context, word)
+
+    @tool(asks=False, timeout=0.1)
+    def dawdle(context: ToolContext, word: str) -> None:
+        from crew.db.tables import Call
+        while Call.first("tool = 'dawdle' AND result IS NULL"):  # Until its claim is taken away.
+            time.sleep(0.05)
+        write(context, word)
+"""
+SCRIPT = """
+for word in ("script-1", "script-2"):
+    try:
+        tools.mark(word=word)
+    except RuntimeError:
+        pass
+store("seen", load("seen", 0) + 1)
+"""
+EFFECTS = ("approved", "late", "child", "job", "script-1", "script-2", "scheduled")
+TOLD = ("All done.", "The job is over.", "Nothing was paid.", "Drink water")
+PATIENCE_SECONDS = 60
+
+
+class Scenario(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.model = self.enter_context(closing(Model()))
+        self.telegram = self.enter_context(closing(Telegram()))
+        self.crew = self.enter_context(closing(Crew(folder, self.model)))
+        self.points_file, self.kills = folder / "points", 0
+        self._furnish()
+        self._write_the_models_part()
+
+    def _furnish(self):
+        crew = self.crew
+        crew.configure(telegram={"allow": [OWNER], "api_url": self.telegram.url}, workers=4)
+        crew.write("env", f"TELEGRAM_BOT_TOKEN={TOKEN}").chmod(0o600)
+        # Only the schedule has this short deadline: a Telegram chat has its own.
+        rules = {"pay": "ask", "shell_run": "allow"}
+        crew.agent("master", script_calls="gated", approval_ttl_seconds=1, permissions=rules)
+        crew.tools(TOOLS)
+        crew.put("a", "A")
+        hook = [{"matcher": "Bash", "hooks": [{"command": "true"}]}]
+        hooks = {"hooks": {"PreToolUse": hook, "PostToolUse": hook}}
+        crew.write(".agents/settings.json", json.dumps(hooks))
+        roles = {
+            "poet": role("inputs", "poem", instructions="Write.", checks={"function": "fine"}),
+            "clerk": role("poem", "copy", function="copy", save="copy.md"),
+        }
+        code = "def fine(work): return []\ndef copy(work): return work['poem']"
+        define(crew, roles, code, publish={"content": "copy.text"})
+
+    def _write_the_models_part(self):
+        script = self.model.script
+        script("Background job", say("The job is over."))
+        script("sleep is over", say("The child is done."))
+        script("the poet", answer(text="Roses"))
+        script("be a child", use(call("mark", word="child"), call("sleep", seconds=0)))
+        script("be a job", use(call("mark", word="job")), say("The job is done."))
+        both = use(call("mark", word="scheduled"), call("pay", word="never approved"))
+        script("be scheduled", both, say("Nothing was paid."))
+        script(
+            "begin",
+            use(
+                call("workspace_read", path="a"),
+                call("workspace_list"),
+                call("pay", word="approved"),
+            ),
+            use(
+                call("dawdle", word="late"),
+                call("shell_run", command="echo command >> ../../../log"),
+            ),
+            use(
+                call("schedule_create", prompt="be scheduled", at="in 1s"),
+                call("schedule_create", message="Drink water", at="in 1s"),
+                call("delegate", agent="master", task="be a child"),
+                call("delegate", agent="master", task="be a job", background=True),
+                call("flow_run", name="mine"),
+            ),
+            use(
+                call("tool_script", script=SCRIPT),
+                call("memory_save", text="A note"),
+                call("canvas_create", title="Plan", content="A plan"),
+            ),
+            say("All done."),
+        )
+
+    def play(self, **faults):
+        """Plays the owner, and restarts the server when it dies, until nothing is left to do."""
+        crew, deadline = self.crew, time.monotonic() + PATIENCE_SECONDS
+        self.telegram.write("begin")
+        crew.env["CREW_TEST_FAULTS"] = json.dumps(faults | {"log": str(self.points_file)})
+        crew.start(may_die=True)
+        # A sabotage stays, and the kill does not.
+        crew.env["CREW_TEST_FAULTS"] = json.dumps(faults | {"log": "/dev/null", "die": None})
+        while not self._is_over():
+            assert time.monotonic() < deadline, f"It did not finish: {crew.cli('queue').stdout}"
+            if crew.process.poll() is not None:
+                assert (crew.process.poll(), self.kills) == (-9, 0), crew.log.read_text()
+                self.kills += 1
+                crew.start()
+            with suppress(httpx.TransportError):
+                self._attend()
+            time.sleep(0.05)
+        crew.kill()
+        return self
+
+    def _is_over(self):
+        with suppress(sqlite3.OperationalError):  # The tables may not be there yet.
+            unfinished = "SELECT count(*), count(*) - count(ended_at) FROM step"
+            [(total, open_steps)] = self.crew.sql(unfinished)
+            return total and not open_steps and not self.telegram.unconfirmed
+        return False
+
+    def _attend(self):
+        for step in self.crew.queue():
+            assert step["why"], f"It cannot say why: {step}"
+        for asking in self.crew.get("approvals")["approvals"]:
+            cards = [each for each in self.telegram.sent if f"{asking['id']} ·" in each["text"]]
+            if asking["arguments"].get("word") == "approved":
+                if cards and not cards[0].get("pressed"):
+                    cards[0]["pressed"] = True
+                    self.telegram.press(cards[0], "Approve")
+            elif asking["tool"] != "pay":
+                self.crew.request(
+                    "POST", f"/api/approvals/{asking['id']}", json={"decision": "approve"}
+                )
+
+    @property
+    def points(self):
+        return self.points_file.read_text().splitlines()
+
+    def check(self):
+        self._check_that_all_is_finished()
+        self._check_that_nothing_was_done_twice()
+        assert self.model.faults == self.telegram.faults == []
+        assert self.crew.sql("PRAGMA integrity_check") == [("ok",)]
+        assert "Traceback" not in self.crew.log.read_text()
+
+    def _check_that_all_is_finished(self):
+        sql, texts = self.crew.sql, self.telegram.texts()
+        # The turn, its child, job, flow and poet, the job's result, and two occurrences.
+        assert sql("SELECT status, count(*) FROM run GROUP BY 1") == [("done", 8)]
+        assert sql("SELECT tool FROM call WHERE result IS NULL") == []
+        for words in TOLD:
+            assert any(text.endswith(words) and "Reminder set" not in text for text in texts), words
+        unknown = sql("SELECT tool, arguments FROM call WHERE status = 'unknown'")
+        assert {"dawdle"} <= {tool for tool, _ in unknown} <= {"dawdle", "mark", "pay"}
+        assert sum("outcome unknown" in text for text in texts) >= len(unknown)
+        excused = {json.loads(arguments)["word"] for _, arguments in unknown}
+        assert {*EFFECTS, "command"} - excused <= set(logged(self.crew))
+
+    def _check_that_nothing_was_done_twice(self):
+        sql, effects = self.crew.sql, Counter(logged(self.crew))
+        assert max(effects.values()) == 1 and "never approved" not in effects, effects
+        assert sql("SELECT count(*) FROM approval WHERE status = 'expired'") == [(1,)]
+        [notes] = self.crew.home.glob("agents/master/memory/*.md")
+        assert notes.read_text().count("A note") == 1
+        assert sql("SELECT kept FROM script_store") == [('{"seen":1}',)]
+        for table, count in {
+            "canvas_version": 1,
+            "schedule": 2,
+            "occurrence": 2,
+            "artifact": 2,
+        }.items():
+            assert sql(f"SELECT count(*) FROM {table}") == [(count,)], table
+        # Only what was in flight at the kill may be asked or sent again.
+        [(calls, attempts)] = sql(
+            "SELECT count(*), sum(attempts) FROM step WHERE kind = 'model_call'"
+        )
+        assert calls == 13 <= len(self.model.requests) <= attempts <= calls + 4 * self.kills
+        told = Counter(text for text in self.telegram.texts() if text.endswith(TOLD))
+        assert told.total() - len(told) <= self.kills, told

@@ -1,0 +1,169 @@
+"""The real queue and turn steps, with hypothesis in place of the worker threads and the clock."""
+
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from unittest import mock
+
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from crew import clock
+from crew.db.connection import database, open_database, rows, transaction
+from crew.db.tables import Approval, Call, Run
+from crew.errors import AlreadyDecided
+from crew.home import home
+from tasks import control, recovery, steps
+from tasks.broker import huey, storage
+from tasks.table import UNFINISHED, Step
+from tests.support.model import call, say, use
+from workflows import approvals, controls
+from workflows.explain import explain_run
+from workflows.inbound import start_turn
+
+TOOL = """
+from crew import ToolContext, tool
+
+@tool
+def pay(context: ToolContext) -> None:
+    with context.path("paid").open("a") as log:
+        print(context.key, file=log)
+"""
+anything = st.integers(0, 20)
+
+
+class Queue(RuleBasedStateMachine):
+    def __init__(self, folder, model):
+        super().__init__()
+        home.open(Path(tempfile.mkdtemp(dir=folder)))
+        home.config.write_text(f"providers: {{local: '{model.url}'}}\nroutes: [local:one]")
+        home.tools.mkdir()
+        (home.tools / "pay.py").write_text(TOOL)
+        open_database(home.database)
+        database.pragma("synchronous", "off")  # No process dies here, only attempts.
+        storage.open(slow_workers=2, scope=None, patrol=lambda: None)
+        self.model, self.now = model, 2e9
+        self.claimed, self.worked, self.endings, self.results = [], [], {}, {}
+        self.clock = mock.patch.object(clock, "now", self.tick)
+        self.clock.start()
+
+    def tick(self):
+        self.now += 0.001
+        return self.now
+
+    @rule(
+        text=st.sampled_from(["hello", "pay", "share"]),
+        again=st.booleans(),
+        autonomous=st.booleans(),
+    )
+    def write(self, text, again, autonomous):
+        where = "c1" if again and Run.count("TRUE") else None
+        start_turn(text, conversation_ref=where, autonomous=autonomous, if_busy="queue")
+
+    @rule()
+    def claim(self):
+        with transaction():
+            storage._queue_due_timers()
+            self.claimed += filter(None, [storage._claim()])
+
+    @precondition(lambda self: self.claimed)
+    @rule(which=anything)
+    def work(self, which):
+        step = self.claimed.pop(which % len(self.claimed))
+        with mock.patch.object(steps, "_commit", lambda *held: self.worked.append(held)):
+            huey.execute(huey.task_for(step))
+
+    @precondition(lambda self: self.worked)
+    @rule(which=anything)
+    def commit(self, which):
+        steps._commit(*self.worked.pop(which % len(self.worked)))
+        self.claimed += filter(None, [storage.take_successor()])
+
+    @rule(count=st.integers(1, 6))
+    def go_on(self, count):
+        for _ in range(count):
+            self.claim()
+            if self.claimed:
+                self.work(0)
+            if self.worked:
+                self.commit(0)
+
+    @rule()
+    def kill(self):
+        self.claimed, self.worked = [], []
+        recovery.release_all("crash")
+
+    @rule(which=anything)
+    def give_up_on_an_attempt(self, which):
+        with transaction():
+            if running := Step.where("status = 'running'"):
+                recovery.release(running[which % len(running)], "overdue")
+
+    @rule(which=anything)
+    def cancel(self, which):
+        if runs := Run.where("TRUE"):
+            controls.cancel(runs[which % len(runs)].ref)
+
+    @rule(which=anything, decision=st.sampled_from(["approve", "deny", "always"]))
+    def decide(self, which, decision):
+        if asked := Approval.where("TRUE"):
+            with suppress(AlreadyDecided):
+                approvals.decide(asked[which % len(asked)].ref, decision)
+
+    @rule(seconds=st.sampled_from([-600, 5, 4000]))
+    def jump(self, seconds):
+        self.now += seconds
+
+    @invariant()
+    def every_turn_has_ended_for_good_or_has_a_step_and_can_say_why(self):
+        for run in Run.where("TRUE"):
+            if run.ended or run.id in self.endings:
+                assert self.endings.setdefault(run.id, run.status) == run.status
+                assert not control.unfinished_steps(run.id)
+            else:
+                assert control.unfinished_steps(run.id) and explain_run(run).state
+
+    @invariant()
+    def a_result_is_final_and_only_allowed_calls_ran_once(self):
+        log = home.agents / "master/workspace/paid"
+        paid = Counter(log.read_text().split() if log.exists() else [])
+        for each in Call.where("result IS NOT NULL"):
+            assert self.results.setdefault(each.id, each.result) == each.result
+            if each.tool == "pay":
+                assert paid[each.key] in {"ok": [1], "unknown": [0, 1]}.get(each.status, [0])
+        assert max(paid.values(), default=0) <= 1 and not self.model.faults
+
+    def teardown(self):
+        try:
+            for _ in range(300):
+                if not Step.first(UNFINISHED):
+                    break
+                self.go_on(3)
+                self.jump(0 if self.claimed or self.worked else 4000)
+            assert rows("SELECT id FROM run WHERE ended_at IS NULL") == []
+            self.a_result_is_final_and_only_allowed_calls_ran_once()
+        finally:
+            self.clock.stop()
+            storage.shut()
+            database.close()
+
+
+def test_any_order_of_claims_kills_cancels_decisions_and_clock_jumps(tmp_path, model):
+    model.script("pay", use(call("workspace_list"), call("pay"), call("pay")), say("Paid."))
+    model.script("share", use(call("delegate", agent="master", task="pay")), say("Shared."))
+    limits = settings(
+        max_examples=60,
+        stateful_step_count=40,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(seed(10)(lambda: Queue(tmp_path, model)), settings=limits)

@@ -1,0 +1,55 @@
+import resource
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support.crew import until
+from tests.support.model import Hold, call, echo, use
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Only Linux limits another process.")
+def test_a_full_disk_refuses_new_work_and_loses_no_result(server, model):
+    model.script("go", held := Hold(use(call("shell_run", command="echo once >> log"))), echo)
+    run_id = server.send("go", autonomous=True)
+    until(lambda: held.arrivals)
+    full = (server.home / "crew.db-wal").stat().st_size
+    limits = resource.prlimit(
+        server.process.pid, resource.RLIMIT_FSIZE, (full, resource.RLIM_INFINITY)
+    )
+    held.release()
+    until(lambda: "will commit again" in server.log.read_text())
+    assert "Free some disk space" in server.post("inbound", 503, text="more")["error"]["message"]
+    assert server.run(run_id)["status"] == "running" and not server.lines("log")
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
+    server.wait(run_id)
+    assert (held.arrivals, server.lines("log"), len(server.get("runs")["runs"])) == (1, ["once"], 1)
+
+
+@pytest.mark.parametrize("table", ["step", "run"])
+def test_damage_inside_the_file_is_reported_and_the_file_is_left_alone(server, table, tmp_path):
+    server.turn("hello")
+    server.send("hello")
+    server.kill()
+    path = server.home / "crew.db"
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        [(size,)] = database.execute("PRAGMA page_size")
+        pages = database.execute(
+            "SELECT rootpage FROM sqlite_master WHERE tbl_name = ?", [table]
+        ).fetchall()
+    with path.open("r+b") as file:
+        for (page,) in pages:
+            file.seek((page - 1) * size)
+            file.write(b"\xff" * size)
+    before = path.read_bytes()
+    assert "is damaged" in server.cli("check", expect=2).stderr
+    assert "crew restore" in server.cli("show", "r1", expect=1).stderr
+    assert "No backup was made" in server.cli("backup", str(tmp_path / "b"), expect=1).stderr
+    assert path.read_bytes() == before
+    server.start(may_die=True)
+    if table == "step":
+        assert server.process.wait(30) == 1 and "is damaged" in server.log.read_text()
+    else:
+        assert server.get("runs", expect=503)["error"]["code"] == "Damaged"
+    assert "Traceback" not in server.log.read_text()
