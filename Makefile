@@ -13,7 +13,7 @@ test: .venv/has-test
 	$(BIN)/pytest -W error -n 4 $(ARGS)
 
 crash-test: .venv/has-test
-	CREW_CRASH_POINTS=all $(BIN)/pytest -W error -n 3 tests/crashes $(ARGS)
+	CREW_CRASH_POINTS=all $(BIN)/pytest -W error -n 4 -rP tests/crashes $(ARGS)
 
 bench: .venv/has-test .venv/peers/ready
 	$(BIN)/python -m tests.benchmarks.rounds .venv/peers/bin/python

@@ -75,9 +75,11 @@ class Bot:
         self._call("delete_webhook")
 
     def set_menu(self, commands: dict[str, str]) -> None:
-        from telebot.types import BotCommand
+        from telebot import types
 
-        self._call("set_my_commands", [BotCommand(name, about) for name, about in commands.items()])
+        self._call(
+            "set_my_commands", [types.BotCommand(name, about) for name, about in commands.items()]
+        )
 
     def send(self, to: Place, text: str, html: bool, buttons: Buttons, silent: bool) -> Sent:
         options = _text_options(html, buttons) | {"disable_notification": silent or None}
@@ -124,7 +126,9 @@ class Bot:
         return bytes(data)
 
     def _call(self, function: str, *args: Any, **options: Any) -> Any:
-        from telebot import apihelper  # Slow to import, and many homes never need it.
+        # Slow to import, and many homes never need it. Always through the package: two threads
+        # that import different modules of it at once each get the other's half made.
+        from telebot import apihelper
 
         apihelper.API_URL = f"{self.api_url}/bot{{0}}/{{1}}"  # type: ignore[assignment]
         apihelper.CUSTOM_REQUEST_SENDER = _request  # type: ignore[assignment]
@@ -156,7 +160,6 @@ def required_bot() -> Bot:
 
 def _request(method: str, url: str, params: Any, **options: Any) -> Any:
     """The library puts a message in the URL. If that is too long, it goes in the body instead."""
-    from telebot.apihelper import _get_req_session
 
     response = _get_req_session().request(method, url, params=params, **options)
     if response.status_code == 414:
@@ -165,14 +168,14 @@ def _request(method: str, url: str, params: Any, **options: Any) -> Any:
 
 
 def _text_options(html: bool, buttons: Buttons) -> dict[str, Any]:
-    from telebot.types import LinkPreviewOptions
+    from telebot import types
 
     rows = [[{"text": label, "callback_data": data} for label, data in row] for row in buttons]
     return {
         "parse_mode": "HTML" if html else None,
         "reply_markup": json.dumps({"inline_keyboard": rows}) if rows else None,
         # For a preview, Telegram would fetch any address that the model writes.
-        "link_preview_options": LinkPreviewOptions(is_disabled=True),
+        "link_preview_options": types.LinkPreviewOptions(is_disabled=True),
     }
 
 

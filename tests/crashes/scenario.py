@@ -1,4 +1,4 @@
-"""One day in small: a Telegram message that leads to every kind of work, and what must then hold."""
+"""A Telegram message that leads to every kind of work, and what must then hold."""
 
 import json
 import sqlite3

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -74,27 +73,26 @@ class Queue(RuleBasedStateMachine):
             storage._queue_due_timers()
             self.claimed += filter(None, [storage._claim()])
 
-    @precondition(lambda self: self.claimed)
     @rule(which=anything)
     def work(self, which):
+        if not self.claimed:
+            return
         step = self.claimed.pop(which % len(self.claimed))
         with mock.patch.object(steps, "_commit", lambda *held: self.worked.append(held)):
             huey.execute(huey.task_for(step))
 
-    @precondition(lambda self: self.worked)
     @rule(which=anything)
     def commit(self, which):
-        steps._commit(*self.worked.pop(which % len(self.worked)))
-        self.claimed += filter(None, [storage.take_successor()])
+        if self.worked:
+            steps._commit(*self.worked.pop(which % len(self.worked)))
+            self.claimed += filter(None, [storage.take_successor()])
 
     @rule(count=st.integers(1, 6))
     def go_on(self, count):
         for _ in range(count):
             self.claim()
-            if self.claimed:
-                self.work(0)
-            if self.worked:
-                self.commit(0)
+            self.work(0)
+            self.commit(0)
 
     @rule()
     def kill(self):

@@ -55,9 +55,11 @@ def test_a_kill_at_any_point_keeps_the_promises(points, share, tmp_path):
     chosen = moments if IS_WHOLE else random.Random(SEED).sample(moments, SAMPLE)
     missed = []
     for number, moment in enumerate(chosen[share::SHARES]):
-        print("Killing it", *moment)
-        if not played(tmp_path / str(number), die=moment).kills:
-            missed.append(" ".join(moment))
+        try:
+            missed += [] if played(tmp_path / str(number), die=moment).kills else [" ".join(moment)]
+        except AssertionError as error:
+            error.add_note(f"The server was killed {' '.join(moment)}.")
+            raise
     # How many claims and polls there are depends on timing, so the last of them may not come.
     print(f"Of {len(moments)} moments, {number + 1} tried. Not reached: {missed}")
     assert len(missed) <= max(2, number // 5)

@@ -85,4 +85,4 @@ def test_errors_are_sorted_by_what_to_do(home, error, status, headers, kind):
 def test_openrouters_own_fields_go_only_to_openrouter():
     plain = request_body("local:anthropic/x", [], [])
     special = request_body("openrouter:anthropic/x", [], [])
-    assert special.keys() - plain.keys() == {"plugins", "session_id", "cache_control"}
+    assert special.keys() - plain.keys() == {"plugins", "cache_control"}

@@ -1,6 +1,6 @@
 """Records a home with parked turns in the present format: python -m tests.formats.record
 
-Run it once for each new format. A recorded home is never changed, since it stands for what owners have.
+Run it once for each new format. A recorded home is never changed: it stands for what owners have.
 """
 
 import shutil
