@@ -161,9 +161,9 @@ def required_bot() -> Bot:
 def _request(method: str, url: str, params: Any, **options: Any) -> Any:
     """The library puts a message in the URL. If that is too long, it goes in the body instead."""
 
-    response = _get_req_session().request(method, url, params=params, **options)
+    response = apihelper._get_req_session().request(method, url, params=params, **options)
     if response.status_code == 414:
-        return _get_req_session().request("post", url, data=params, **options)
+        return apihelper._get_req_session().request("post", url, data=params, **options)
     return response
 
 

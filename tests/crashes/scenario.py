@@ -156,6 +156,8 @@ class Scenario(ExitStack):
         return self.points_file.read_text().splitlines()
 
     def check(self):
+        overdue = self.crew.sql("SELECT status FROM call WHERE tool = 'dawdle'")
+        assert overdue == [("unknown",)], "A late result replaced what the model was told."
         self._check_that_all_is_finished()
         self._check_that_nothing_was_done_twice()
         assert self.model.faults == self.telegram.faults == []

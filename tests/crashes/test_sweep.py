@@ -66,10 +66,13 @@ def test_a_kill_at_any_point_keeps_the_promises(points, share, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "faults",
-    [{"sabotage": "claim check"}, {"sabotage": "cut check", "die": ["after", "effect pay 1"]}],
-    ids=lambda faults: faults["sabotage"],
+    ("faults", "finding"),
+    [
+        ({"sabotage": "claim check"}, "A late result replaced"),
+        ({"sabotage": "cut check", "die": ["after", "effect pay 1"]}, "'approved': 2"),
+    ],
+    ids=["claim check", "cut check"],
 )
-def test_the_sweep_fails_when_a_check_is_broken_on_purpose(tmp_path, faults):
-    with pytest.raises(AssertionError):
+def test_the_sweep_fails_when_a_check_is_broken_on_purpose(tmp_path, faults, finding):
+    with pytest.raises(AssertionError, match=finding):
         played(tmp_path / "run", **faults)

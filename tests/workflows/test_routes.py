@@ -175,3 +175,12 @@ def test_with_no_provider_the_server_starts_and_says_how_to_add_one(crew, model)
     crew.configure()
     crew.post(f"steps/{run['steps'][0]['id']}/retry")
     crew.wait(run["id"])
+
+
+def test_openrouter_gets_one_session_id_for_a_conversation(crew, model):
+    crew.configure(providers={"openrouter": model.url}, routes=["openrouter:a/b"])
+    crew.write("env", "OPENROUTER_API_KEY=a-key-for-tests")
+    crew.turn("again", after=crew.start().turn("hello")["id"])
+    crew.turn("elsewhere")
+    first, second, third = (body["session_id"] for body in model.requests)
+    assert first == second != third
