@@ -160,6 +160,7 @@ def required_bot() -> Bot:
 
 def _request(method: str, url: str, params: Any, **options: Any) -> Any:
     """The library puts a message in the URL. If that is too long, it goes in the body instead."""
+    from telebot import apihelper
 
     response = apihelper._get_req_session().request(method, url, params=params, **options)
     if response.status_code == 414:
