@@ -130,7 +130,7 @@ def _check_agent(findings: Findings, agent: agents.Agent) -> None:
         meant = _MEANT.get(stray.name.lower().removesuffix(".txt"))
         if meant and not (agent.folder / meant).exists():
             findings.warnings.append(f"{stray} is not read. Rename it to {meant}.")
-    if workspace.is_private(agent, root, root):
+    if workspace.is_crews_own(agent, root, root):
         findings.warnings.append(
             f"{path}: workspace: {root} holds Crew's own files, which tools may not touch. "
             "Choose another folder."

@@ -39,9 +39,7 @@ class Editable:
         return read_text(self.path), version
 
     def is_locked(self) -> bool:
-        """The page shows a stand-in for a secret or a control character, and would save that."""
-        text = read_text(self.path)
-        return visible(redact(text)) != text
+        return is_masked(read_text(self.path))
 
     def save(self, text: str, version: str) -> None:
         if len(text) > LARGEST_FILE:
@@ -62,13 +60,7 @@ class Editable:
 
     def _require(self, version: str) -> None:
         if version != self.version():
-            raise ChangedMeanwhile(
-                t(
-                    "{name} has changed since you opened it, so nothing was saved. "
-                    "Copy your text, reload, and make the change again.",
-                    name=self.path.name,
-                )
-            )
+            raise changed_since_opened(self.path)
 
     def _validate(self, text: str) -> None:
         if self.path == home.config:
@@ -83,6 +75,25 @@ class Editable:
 
     def version(self) -> str:
         return hashlib.sha256(self._bytes()).hexdigest()[:16]
+
+
+def as_shown(text: str) -> str:
+    return visible(redact(text))
+
+
+def is_masked(text: str) -> bool:
+    """The page shows a stand-in for a secret or a control character, and would save that."""
+    return as_shown(text) != text
+
+
+def changed_since_opened(path: Path) -> ChangedMeanwhile:
+    return ChangedMeanwhile(
+        t(
+            "{name} has changed since you opened it, so nothing was saved. "
+            "Copy your text, reload, and make the change again.",
+            name=path.name,
+        )
+    )
 
 
 def add_agent(name: str, description: str) -> str:

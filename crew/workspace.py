@@ -40,7 +40,7 @@ def resolve(agent: Agent, path: str) -> Path:
         target = _without_links(root, path) or _through_links(root, path)
     except ValueError:
         raise ToolError(f"{path!r} is not a valid path.") from None
-    if is_private(agent, root, target):
+    if is_crews_own(agent, root, target):
         raise ToolError(f"'{path}' is inside Crew's home folder, which tools may not touch.")
     return target
 
@@ -62,7 +62,7 @@ def _through_links(root: Path, path: str) -> Path:
     return target
 
 
-def is_private(agent: Agent, root: Path, target: Path) -> bool:
+def is_crews_own(agent: Agent, root: Path, target: Path) -> bool:
     """Whether a real path is a part of the home that is no workspace."""
     if (inside := _place_in(home.root, root)) is not None:
         return bool(_RESERVED.fullmatch(inside))

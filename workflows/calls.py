@@ -7,22 +7,19 @@ from crew import agents, gate
 from crew.db.tables import Call, Run
 from crew.errors import CrewError
 from crew.models.reply import Reply
-from crew.tools.base import (
+from crew.tools.base import CutOff, Tool, ToolContext, ToolError
+from crew.tools.requests import (
     AskModel,
     AskOwner,
-    CutOff,
     Result,
     RunCommand,
     RunScript,
     StartChild,
     StartFlow,
-    Tool,
-    ToolContext,
-    ToolError,
 )
 from tasks.steps import Commit, Fail
 from tasks.table import Step
-from workflows import approvals, children, commands, requests, rounds, scripts
+from workflows import acts, approvals, children, commands, rounds, scripts
 from workflows.metering import ask_aside
 from workflows.results import give_result
 
@@ -75,7 +72,7 @@ def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
         case AskOwner():
             return partial(approvals.request, call, "question")
         case request:
-            return requests.carry_out(step, call, request)
+            return acts.carry_out(step, call, request)
 
 
 def _script_ended(step: Step, call: Call, ending: scripts.Ending) -> Commit:

@@ -9,7 +9,8 @@ from crew.errors import CrewError
 from crew.handover import Handed, hand_back, hand_over
 from crew.secrets import redact
 from crew.text import excerpt
-from crew.tools.base import StartChild, StartFlow, ToolContext
+from crew.tools.base import ToolContext
+from crew.tools.requests import StartChild, StartFlow
 from crew.workspace import files_named_in
 from tasks.steps import Commit, Outcome, Wait, step
 from tasks.table import QUICK, Step

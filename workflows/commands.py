@@ -10,8 +10,8 @@ from crew.bus import bus
 from crew.db.connection import after_commit, database
 from crew.db.tables import Call
 from crew.errors import StorageUnavailable
-from crew.tools.base import RunCommand
 from crew.tools.commands import Command, all_commands
+from crew.tools.requests import RunCommand
 from tasks import control
 from tasks.steps import Commit, Wait, step
 from tasks.table import QUICK, Step

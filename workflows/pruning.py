@@ -1,21 +1,13 @@
 """Dropping the bulk of old steps. Messages, calls, approvals and spend stay as they are."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from crew import clock
 from crew.config.settings import config
-from crew.db.connection import database, transaction
+from crew.db.connection import transaction
 from crew.db.tables import Output, Run, Snapshot
-from crew.errors import CrewError
 from tasks.table import UNFINISHED, Step
 
-log = logging.getLogger(__name__)
-
-FIRST_AFTER_SECONDS, EVERY_SECONDS = 60, 3600
 BATCH = 20  # Runs in one commit, so that turns are not held up.
 KEPT_CHARS = 100  # Ids and names are shorter, and the pages go on using those.
 # A halted or failed run can still be continued. While any step of a tree is unfinished, it may
@@ -41,26 +33,6 @@ def prune() -> int:
         count += len(due)
         if len(due) < BATCH:
             return count
-
-
-@contextmanager
-def pruning() -> Iterator[None]:
-    def keep_pruning() -> None:
-        delay = FIRST_AFTER_SECONDS
-        while not stopping.wait(delay):
-            delay = EVERY_SECONDS
-            try:
-                prune()
-            except CrewError as error:
-                log.warning("%s", error)
-        database.close()
-
-    stopping = threading.Event()
-    threading.Thread(target=keep_pruning, name="pruning", daemon=True).start()
-    try:
-        yield
-    finally:
-        stopping.set()
 
 
 def _prune(run: Run) -> None:

@@ -15,9 +15,9 @@ from crew.text import t
 from tasks import control
 from workflows import approvals, background, inbox, limits, runs, script_calls, sleeping
 from workflows.notices import add_notice
-from workflows.proposals import Proposal
 from workflows.queueing import queue_model_call, queue_step
 from workflows.telegram import outbox
+from workflows.vetting import Proposal
 
 
 def record_reply(run: Run, reply: Reply, route: str) -> Message:

@@ -19,7 +19,7 @@ from tasks.steps import Commit, Outcome, Wait, step
 from tasks.table import QUICK, SLOW, Step
 from workflows import approvals, calls, children, commands, contracts, inbox, limits, rounds
 from workflows.asking import ask_model
-from workflows.proposals import vet
+from workflows.vetting import vet
 
 
 @step(SLOW)

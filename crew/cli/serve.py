@@ -16,9 +16,8 @@ from crew.home import home
 from crew.mcp import servers
 from crew.mcp.connections import connections
 from tasks.lock import home_lock
+from workflows.chores import doing_chores
 from workflows.engine import running_steps
-from workflows.pruning import pruning
-from workflows.schedules.registry import following_files
 from workflows.telegram.polling import listening
 
 STOP_SECONDS = 9
@@ -46,7 +45,7 @@ def serve(host: str, port: int) -> None:
     server = Server(host, port)
     stopping = _stop_signal()
     try:
-        with following_files(), running_steps(), listening(), pruning():
+        with doing_chores(), running_steps(), listening():
             server.start()
             home_lock.announce_server(server.url)
             findings = check_home()

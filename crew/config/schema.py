@@ -1,19 +1,12 @@
-"""The keys of config.yaml and agent.yaml. Scalars arrive as text; each key converts its own."""
+"""The keys of config.yaml and agent.yaml."""
 
-import ast
 import re
 from datetime import UTC, datetime, tzinfo
-from difflib import get_close_matches
 from functools import cached_property
-from ipaddress import ip_network
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
-from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, available_timezones
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     ValidationInfo,
@@ -23,10 +16,29 @@ from pydantic import (
 from tzlocal import get_localzone
 
 from crew import timing
-from crew.errors import suggest
-from crew.secrets import VARIABLE_NAME
-
-T = TypeVar("T")
+from crew.config.values import (
+    Cap,
+    Cron,
+    Days,
+    Dollars,
+    Host,
+    HostOrNetwork,
+    Many,
+    Maybe,
+    Names,
+    OrOff,
+    Permissions,
+    Python,
+    Route,
+    Seconds,
+    Section,
+    Strict,
+    Tokens,
+    Url,
+    VariableName,
+    Zone,
+    as_section,
+)
 
 BUILT_IN_PROVIDERS = {
     "openrouter": {"base_url": "https://openrouter.ai/api/v1", "api_key_env": "OPENROUTER_API_KEY"},
@@ -38,140 +50,6 @@ ASK_PATTERNS = [
     *("git push", "git reset --hard", "git clean", "drop table", "drop database", "crontab "),
     *("shutdown ", "reboot ", "systemctl ", "launchctl ", "killall ", "pkill ", ".ssh/", ".crew"),
 ]
-
-
-def _listed(value: Any) -> Any:
-    return [] if value in (None, "") else value if isinstance(value, list) else [value]
-
-
-def _names(value: Any) -> Any:
-    return value.replace(",", " ").split() if isinstance(value, str) else _listed(value)
-
-
-def _section(value: Any) -> Any:
-    return {} if value in (None, "") else value
-
-
-def _blank_is_none(value: Any) -> Any:
-    return None if isinstance(value, str) and not value.strip() else value
-
-
-def _cap(value: Any) -> Any:
-    if isinstance(value, str):
-        off = value.lower() in ("off", "none", "null", "no", "false", "unlimited")
-        return None if off else value.removeprefix("$")
-    return value
-
-
-def _thousands(value: Any) -> Any:
-    short = re.fullmatch(r"(\d+) ?[kK]", value) if isinstance(value, str) else None
-    return int(short[1]) * 1000 if short else value
-
-
-def _off_is_none(value: Any) -> Any:
-    return (
-        None if str(value).strip().lower() in ("", "off", "none", "no", "false", "never") else value
-    )
-
-
-def _route_text(value: Any) -> Any:
-    # "- local: model", with a space after the colon, is a mapping to YAML.
-    if isinstance(value, dict) and len(value) == 1:
-        [(provider, model)] = value.items()
-        return f"{provider}:{model or ''}"
-    return value
-
-
-def _route(route: str, info: ValidationInfo) -> str:
-    provider, _, model = (part.strip() for part in route.partition(":"))
-    if not provider or not model or "/" in provider:
-        raise ValueError("a route is provider:model, such as openrouter:openai/gpt-4o-mini")
-    if provider not in (known := (info.context or {}).get("providers", [provider])):
-        raise ValueError(f"there is no provider '{provider}'. {suggest(provider, known)}")
-    return f"{provider}:{model}"
-
-
-def check_url(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or not url.isprintable() or " " in url or parts.query:
-        raise ValueError("write a whole address, such as http://127.0.0.1:8081/v1")
-    if parts.username or parts.password:
-        raise ValueError("keep secrets out of addresses. Use api_key_env and the env file")
-    return url.rstrip("/").removesuffix("/chat/completions")
-
-
-def _variable_name(name: str) -> str:
-    if not VARIABLE_NAME.fullmatch(name):
-        raise ValueError(
-            "give a variable's name, such as MY_API_KEY. Its value goes in the env file"
-        )
-    return name
-
-
-def _zone(name: str) -> str:
-    zones = {zone.lower(): zone for zone in available_timezones()}
-    if found := zones.get(name.lower().replace(" ", "_")):
-        return found
-    cities = {zone.rpartition("/")[2]: zones[zone] for zone in zones}
-    near = get_close_matches(name.lower().replace(" ", "_").rpartition("/")[2], cities, 1, 0.85)
-    hint = f"Did you mean '{cities[near[0]]}'?" if near else "An example is Europe/Berlin."
-    raise ValueError(f"there is no time zone '{name}'. {hint}")
-
-
-def _host(name: str) -> str:
-    host = urlsplit(name if "//" in name else f"//{name}").hostname
-    if not host or "*" in host:
-        raise ValueError("give one host name, such as crew.example.com. Wildcards do not work")
-    return host
-
-
-def _python(code: str) -> str:
-    try:
-        ast.parse(code)
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        raise ValueError(
-            f"it is not valid Python: {error}".replace("<unknown>, ", "its ")
-        ) from None
-    return code
-
-
-def _host_or_network(text: str) -> str:
-    try:
-        return str(ip_network(text, strict=False))
-    except ValueError:
-        return _host(text)
-
-
-def _by_tool(value: Any) -> Any:
-    """Both `shell_run: ask` and `ask: [shell_run]` are read."""
-    if not isinstance(value := _section(value), dict):
-        return value
-    rules = {key: str(rule).lower() for key, rule in value.items() if key not in get_args(Rule)}
-    return rules | {tool: rule for rule in get_args(Rule) for tool in _names(value.get(rule))}
-
-
-Many = Annotated[list[T], BeforeValidator(_listed)]
-Names = Annotated[list[T], BeforeValidator(_names)]
-Section = Annotated[T, BeforeValidator(_section)]
-Maybe = Annotated[T | None, BeforeValidator(_blank_is_none)]
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
-Days = Annotated[float, Field(ge=0, le=10**5)]
-Seconds = Annotated[float, Field(ge=1, le=10**9)]
-Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
-Rule = Literal["allow", "ask", "deny"]
-Tokens = Annotated[int, BeforeValidator(_thousands), Field(ge=1000, le=10**8)]
-Cron = Annotated[str, AfterValidator(timing.read_cron)]
-Url = Annotated[str, AfterValidator(check_url)]
-VariableName = Annotated[str, AfterValidator(_variable_name)]
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Provider(Strict):
@@ -239,7 +117,7 @@ class ScheduleSpec(Strict):
     at: Maybe[str] = None
     prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     message: Maybe[Annotated[str, Field(max_length=3000)]] = None
-    script: Maybe[Annotated[str, Field(max_length=100_000), AfterValidator(_python)]] = None
+    script: Maybe[Python] = None
     then_prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     flow: Maybe[str] = None
     memory: Maybe[Literal["consolidate", "wiki"]] = None
@@ -302,26 +180,26 @@ class Config(Shared):
     transcription_route: Maybe[Route] = None
     whisper_model: str = "base"
     model_timeout_seconds: Seconds = 300
-    timezone: Maybe[Annotated[str, AfterValidator(_zone)]] = None
+    timezone: Maybe[Zone] = None
     language: Literal["en", "vi"] = "en"
     workers: Annotated[int, Field(ge=1, le=256)] = 16
     daily_cost_cap_usd: Cap = 5
-    prune_after_days: Annotated[Days | None, BeforeValidator(_off_is_none)] = 30
-    allowed_hosts: Names[Annotated[str, AfterValidator(_host)]] = []
+    prune_after_days: OrOff[Days] = 30
+    allowed_hosts: Names[Host] = []
     telegram: Section[Telegram] = Field(default_factory=Telegram)
     mcp_servers: Section[dict[str, McpServer]] = {}
     web_search: Section[WebSearch] = Field(default_factory=WebSearch)
-    fetch_allow: Names[Annotated[str, AfterValidator(_host_or_network)]] = []
+    fetch_allow: Names[HostOrNetwork] = []
 
     @field_validator("providers", mode="before")
     @classmethod
     def _with_built_in_providers(cls, value: Any) -> Any:
-        given = _section(value)
+        given = as_section(value)
         if not isinstance(given, dict):
             return given
         providers: dict[str, Any] = dict(BUILT_IN_PROVIDERS)
         for name, entry in given.items():
-            fields = {"base_url": entry} if entry and isinstance(entry, str) else _section(entry)
+            fields = {"base_url": entry} if entry and isinstance(entry, str) else as_section(entry)
             built_in = BUILT_IN_PROVIDERS.get(name, {})
             providers[name] = built_in | fields if isinstance(fields, dict) else fields
         return providers
@@ -338,7 +216,7 @@ class AgentSettings(Shared):
     name: str = ""
     description: str = ""
     tools: Names[str] | None = None
-    permissions: Annotated[dict[str, Rule], BeforeValidator(_by_tool)] = {}
+    permissions: Permissions = {}
     delegates: Names[str] | None = None
     workspace: str = ""
     shell_env: Names[VariableName] = []
@@ -346,7 +224,7 @@ class AgentSettings(Shared):
     private: bool = False
     mcp: Names[str] = []
     script_calls: Literal["read_only", "gated", "none"] = "read_only"
-    memory_consolidate: Annotated[Cron | None, BeforeValidator(_off_is_none)] = None
+    memory_consolidate: OrOff[Cron] = None
     schedules: Many[ScheduleSpec] = []
 
     @property

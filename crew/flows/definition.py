@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from crew.config.schema import Cap, Many, Names, Seconds, Section, Strict
+from crew.config.values import Cap, Many, Names, Seconds, Section, Strict
 from crew.flows.fields import Field, Fields, holds_files, inside_path
 
 INPUTS = "inputs"  # The kind under which roles watch the flow's inputs.

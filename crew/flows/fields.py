@@ -11,7 +11,7 @@ import pydantic
 from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
 from typing_extensions import TypedDict
 
-from crew.config.schema import Many, Section, Strict
+from crew.config.values import Many, Section, Strict
 from crew.errors import BadInput, suggest
 from crew.files import storable
 from crew.text import excerpt

@@ -15,7 +15,8 @@ from crew.mcp.connections import WAIT_SECONDS, Connection, already_open, connect
 from crew.mcp.names import PREFIX, name_of, prefix_of
 from crew.models.wire import Fixed
 from crew.text import excerpt
-from crew.tools.base import Result, Tool, ToolContext, ToolError, tool
+from crew.tools.base import Tool, ToolContext, ToolError, tool
+from crew.tools.requests import Result
 
 LONGEST_DESCRIPTION = 2000
 

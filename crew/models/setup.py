@@ -9,8 +9,9 @@ from typing import Any
 
 from crew import secrets
 from crew.config.editor import change_config
-from crew.config.schema import BUILT_IN_PROVIDERS, check_url
+from crew.config.schema import BUILT_IN_PROVIDERS
 from crew.config.settings import config
+from crew.config.values import check_url
 from crew.errors import BadInput, suggest
 from crew.models import client
 from crew.models.faults import ModelFault

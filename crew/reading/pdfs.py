@@ -8,7 +8,8 @@ from pathlib import Path
 from crew.errors import CrewError
 from crew.isolation import run_apart
 from crew.models.images import image_part
-from crew.tools.base import AskModel, ToolError
+from crew.tools.base import ToolError
+from crew.tools.requests import AskModel
 
 MOST_PAGES = 50
 MOST_SCANS = 5

@@ -1,4 +1,4 @@
-"""The @tool decorator, and what a tool may return. A tool never touches the queue."""
+"""The @tool decorator, and what a tool is given."""
 
 from __future__ import annotations
 
@@ -13,12 +13,11 @@ from typing import TYPE_CHECKING, Any, overload
 
 from pydantic_core import to_jsonable_python
 
+from crew.tools.requests import Request, Result
+
 if TYPE_CHECKING:
     from crew.agents import Agent
-    from crew.config.schema import ScheduleSpec
     from crew.db.tables import Run
-    from crew.flows.library import FlowFile
-    from crew.memory.store import Change
     from crew.models.wire import Fixed
     from crew.tools.signature import Signature
 
@@ -54,102 +53,6 @@ class ToolContext:
         return workspace.resolve(self.agent, path)
 
 
-@dataclass(frozen=True)
-class Result:
-    text: str
-    write: Callable[[], object] | None = None  # Joins the step's commit, so it happens once.
-
-
-# Requests: what a tool returns when its work needs steps of its own.
-
-
-@dataclass(frozen=True)
-class RunCommand:
-    command: str
-    folder: Path
-    environment: dict[str, str]
-    timeout: float
-    shell: list[str]  # What comes before -c: the shell, and any sandbox around it.
-
-
-@dataclass(frozen=True)
-class AskModel:
-    """One question with no history. `finish` makes the result of the answer."""
-
-    routes: list[str]
-    content: object
-    finish: Callable[[str], str] = str
-    otherwise: Callable[[str], str] | None = None  # The result if no route answers, given why.
-    schema: tuple[str, dict[str, Any]] | None = None
-
-
-@dataclass(frozen=True)
-class RunScript:
-    code: str
-
-
-@dataclass(frozen=True)
-class AskOwner:
-    """The question is in the call's arguments."""
-
-
-@dataclass(frozen=True)
-class StartChild:
-    agent: Agent
-    task: str
-    files: list[str]
-    background: bool
-    budget: float | None
-    folder: str | None
-
-
-@dataclass(frozen=True)
-class StartFlow:
-    flow: FlowFile
-    inputs: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Sleep:
-    until: float
-
-
-@dataclass(frozen=True)
-class AddSchedule:
-    spec: ScheduleSpec
-
-
-@dataclass(frozen=True)
-class DropSchedule:
-    schedule_id: int
-
-
-@dataclass(frozen=True)
-class SteerJob:
-    ref: str
-    text: str
-
-
-@dataclass(frozen=True)
-class CancelJob:
-    ref: str
-
-
-@dataclass(frozen=True)
-class Propose:
-    kind: str
-    changes: list[Change]
-
-
-@dataclass(frozen=True)
-class InCommit:
-    """For a write whose result depends on the rows as they then stand. It may raise CrewError."""
-
-    act: Callable[[], str]
-
-
-Act = Sleep | AddSchedule | DropSchedule | SteerJob | CancelJob | Propose | InCommit
-Request = RunCommand | RunScript | AskModel | AskOwner | StartChild | StartFlow | Act
 Review = Callable[["Run", dict[str, Any]], str | None]
 
 

@@ -7,8 +7,9 @@ from crew.canvas import diagrams, store
 from crew.db.tables import Canvas, ContextMarks
 from crew.files import write_file
 from crew.secrets import MASK, redact
-from crew.tools.base import InCommit, ToolContext, ToolError, tool
+from crew.tools.base import ToolContext, ToolError, tool
 from crew.tools.files import edited, require_file, text_of
+from crew.tools.requests import InCommit
 
 Kind = Literal["markdown", "code", "html", "svg", "mermaid"]
 _KIND_OF_SUFFIX = {f".{suffix}": kind for kind, suffix in store.EXTENSIONS.items()}

@@ -11,7 +11,7 @@ from pathlib import Path
 from crew.files import make_folder
 from crew.home import home
 from crew.secrets import redact
-from crew.tools.base import RunCommand
+from crew.tools.requests import RunCommand
 
 _KEEPER = Path(__file__).with_name("keeper.py")
 

@@ -9,8 +9,9 @@ from crew.files import files_under
 from crew.folding import words_in
 from crew.mcp import tools as mcp
 from crew.text import excerpt
-from crew.tools.base import Result, Tool, ToolContext, ToolError, tool
+from crew.tools.base import Tool, ToolContext, ToolError, tool
 from crew.tools.files import text_of
+from crew.tools.requests import Result
 
 FOUND_AT_ONCE = 6
 FILES_LISTED = 100

@@ -3,8 +3,9 @@
 from typing import Any
 
 from crew.errors import CrewError
-from crew.tools.base import StartFlow, ToolContext, ToolError, as_text, tool
+from crew.tools.base import ToolContext, ToolError, as_text, tool
 from crew.tools.people import require_room_to_delegate
+from crew.tools.requests import StartFlow
 
 
 # Read-only as a call, like delegate: it only adds a new folder, and its commands pass the gate.

@@ -9,16 +9,8 @@ from crew.config.settings import config
 from crew.db.tables import Run
 from crew.errors import CrewError
 from crew.text import excerpt, money, t
-from crew.tools.base import (
-    AddSchedule,
-    CancelJob,
-    DropSchedule,
-    Sleep,
-    SteerJob,
-    ToolContext,
-    ToolError,
-    tool,
-)
+from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.requests import AddSchedule, CancelJob, DropSchedule, Sleep, SteerJob
 
 LONGEST_SLEEP = 366 * 86400
 

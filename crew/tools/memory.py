@@ -10,7 +10,8 @@ from crew.memory import facts, notes, store
 from crew.memory.search import search
 from crew.memory.wiki import Wiki
 from crew.secrets import redact
-from crew.tools.base import Propose, ToolContext, ToolError, tool
+from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.requests import Propose
 
 HITS = 8
 Brief = Annotated[str, Field(max_length=4000)]

@@ -10,7 +10,8 @@ from crew.db.tables import Conversation, Message, Run
 from crew.errors import CrewError, suggest
 from crew.files import storable
 from crew.text import money, t
-from crew.tools.base import AskOwner, Result, StartChild, ToolContext, ToolError, tool
+from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.requests import AskOwner, Result, StartChild
 
 DEEPEST = 3
 Text = Annotated[str, Field(min_length=1, max_length=200_000)]

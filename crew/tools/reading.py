@@ -12,8 +12,9 @@ from crew.models.images import MOST_BYTES, image_part, vision_routes
 from crew.reading.fetching import fetch
 from crew.reading.pdfs import read_pdf
 from crew.reading.searching import search
-from crew.tools.base import AskModel, ToolContext, ToolError, tool
+from crew.tools.base import ToolContext, ToolError, tool
 from crew.tools.files import bytes_of, require_file
+from crew.tools.requests import AskModel
 
 LARGEST_PDF = 200_000_000
 

@@ -7,7 +7,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from crew.tools.base import AskModel, RunScript, Tool, ToolContext, ToolError, tool
+from crew.tools.base import Tool, ToolContext, ToolError, tool
+from crew.tools.requests import AskModel, RunScript
 
 FOR_SCRIPTS_ONLY = ("llm_classify", "llm_summarise")
 NEVER_IN_SCRIPTS = ("tool_script", "sleep", "ask_user")

@@ -10,7 +10,8 @@ from crew import secrets
 from crew.agents import Agent
 from crew.skills import skills_of
 from crew.tools import sandbox
-from crew.tools.base import RunCommand, ToolContext, ToolError, tool
+from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.requests import RunCommand
 
 DEFAULT_SECONDS = 3600
 LONGEST_SECONDS = 24 * 3600

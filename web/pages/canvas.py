@@ -9,9 +9,10 @@ import bottle
 from crew.canvas import diagrams, store
 from crew.db.connection import rows
 from crew.db.tables import Canvas, Conversation
+from crew.editing import is_masked
 from crew.errors import BadInput, NotFound
 from crew.secrets import redact
-from crew.text import t, visible
+from crew.text import t
 from web.http import Forbidden, Routes, form, query, whole_number
 from web.rendering import address, see_other
 
@@ -48,8 +49,7 @@ class Panel:
 
     @property
     def is_locked(self) -> bool:
-        text = self.version.content.replace("\r\n", "\n")
-        return visible(redact(text)) != text
+        return is_masked(self.version.content.replace("\r\n", "\n"))
 
     @property
     def drawing(self) -> diagrams.Drawing:

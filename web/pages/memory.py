@@ -6,12 +6,13 @@ from urllib.parse import quote
 from crew import agents
 from crew.db.tables import Conversation, MemoryProposal, Run
 from crew.diffs import diff_or_whole
-from crew.errors import BadInput, ChangedMeanwhile, NotFound
+from crew.editing import as_shown, changed_since_opened, is_masked
+from crew.errors import BadInput, NotFound
 from crew.files import digest
 from crew.memory import facts, layers, notes, store, wiki
 from crew.memory.search import Hit, search
 from crew.secrets import redact
-from crew.text import excerpt, t, visible
+from crew.text import excerpt, t
 from web.http import Routes, form, query, whole_number
 from web.markdown import wiki_markdown
 from web.rendering import go_back, page, see_other
@@ -87,7 +88,7 @@ def decide(ref: str) -> str:
     changes = enumerate(proposals.changes_of(MemoryProposal.named(ref)))
     typed = {at: (fields.get(f"text-{at}"), change.after) for at, change in changes}
     # The page masks some text, so only a box that was changed replaces what is proposed.
-    edits = {at: new for at, (new, old) in typed.items() if new not in (None, _as_shown(old))}
+    edits = {at: new for at, (new, old) in typed.items() if new not in (None, as_shown(old))}
     accepted = proposals.accept(ref, {at: text or "" for at, text in edits.items()})
     return see_other("/memory", agent=accepted.agent) if "text-0" in fields else go_back()
 
@@ -129,7 +130,7 @@ def show_file(name: str) -> str:
         text=text,
         version=digest(text),
         saved=query("saved"),
-        locked=_as_shown(text) != text,
+        locked=is_masked(text),
         versions=[(each, store.replaced_at(each)) for each in store.versions(path)],
         chosen=chosen,
         lines=_diff(text, store.version_text(path, chosen)) if chosen else (),
@@ -146,13 +147,7 @@ def save_file(name: str) -> str:
         raise BadInput("The form has no text, so nothing was saved.")
     change = store.change_to(path, fields["text"])
     if fields.get("version") != digest(change.before):
-        raise ChangedMeanwhile(
-            t(
-                "{name} has changed since you opened it, so nothing was saved. "
-                "Copy your text, reload, and make the change again.",
-                name=path.name,
-            )
-        )
+        raise changed_since_opened(path)
     wiki.check_change(change)
     store.apply([change])
     return see_other(_file_link(path), saved=digest(change.after))
@@ -170,10 +165,6 @@ def _card(proposal: MemoryProposal) -> dict[str, object]:
 
 def _diff(before: str, after: str) -> tuple[str, ...]:
     return diff_or_whole(redact(before), redact(after))
-
-
-def _as_shown(text: str) -> str:
-    return visible(redact(text))
 
 
 def _start_of(path: Path) -> str:

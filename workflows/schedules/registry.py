@@ -1,15 +1,13 @@
 """Making, pausing and deleting schedules, and keeping those from agent.yaml in step with it."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from crew import agents, clock, schedules, timing
 from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
-from crew.db.connection import database, transaction
+from crew.db.connection import transaction
 from crew.db.tables import Occurrence, Schedule
 from crew.errors import BadInput, Conflict, CrewError
 from crew.text import t
@@ -19,7 +17,6 @@ from tasks.table import Step
 
 MOST_SCHEDULES = 200
 SNOOZE_MINUTES = 10
-LOOK_SECONDS = 2
 
 
 def create(agent_id: str, spec: ScheduleSpec, origin: str, **columns: Any) -> Schedule:
@@ -121,23 +118,6 @@ def _changes() -> list[Callable[[], object]]:
     changes += [partial(_remove, row) for row in from_files.values()]
     zone = str(config().zone)
     return changes or [partial(_move_to, row, zone) for row in rows if row.zone != zone]
-
-
-@contextmanager
-def following_files() -> Iterator[None]:
-    def keep_following() -> None:
-        while not stopping.wait(LOOK_SECONDS):
-            with suppress(CrewError):
-                follow_files()
-        database.close()
-
-    follow_files()
-    stopping = threading.Event()
-    threading.Thread(target=keep_following, name="schedules", daemon=True).start()
-    try:
-        yield
-    finally:
-        stopping.set()
 
 
 def _rewrite(schedule: Schedule, spec: ScheduleSpec) -> None:

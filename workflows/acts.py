@@ -4,7 +4,7 @@ from crew import schedules
 from crew.db.connection import savepoint
 from crew.db.tables import Call, Conversation, Run
 from crew.errors import CrewError
-from crew.tools.base import (
+from crew.tools.requests import (
     Act,
     AddSchedule,
     CancelJob,

@@ -1,0 +1,164 @@
+"""The kinds of value that settings have. Scalars arrive as text, and each kind reads its own."""
+
+import ast
+import re
+from difflib import get_close_matches
+from ipaddress import ip_network
+from typing import Annotated, Any, Literal, TypeVar, get_args
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+)
+
+from crew import timing
+from crew.errors import suggest
+from crew.secrets import VARIABLE_NAME
+
+T = TypeVar("T")
+
+
+def _listed(value: Any) -> Any:
+    return [] if value in (None, "") else value if isinstance(value, list) else [value]
+
+
+def _names(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else _listed(value)
+
+
+def as_section(value: Any) -> Any:
+    return {} if value in (None, "") else value
+
+
+def _blank_is_none(value: Any) -> Any:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+def _cap(value: Any) -> Any:
+    if isinstance(value, str):
+        off = value.lower() in ("off", "none", "null", "no", "false", "unlimited")
+        return None if off else value.removeprefix("$")
+    return value
+
+
+def _thousands(value: Any) -> Any:
+    short = re.fullmatch(r"(\d+) ?[kK]", value) if isinstance(value, str) else None
+    return int(short[1]) * 1000 if short else value
+
+
+def _off_is_none(value: Any) -> Any:
+    return (
+        None if str(value).strip().lower() in ("", "off", "none", "no", "false", "never") else value
+    )
+
+
+def _route_text(value: Any) -> Any:
+    # "- local: model", with a space after the colon, is a mapping to YAML.
+    if isinstance(value, dict) and len(value) == 1:
+        [(provider, model)] = value.items()
+        return f"{provider}:{model or ''}"
+    return value
+
+
+def _route(route: str, info: ValidationInfo) -> str:
+    provider, _, model = (part.strip() for part in route.partition(":"))
+    if not provider or not model or "/" in provider:
+        raise ValueError("a route is provider:model, such as openrouter:openai/gpt-4o-mini")
+    if provider not in (known := (info.context or {}).get("providers", [provider])):
+        raise ValueError(f"there is no provider '{provider}'. {suggest(provider, known)}")
+    return f"{provider}:{model}"
+
+
+def check_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not url.isprintable() or " " in url or parts.query:
+        raise ValueError("write a whole address, such as http://127.0.0.1:8081/v1")
+    if parts.username or parts.password:
+        raise ValueError("keep secrets out of addresses. Use api_key_env and the env file")
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _variable_name(name: str) -> str:
+    if not VARIABLE_NAME.fullmatch(name):
+        raise ValueError(
+            "give a variable's name, such as MY_API_KEY. Its value goes in the env file"
+        )
+    return name
+
+
+def _zone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if found := zones.get(name.lower().replace(" ", "_")):
+        return found
+    cities = {zone.rpartition("/")[2]: zones[zone] for zone in zones}
+    near = get_close_matches(name.lower().replace(" ", "_").rpartition("/")[2], cities, 1, 0.85)
+    hint = f"Did you mean '{cities[near[0]]}'?" if near else "An example is Europe/Berlin."
+    raise ValueError(f"there is no time zone '{name}'. {hint}")
+
+
+def _host(name: str) -> str:
+    host = urlsplit(name if "//" in name else f"//{name}").hostname
+    if not host or "*" in host:
+        raise ValueError("give one host name, such as crew.example.com. Wildcards do not work")
+    return host
+
+
+def _python(code: str) -> str:
+    try:
+        ast.parse(code)
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        raise ValueError(
+            f"it is not valid Python: {error}".replace("<unknown>, ", "its ")
+        ) from None
+    return code
+
+
+def _host_or_network(text: str) -> str:
+    try:
+        return str(ip_network(text, strict=False))
+    except ValueError:
+        return _host(text)
+
+
+def _by_tool(value: Any) -> Any:
+    """Both `shell_run: ask` and `ask: [shell_run]` are read."""
+    if not isinstance(value := as_section(value), dict):
+        return value
+    rules = {key: str(rule).lower() for key, rule in value.items() if key not in get_args(Rule)}
+    return rules | {tool: rule for rule in get_args(Rule) for tool in _names(value.get(rule))}
+
+
+Many = Annotated[list[T], BeforeValidator(_listed)]
+Names = Annotated[list[T], BeforeValidator(_names)]
+Section = Annotated[T, BeforeValidator(as_section)]
+Maybe = Annotated[T | None, BeforeValidator(_blank_is_none)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
+Days = Annotated[float, Field(ge=0, le=10**5)]
+Seconds = Annotated[float, Field(ge=1, le=10**9)]
+Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
+Rule = Literal["allow", "ask", "deny"]
+Tokens = Annotated[int, BeforeValidator(_thousands), Field(ge=1000, le=10**8)]
+Cron = Annotated[str, AfterValidator(timing.read_cron)]
+Url = Annotated[str, AfterValidator(check_url)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
+OrOff = Annotated[T | None, BeforeValidator(_off_is_none)]
+Python = Annotated[str, Field(max_length=100_000), AfterValidator(_python)]
+Zone = Annotated[str, AfterValidator(_zone)]
+Host = Annotated[str, AfterValidator(_host)]
+HostOrNetwork = Annotated[str, AfterValidator(_host_or_network)]
+Permissions = Annotated[dict[str, Rule], BeforeValidator(_by_tool)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
