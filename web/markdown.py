@@ -38,7 +38,8 @@ def _fence(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: A
     is_drawn = tokens[at].content in env.get("diagrams", ())
     drawing = diagrams.draw(tokens[at].content) if is_drawn else diagrams.Drawing()
     if drawing.svg:
-        return f'<img class="diagram" src="/diagrams/{drawing.key}" alt="{escape(t("Diagram"))}">'
+        about = f'width="{drawing.width}" alt="{escape(t("Diagram"))}"'
+        return f'<img class="diagram" src="/diagrams/{drawing.key}" {about}>'
     code = f"<pre><code>{escape(tokens[at].content)}</code></pre>"
     code += f'<pre class="muted">{escape(drawing.fault)}</pre>' if drawing.fault else ""
     return f'<div class="copyable">{code}{copy_button()}</div>'

@@ -1,6 +1,7 @@
 """Mermaid diagrams, drawn offline if the extra [diagrams] is installed."""
 
 import base64
+import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,6 +27,12 @@ class Drawing:
     svg: str = ""
     png: bytes = b""
     fault: str | None = None
+
+    @property
+    def width(self) -> int:
+        """In pixels, at its natural size."""
+        stated = re.search(r"max-width: (\d{1,6})", self.svg[:1000])
+        return int(stated[1]) if stated else 600
 
 
 drawn: dict[str, Drawing] = {}  # By key, the latest last.

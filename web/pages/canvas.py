@@ -1,6 +1,5 @@
 """The canvas beside a chat: showing, editing and restoring it, and the frame that it runs in."""
 
-import re
 from typing import Any
 from urllib.parse import quote
 
@@ -96,10 +95,10 @@ def frame(ref: str, number: int) -> Any:
     content = redact(store.version_of(canvas, number).content)
     if canvas.kind == "html":
         return _isolated(content, "text/html", _SCRIPTED)
-    svg = diagrams.draw(content).svg if canvas.kind == "mermaid" else content
+    drawing = diagrams.draw(content) if canvas.kind == "mermaid" else None
     # A wide diagram shrinks only while it can be read, and then scrolls.
-    width = re.search(r"max-width: (\d+)", svg[:1000]) if canvas.kind == "mermaid" else None
-    sizes = f"max-width:100%;height:auto;min-width:{int(width[1]) * 0.7 if width else 0:.0f}px"
+    svg, least = (drawing.svg, drawing.width * 0.7) if drawing else (content, 0)
+    sizes = f"max-width:100%;height:auto;min-width:{least:.0f}px"
     style = f"<style>body{{margin:1rem;text-align:center}}body>svg{{{sizes}}}</style>"
     return _isolated(f"<!doctype html>{style}{svg}", "text/html")
 
