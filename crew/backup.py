@@ -16,6 +16,7 @@ from crew.files import creating, make_folder
 from crew.home import home
 
 SECRETS = ("env", "token")
+_LEFT_BY_RESTORES = (".restoring-", "trash/before-restore-")
 _OF_THE_MOMENT = ("lock", "commands", "crew.db", "crew.db-wal", "crew.db-shm")
 
 
@@ -81,6 +82,8 @@ def _copy_of_database(folder: Path) -> Path:
 def _add(archive: tarfile.TarFile, path: Path) -> None:
     """An agent may remove or shorten a file meanwhile, so each is copied before it is packed."""
     name = path.relative_to(home.root).as_posix()
+    if name.startswith(_LEFT_BY_RESTORES):  # They hold old keys, and whole databases.
+        return
     try:
         if path.is_symlink() or path.is_dir():
             archive.add(path, name, recursive=False)

@@ -1,5 +1,6 @@
 """Opening the database, and the transaction that every write goes through."""
 
+import logging
 import sqlite3
 import threading
 import time
@@ -16,6 +17,7 @@ from crew.db.migrations import MIGRATIONS
 from crew.errors import ConfigError, Damaged, StorageUnavailable
 from crew.text import excerpt
 
+log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 30
 _PASSING_FAULTS = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "NOMEM")
 
@@ -118,7 +120,10 @@ def _outermost(patience: float) -> Iterator[None]:
     finally:
         _writer.release()
     for callback in callbacks:
-        callback()
+        try:
+            callback()
+        except Exception:  # The commit stands, and the callbacks after this one must still run.
+            log.exception("Something that follows a commit failed")
     bus.rows_changed()
 
 

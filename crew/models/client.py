@@ -1,12 +1,13 @@
 """The one HTTP client for models."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from typing import Any, NamedTuple
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpx
 
@@ -40,7 +41,9 @@ def _transport(base_url: str) -> httpx.HTTPTransport:
     """Not a Client, whose cookies, redirects and merging of settings would be paid each round."""
     url, proxies = _url(base_url), getproxies()
     # A proxy from the environment cannot reach a server on this machine.
-    is_direct = url.host in LOOPBACK or proxy_bypass(url.host)
+    excluded = re.sub(r"\w+://", "", proxies.get("no", ""))
+    at = f"{url.host}:{url.port or (443 if url.scheme == 'https' else 80)}"
+    is_direct = url.host in LOOPBACK or proxy_bypass_environment(at, {"no": excluded})
     proxy = None if is_direct else proxies.get(url.scheme) or proxies.get("all")
     return httpx.HTTPTransport(
         verify=url.scheme == "https",  # Loading certificates takes 0.1 s.
@@ -125,7 +128,9 @@ def _exchange(
 def _send(at: Endpoint, path: str, content: _Content | None, timeout: float) -> httpx.Response:
     url = _url(at.base_url + path)
     headers = {"Host": url.netloc.decode(), "User-Agent": f"crew/{VERSION}", **at.headers}
-    if content is not None:
+    if content is None:
+        headers["Accept-Encoding"] = "gzip"  # A list of models can be a megabyte.
+    else:
         headers |= {"Content-Type": content.type, "Content-Length": str(len(content.data))}
     events: list[str] = []
     waits = dict.fromkeys(("read", "write", "pool"), timeout)

@@ -61,6 +61,8 @@ def tool_output_read(context: ToolContext, id: str, offset: Annotated[int, Field
     if call is None or call.result is None:
         raise ToolError(f"No result in this conversation has the id '{id}'.")
     text, limit = whole_result(call), context.agent.settings.tool_output_chars
+    if offset and text == call.result and "characters in all. Read on with" in text:
+        raise ToolError("That result is old, and its middle has been pruned. Make the call again.")
     if offset >= len(text):
         raise ToolError(f"The result has only {len(text)} characters.")
     if len(text) - offset <= limit:

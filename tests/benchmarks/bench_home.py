@@ -3,7 +3,6 @@
 import os
 import re
 import statistics
-import subprocess
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -17,7 +16,8 @@ class Served(Crew):
     def start(self):
         """Not a fork, so that the imports count. Returns the seconds until it is ready."""
         began = time.perf_counter()
-        self.process = self.spawn("serve", "--port", "0", stderr=subprocess.DEVNULL)
+        with self.log.open("a") as log:
+            self.process = self.spawn("serve", "--port", "0", stderr=log)
         link = next(line for line in self.process.stdout if line.startswith("Log in"))
         self.url = re.search(r"http://[^/]+", link)[0]
         self.token = (self.home / "token").read_text().strip()

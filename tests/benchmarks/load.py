@@ -82,9 +82,14 @@ def at_once(stack, slow):
     [(done, retries)] = crew.sql(
         "SELECT count(*), sum(attempts - 1) FROM step WHERE run_id > 1 AND status = 'done'"
     )
+    errors = len(crew.log.read_text().splitlines())
     page = f"the queue page in {statistics.median(pages):.0f} ms, {max(pages):.0f} at worst"
-    words = f"{done} done in {seconds:.1f} s, {retries} retries; {page}"
-    report(f"{AT_ONCE} turns at once", words, (done, retries) == (AT_ONCE, 0) and seconds < 15)
+    words = f"{done} done in {seconds:.1f} s, {retries} retries, {errors} errors; {page}"
+    report(
+        f"{AT_ONCE} turns at once",
+        words,
+        (done, retries, errors) == (AT_ONCE, 0, 0) and seconds < 15 and max(pages) < 500,
+    )
 
 
 def long_history(stack, slow):

@@ -11,12 +11,13 @@ import httpx
 
 ENGINE, URL, FOLDER = sys.argv[1], sys.argv[2], Path(sys.argv[3])
 START = [{"role": "user", "content": "go"}]
-client = httpx.Client(trust_env=False)
+# Without an httpx.Client around it, as in Crew, so that only the engines differ.
+transport, CHAT = httpx.HTTPTransport(), httpx.URL(f"{URL}/chat/completions")
 
 
 def ask_model(messages):
-    reply = client.post(f"{URL}/chat/completions", json={"model": "one", "messages": messages})
-    return reply.json()["choices"][0]["message"]
+    request = httpx.Request("POST", CHAT, json={"model": "one", "messages": messages})
+    return json.loads(transport.handle_request(request).read())["choices"][0]["message"]
 
 
 def read_file(call):

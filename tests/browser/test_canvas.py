@@ -72,6 +72,7 @@ tried("cookie", () => document.cookie)
   .then(() => tried("parent", () => parent.document.title))
   .then(() => tried("api", () => fetch("/api/runs", {credentials: "include", mode: "no-cors"})))
   .then(() => tried("site", () => fetch("SITE/fetch", {mode: "no-cors"})))
+  .then(() => tried("rtc", () => new RTCPeerConnection()))
   .then(() => { new Image().src = "SITE/image"; document.body.append(origin); });
 onclick = () => (location = "SITE/visit");
 </script>"""
@@ -86,7 +87,9 @@ def test_a_canvas_script_runs_but_reaches_nothing(browser, server, model, site):
     with browser.new_context(**SCREENS["desktop"]) as context:
         log_in(page := context.new_page(), server, "/chats/c1")
         body = page.frame_locator("iframe").locator("body")
-        expect(body).to_contain_text("cookie:blocked parent:blocked api:blocked site:blocked null")
+        expect(body).to_contain_text(
+            "cookie:blocked parent:blocked api:blocked site:blocked rtc:blocked null"
+        )
         with page.expect_event("framenavigated"):
             body.click()
         assert page.goto(f"{server.url}/canvases/d1/1/frame").status == 403

@@ -9,17 +9,28 @@ import random
 
 import pytest
 
+import workflows  # noqa: F401
+from tasks.broker import huey
 from tests.crashes.scenario import Scenario
 
 IS_WHOLE = os.environ.get("CREW_CRASH_POINTS") == "all"
 SHARES = 12 if IS_WHOLE else 4
 SAMPLE, SEED = 16, int(os.environ.get("CREW_CRASH_SEED", "10"))
-KINDS = {
-    *("telegram_update", "answer_press", "deliver", "model_call", "tool_call", "approval_wait"),
-    *("denial", "delegate", "job_result", "sleep", "hook_before", "hook_after", "remind"),
-    *("schedule_fire", "schedule_result", "flow_start", "flow_role", "flow_check", "flow_save"),
-    "flow_publish",
+# Tests of their own kill the server in the first three. The script's step shares tool_script's code.
+NOT_IN_THE_SCENARIO = {
+    *("telegram_media", "summarise", "memory_upkeep", "schedule_script", "stop_command"),
+    "unknown_kind",
 }
+# How many of these there are depends on timing, so the last few may not come in another play.
+VARYING = (
+    "claim",
+    "commands",
+    "telegram",
+    "deliver",
+    "telegram.edit",
+    "telegram.send",
+    "tool_call",
+)
 
 
 def played(folder, **faults):
@@ -46,23 +57,24 @@ def points(tmp_path_factory):
 
 
 def test_the_scenario_has_every_kind_of_step(points):
-    assert {point.split()[1] for point in points if point.startswith("commit")} >= KINDS
+    seen = {point.split()[1] for point in points if point.startswith("commit")}
+    assert set(huey._registry._registry) - seen == NOT_IN_THE_SCENARIO
 
 
 @pytest.mark.parametrize("share", range(SHARES))
 def test_a_kill_at_any_point_keeps_the_promises(points, share, tmp_path):
     moments = [[side, point] for point in points for side in ("before", "after")]
     chosen = moments if IS_WHOLE else random.Random(SEED).sample(moments, SAMPLE)
-    missed = []
-    for number, moment in enumerate(chosen[share::SHARES]):
+    mine, missed = chosen[share::SHARES], []
+    for number, (side, point) in enumerate(mine):
+        plays = (played(tmp_path / f"{number}-{again}", die=[side, point]) for again in range(3))
         try:
-            missed += [] if played(tmp_path / str(number), die=moment).kills else [" ".join(moment)]
+            missed += [] if any(play.kills for play in plays) else [point]
         except AssertionError as error:
-            error.add_note(f"The server was killed {' '.join(moment)}.")
+            error.add_note(f"The server was killed {side} {point}.")
             raise
-    # How many claims and polls there are depends on timing, so the last of them may not come.
-    print(f"Of {len(moments)} moments, {number + 1} tried. Not reached: {missed}")
-    assert len(missed) <= max(2, number // 5)
+    print(f"Of {len(moments)} moments, {len(mine)} tried. Not reached in three plays: {missed}")
+    assert all(point.split()[1] in VARYING for point in missed) and len(missed) < len(mine) / 1.5
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,8 @@
+from contextlib import nullcontext
+
+from crew.models import client
+from crew.models.faults import ModelFault
+
 """The shapes that providers are known to send."""
 
 import pytest
@@ -86,3 +91,16 @@ def test_openrouters_own_fields_go_only_to_openrouter():
     plain = request_body("local:anthropic/x", [], [])
     special = request_body("openrouter:anthropic/x", [], [])
     assert special.keys() - plain.keys() == {"plugins", "cache_control"}
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "is_direct"),
+    [("other.test", False), ("127.1", True), ("127.1:PORT", True), ("http://127.1", True)],
+)
+def test_a_proxy_is_used_unless_the_host_is_excluded(model, monkeypatch, no_proxy, is_direct):
+    # The stand-in is the proxy too, and answers a proxy's request with 404.
+    monkeypatch.setenv("http_proxy", model.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", no_proxy.replace("PORT", str(model.server_port)))
+    at = Endpoint("p", model.url.replace("127.0.0.1", "127.1"))
+    with nullcontext() if is_direct else pytest.raises(ModelFault, match="404"):
+        assert client.get_json(at, "/models") == {"data": model.listing}

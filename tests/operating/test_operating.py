@@ -30,6 +30,9 @@ def test_a_live_home_is_backed_up_and_its_parked_turns_go_on_elsewhere(server, m
         assert "may run again. 2 unfinished" in other.cli("restore", plain, "--replace").stderr
         assert (other.home / "env").read_text() == "OTHER=mine"
         assert len(list(other.home.glob("trash/before-restore-*/config.yaml"))) == 1
+        other.cli("backup", again := str(tmp_path / "again"))
+        with tarfile.open(again) as archive:
+            assert not [name for name in archive.getnames() if "before-restore" in name]
         other.start().decide(*other.approvals())
         other.wait(parked)
         assert "outcome unknown" in other.wait(running)["reply"]
@@ -79,7 +82,8 @@ def test_only_the_payloads_of_old_finished_runs_are_pruned(server, model):
     ]
     for path in ("/runs/r1", "/runs/r1?step=s1", "/chats/c1", "/api/runs/r1/export"):
         assert server.request("GET", path).status_code == 200
-    assert server.turn("hello", after=done)["reply"] == "Hello."
+    model.script("read on", use(call("tool_output_read", id=read["id"], offset=6000)), echo)
+    assert "has been pruned" in server.turn("read on", after=done)["reply"]
     server.post(f"runs/{halted}/resume")
     server.wait(parked, "waiting")
 

@@ -189,3 +189,13 @@ def test_init_pairs_the_owner_with_a_code_that_works_once(crew, telegram):
     telegram.expect("Hello.")
     until(lambda: "user 9" in crew.log.read_text())
     assert re.search(rf"allow:\n +- {OWNER}\n(?! +-)", (crew.home / "config.yaml").read_text())
+
+
+def test_old_raw_updates_are_pruned_and_their_messages_stay(server, telegram):
+    telegram.write("hello")
+    telegram.expect("Hello.")
+    until(lambda: not server.queue())
+    server.sql("UPDATE telegram_update SET created_at = 0")
+    server.cli("prune")
+    assert server.sql("SELECT body FROM telegram_update") == [("{}",)]
+    assert server.sql("SELECT text FROM message") == [("hello",), ("Hello.",)]

@@ -24,6 +24,8 @@ _SCRIPTED = (
     "script-src 'unsafe-inline' 'unsafe-eval'; media-src data: blob:; "
     f"{_ISOLATED} allow-scripts allow-forms"
 )
+# No policy covers WebRTC. This stops its plain use, but not one from a frame inside the canvas.
+_NO_WEBRTC = "<!doctype html><script>RTCPeerConnection = webkitRTCPeerConnection = null</script>"
 routes = Routes()
 
 
@@ -94,7 +96,7 @@ def frame(ref: str, number: int) -> Any:
     canvas = Canvas.named(ref)
     content = redact(store.version_of(canvas, number).content)
     if canvas.kind == "html":
-        return _isolated(content, "text/html", _SCRIPTED)
+        return _isolated(_NO_WEBRTC + content, "text/html", _SCRIPTED)
     drawing = diagrams.draw(content) if canvas.kind == "mermaid" else None
     # A wide diagram shrinks only while it can be read, and then scrolls.
     svg, least = (drawing.svg, drawing.width * 0.7) if drawing else (content, 0)
@@ -115,8 +117,6 @@ def _isolated(content: str, kind: str, policy: str = _ISOLATED, **more: str) -> 
     headers = {
         "Content-Type": f"{kind}; charset=utf-8",
         "Content-Security-Policy": policy,
-        # These two cover what the policy does not: WebRTC, and looking up names.
-        "Connection-Allowlist": "()",
         "X-DNS-Prefetch-Control": "off",
     }
     return bottle.HTTPResponse(content.encode(), headers=headers | more)
