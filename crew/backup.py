@@ -6,7 +6,7 @@ import sqlite3
 import tarfile
 import tempfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -43,9 +43,9 @@ def back_up(target: Path, with_secrets: bool) -> None:
 
 def restore(source: Path, replace: bool) -> Path | None:
     """The caller holds the home lock. Returns where what was in the home has been moved to."""
-    if not replace and any(_is_worth_keeping(path) for path in home.root.iterdir()):
+    if not replace and any(map(_is_worth_keeping, list(home.root.iterdir()))):
         raise BadInput(
-            f"{home.root} is in use. Set CREW_HOME to a new folder, or add --replace, "
+            f"{home.root} is not empty. Set CREW_HOME to a new folder, or add --replace, "
             "which moves what is there to its trash folder."
         )
     with tempfile.TemporaryDirectory(dir=home.root, prefix=".restoring-") as scratch:
@@ -127,4 +127,8 @@ def _inside_and_ours(entry: tarfile.TarInfo, folder: str) -> tarfile.TarInfo:
 
 
 def _is_worth_keeping(path: Path) -> bool:
-    return path.name not in ("lock", *SECRETS)
+    if path == home.database:  # Any command that looks at a home makes an empty one.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as database:
+            used = "SELECT 1 FROM run UNION ALL SELECT 1 FROM schedule"
+            return bool(database.execute(used).fetchone())
+    return path.name not in ("lock", "crew.db-wal", "crew.db-shm", *SECRETS)

@@ -19,6 +19,8 @@ from workflows import pruning
 @click.option("--secrets", "with_secrets", is_flag=True, help="Include the env file and the token.")
 def backup(file: Path, with_secrets: bool) -> None:
     """Copy the home into FILE, a .tar.gz. The server may keep running."""
+    if not (home.database.exists() or home.config.exists()):
+        raise BadInput(f"There is no Crew home at {home.root}. Check CREW_HOME.")
     session.open_home()
     backups.back_up(file, with_secrets)
     kept = "with your keys" if with_secrets else "without env and token (--secrets adds them)"
@@ -42,8 +44,8 @@ def restore(file: Path, replace: bool) -> None:
     say(f"Restored {home.root}." + (f" What it held is in {aside}." if aside else ""))
     warn(
         f"Warning: work done since this backup may run again. {unfinished} unfinished turn(s) and "
-        "any schedules go on when `crew serve` starts. Look at `crew queue` first, and cancel what "
-        "is already done."
+        "any schedules go on when `crew serve` starts. Look at `crew queue` first: `crew cancel` "
+        "stops a turn that is already done, and `crew schedule pause` a schedule."
     )
     if not home.env.exists():
         warn(f"The backup has no keys. Put yours in {home.env}, or run `crew init`.")

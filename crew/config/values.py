@@ -144,7 +144,7 @@ Section = Annotated[T, BeforeValidator(as_section)]
 Maybe = Annotated[T | None, BeforeValidator(_blank_is_none)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
-Days = Annotated[float, Field(ge=0, le=10**5)]
+Days = Annotated[float, Field(gt=0, le=10**5)]  # Zero could mean at once, or never.
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
 Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
 Rule = Literal["allow", "ask", "deny"]

@@ -16,7 +16,7 @@ from tests.crashes.scenario import Scenario
 IS_WHOLE = os.environ.get("CREW_CRASH_POINTS") == "all"
 SHARES = 12 if IS_WHOLE else 4
 SAMPLE, SEED = 16, int(os.environ.get("CREW_CRASH_SEED", "10"))
-# Tests of their own kill the server in the first three. The script's step shares tool_script's code.
+# The first three have kill tests of their own. The script's step shares tool_script's code.
 NOT_IN_THE_SCENARIO = {
     *("telegram_media", "summarise", "memory_upkeep", "schedule_script", "stop_command"),
     "unknown_kind",

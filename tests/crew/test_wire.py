@@ -1,13 +1,11 @@
-from contextlib import nullcontext
-
-from crew.models import client
-from crew.models.faults import ModelFault
-
 """The shapes that providers are known to send."""
+
+from contextlib import nullcontext
 
 import pytest
 
-from crew.models.faults import fault_from
+from crew.models import client
+from crew.models.faults import ModelFault, fault_from
 from crew.models.reply import Reply
 from crew.models.request import request_body
 from crew.models.routes import Endpoint

@@ -97,3 +97,12 @@ def test_metrics_are_behind_the_token_and_prometheus_can_read_them(server, model
     seen = {(s.name, *s.labels.values()): s.value for each in families for s in each.samples}
     assert seen["crew_runs", "done"] == seen["crew_approvals_pending",] == 1
     assert (seen["crew_cost_usd_total",], seen["crew_tokens_total", "prompt"]) == (0.002, 200)
+
+
+def test_a_mistyped_home_is_no_backup_and_one_that_was_only_looked_at_is_empty(crew, tmp_path):
+    crew.cli("backup", good := str(tmp_path / "good"))
+    crew.env["CREW_HOME"] = str(tmp_path / "typo")
+    assert "no Crew home" in crew.cli("backup", str(tmp_path / "bad"), expect=2).stderr
+    crew.cli("queue")
+    crew.cli("restore", good)
+    assert (tmp_path / "typo/config.yaml").exists()
