@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from huey.storage import BaseStorage
 
 from crew import clock
-from crew.db.connection import after_commit, execute, rows, transaction
+from crew.db.connection import after_commit, database, execute, rows, transaction
 from crew.errors import StorageUnavailable
 from tasks.table import ALONE, QUICK, SLOW, Step
 
@@ -79,6 +79,7 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
 
     def _await_step(self) -> Step | None:
         # One idle worker watches the clock and the table. The others block on this lock.
+        database.close()
         with self._lookout:
             while self._open:
                 self._bell.clear()

@@ -8,6 +8,7 @@ from typing import Any
 import bottle
 
 from crew.config.settings import config
+from crew.db.connection import database
 from crew.errors import CrewError
 from crew.text import language, t
 from web import api, events, files, metrics
@@ -79,6 +80,8 @@ def _guarded(door: Door, handler: Callable[..., Any], public: bool) -> Callable[
         except Exception:
             log.exception("%s %s failed", bottle.request.method, bottle.request.path)
             answer = _error(500, "InternalError", t("Crew hit a bug. Its log has the details."))
+        finally:
+            database.close()
         response = answer if isinstance(answer, bottle.HTTPResponse) else bottle.response
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)

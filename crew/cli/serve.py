@@ -1,7 +1,9 @@
 """crew serve"""
 
+import ctypes
 import logging
 import os
+import platform
 import signal
 import threading
 import time
@@ -21,6 +23,7 @@ from workflows.engine import running_steps
 from workflows.telegram.polling import listening
 
 STOP_SECONDS = 9
+M_ARENA_MAX = -8
 
 
 @click.command()
@@ -38,6 +41,7 @@ def serve(host: str, port: int) -> None:
 
     for package in ("crew", "tasks", "workflows", "web"):
         logging.getLogger(package).setLevel(logging.INFO)
+    _share_one_heap()
     home.open()
     require_readable_settings()
     _take_lock()
@@ -56,6 +60,12 @@ def serve(host: str, port: int) -> None:
             stopping.wait()
     finally:
         server.stop()
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads their own heaps. Python runs one at a time, so that is only waste."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _take_lock() -> None:

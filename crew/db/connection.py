@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import peewee
+from playhouse.pool import PooledSqliteDatabase
 from tenacity import Retrying, stop_after_delay, wait_random
 
 from crew.bus import bus
@@ -21,7 +22,8 @@ log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 30
 _PASSING_FAULTS = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "NOMEM")
 
-database = peewee.SqliteDatabase(None)
+# A connection takes a third of a megabyte and there are 80 threads, so an idle one gives it back.
+database = PooledSqliteDatabase(None, max_connections=None, check_same_thread=False)
 
 # SQLite makes a second writer sleep and poll; a lock hands over at once.
 _writer = threading.Lock()
@@ -29,9 +31,17 @@ _thread = threading.local()
 
 
 def open_database(path: Path) -> None:
-    # A step changes a few bytes in each of a dozen pages, and each page is written whole.
-    pragmas = {"page_size": 1024, "synchronous": "full", "fullfsync": 1, "foreign_keys": 1}
-    database.init(str(path), pragmas=pragmas, timeout=2)
+    pragmas = {
+        "page_size": 1024,  # A step changes a few bytes in a dozen pages, each written whole.
+        "cache_size": -128,  # In KiB. Another connection's commit empties it anyway.
+        "busy_timeout": 2000,
+        "synchronous": "full",
+        "fullfsync": 1,
+        "foreign_keys": 1,
+    }
+    if not database.deferred:
+        database.close_all()
+    database.init(str(path), pragmas=pragmas)
     try:
         if not path.exists():
             path.touch(mode=0o600)

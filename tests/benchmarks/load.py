@@ -58,14 +58,17 @@ def overhead(crew):
 def parked(stack, slow):
     slow.script("park", use(call("workspace_write", path="a", content="a")))
     crew, empty = with_two_models(stack, slow), with_two_models(stack, slow)
-    crew.turn("park", "waiting", agent="other")
+    cold = crew.mebibytes
+    for run_id in [crew.send("hello", agent="other") for _ in range(200)]:  # Uses each thread once.
+        crew.wait(run_id)
     memory, threads = crew.mebibytes, crew.status("Threads")
-    for _ in range(PARKED - 1):
+    for _ in range(PARKED):
         crew.send("park", agent="other")
         slow.requests.clear()
     until(lambda: crew.sql("SELECT count(*) FROM approval") == [(PARKED,)], 600)
     more, extra = crew.mebibytes - memory, crew.status("Threads") - threads
-    report(f"{PARKED:,} parked", f"{more:+.1f} MiB, {extra:+} threads", more < 10 and extra <= 0)
+    words = f"{more:+.1f} MiB ({crew.mebibytes - cold:+.1f} with the warm-up), {extra:+} threads"
+    report(f"{PARKED:,} parked", words, more < 10 and extra <= 0)
     times, words = ratio(overhead, crew, empty)
     report(f"a round beside {PARKED:,} parked", words, times < 1.1)
 
