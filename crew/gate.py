@@ -9,7 +9,7 @@ from crew.config.settings import owners_language
 from crew.db.tables import Run, StandingGrant
 from crew.kits import hooks
 from crew.text import t
-from crew.tools.base import Tool, ToolError
+from crew.tools.base import Review, Tool, ToolError
 from crew.tools.registry import held_tool
 
 
@@ -48,8 +48,7 @@ def judge(
         tool = held_tool(agent, name)
         for path in tool.paths_in(arguments):
             workspace.resolve(agent, path)
-        with owners_language():
-            why = tool.review(run, arguments) if tool.review else None
+        why = tool.review and _reviewed(tool.review, run, arguments)
     except ToolError as refusal:
         return Refuse(str(refusal))
     if screening is None and hooks.matching(agent, hooks.BEFORE, name):
@@ -64,6 +63,11 @@ def judge(
     if not tool.asks or "allow" in (rule, screening) or run.autonomous or is_granted(run, name):
         return Allow(tool)
     return Ask(tool)
+
+
+def _reviewed(review: Review, run: Run, arguments: dict[str, Any]) -> str | None:
+    with owners_language():
+        return review(run, arguments)
 
 
 def is_granted(run: Run, tool: str) -> bool:

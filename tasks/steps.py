@@ -113,6 +113,7 @@ def _attempt(function: StepFunction, lane: str, claimed: Step) -> None:
         try:
             return _commit(claimed, lane, commit)
         except Exception as error:
+            claimed.may_sync_later = False
             commit = partial(Fail, _describe(claimed, error), handled=skip_hook)
     return _commit(claimed, lane, commit)
 
@@ -121,7 +122,10 @@ def _commit(claimed: Step, lane: str, commit: Commit) -> None:
     """Keeps the result for as long as the database refuses it. The work is never redone."""
     while True:
         try:
-            with transaction(patience=5), storage.handing_over(claimed):
+            with (
+                transaction(5, is_synced=not claimed.may_sync_later),
+                storage.handing_over(claimed),
+            ):
                 for write in claimed.always:
                     write()
                 row = Step.load(claimed.id)

@@ -64,7 +64,9 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
             yield
         finally:
             self._worker.is_handing_over = False
-        if not ending.abandoned.is_set() and (step := self._claim()):
+        # A claim that is not synced may only be on the harmless work that this step has queued.
+        only_after = ending if ending.may_sync_later else None
+        if not ending.abandoned.is_set() and (step := self._claim(only_after)):
             after_commit(lambda: setattr(self._worker, "successor", step))
         soon = "status = 'waiting' AND lane IN (?, ?) AND due_at < ?"
         more = (
@@ -131,8 +133,10 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
         chosen = quick or ((not lanes and suspect) if suspect else (has_room and slow))
         return Step.first("id = ?", chosen) if chosen else None
 
-    def _claim(self) -> Step | None:
+    def _claim(self, only_after: Step | None = None) -> Step | None:
         step = self._next_in_line() if self._open else None
+        if step and only_after and not _is_queued_by(only_after, step):
+            return None
         if step:
             step.change(
                 status="running",
@@ -142,3 +146,7 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
                 attempts=step.attempts + (step.cause != "wait"),
             )
         return step
+
+
+def _is_queued_by(earlier: Step, step: Step) -> bool:
+    return step.run_id == earlier.run_id and step.id > earlier.id and not step.line

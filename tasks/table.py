@@ -52,6 +52,9 @@ class Step(Table):
     claimed_at = FloatField(null=True)
     ended_at = FloatField(null=True)
 
+    # Set by a step whose commit leads to no outside effect. The next commit syncs it too.
+    may_sync_later = False
+
     @property
     def was_cut(self) -> bool:
         """Whether the last attempt began, but its end was never recorded."""

@@ -53,7 +53,7 @@ def give_result(
 
 def _settings_for(call: Call) -> tuple[int, bool]:
     try:
-        agent = agents.agent(Run.load(call.run_id).agent)
+        agent = agents.agent(Run.value("agent", call.run_id))
     except CrewError:  # The agent was removed while the call ran.
         return config().tool_output_chars, False
     return agent.settings.tool_output_chars, bool(hooks.matching(agent, hooks.AFTER, call.tool))

@@ -35,7 +35,9 @@ def model_call(step: Step) -> Commit:
     reply = ask_model(step, run, agent)
     if not isinstance(reply, Reply):
         return reply  # A retry, or an honest failure.
-    proposals = vet(Run.load(run.id), agent, reply)  # Autonomy may have been switched meanwhile.
+    run.autonomous = bool(Run.value("autonomous", run.id))  # It may have been switched meanwhile.
+    proposals = vet(run, agent, reply)
+    step.may_sync_later = bool(proposals) and all(each.only_reads_here for each in proposals)
     typed = contracts.judge_answer(run, reply) if run.contract and not proposals else None
 
     def commit() -> None:

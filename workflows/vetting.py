@@ -8,10 +8,12 @@ from crew.agents import Agent
 from crew.db.tables import Run
 from crew.models.reply import ProposedCall, Reply
 from crew.tools.base import ToolError
+from crew.tools.files import workspace_list, workspace_read
 from crew.tools.registry import held_tool
 from crew.tools.signature import parse_arguments
 
 MOST_CALLS = 128
+QUICK_READS = (workspace_list, workspace_read)
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Proposal:
     call: ProposedCall
     verdict: gate.Verdict
     arguments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def only_reads_here(self) -> bool:
+        """It is over in a moment, and nothing outside can tell that it ran."""
+        return isinstance(self.verdict, gate.Allow) and self.verdict.tool in QUICK_READS
 
 
 def vet(run: Run, agent: Agent, reply: Reply) -> list[Proposal]:

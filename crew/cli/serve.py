@@ -1,6 +1,7 @@
 """crew serve"""
 
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -41,7 +42,7 @@ def serve(host: str, port: int) -> None:
 
     for package in ("crew", "tasks", "workflows", "web"):
         logging.getLogger(package).setLevel(logging.INFO)
-    _share_one_heap()
+    _tune_memory()
     home.open()
     require_readable_settings()
     _take_lock()
@@ -62,8 +63,10 @@ def serve(host: str, port: int) -> None:
         server.stop()
 
 
-def _share_one_heap() -> None:
-    """glibc gives threads their own heaps. Python runs one at a time, so that is only waste."""
+def _tune_memory() -> None:
+    gc.freeze()  # What has been imported stays, so no collection needs to look at it.
+    gc.set_threshold(5000)
+    # glibc gives threads their own heaps. Python runs one at a time, so that is only waste.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 

@@ -115,6 +115,11 @@ class Table(peewee.Model):
     def load(cls, row_id: int | None) -> Self:
         return cls.where("id = ?", row_id)[0]
 
+    @classmethod
+    def value(cls, column: str, row_id: int | None) -> Any:
+        """One plain column, where making the whole row would cost more than the step's work."""
+        return rows(f"SELECT {column} FROM {cls._meta.table_name} WHERE id = ?", row_id)[0][0]
+
     @property
     def ref(self) -> str:
         """The id that people see, such as r12. Its letter says what it is the id of."""

@@ -101,19 +101,25 @@ def damage() -> str | None:
     return None if verdict == "ok" else str(_damaged(excerpt(verdict, 100)))
 
 
-def transaction(patience: float = PATIENCE_SECONDS) -> AbstractContextManager[None]:
-    """Commits the block durably, or raises StorageUnavailable. Nested, it joins the outer."""
-    return nullcontext() if database.in_transaction() else _outermost(patience)
+def transaction(
+    patience: float = PATIENCE_SECONDS, is_synced: bool = True
+) -> AbstractContextManager[None]:
+    """Commits the block durably, or raises StorageUnavailable. Nested, it joins the outer.
+
+    One that is not synced survives a kill, and a power cut only once a later one is on disk.
+    """
+    return nullcontext() if database.in_transaction() else _outermost(patience, is_synced)
 
 
 @contextmanager
-def _outermost(patience: float) -> Iterator[None]:
+def _outermost(patience: float, is_synced: bool) -> Iterator[None]:
     give_up_at = time.monotonic() + patience
     if not _writer.acquire(timeout=patience):
         raise _unavailable("database is locked")
     callbacks: list[Callable[[], object]] = []
     _thread.callbacks = callbacks
     try:
+        execute("PRAGMA synchronous = full" if is_synced else "PRAGMA synchronous = normal")
         _begin(give_up_at)
         database.push_transaction(None)
         try:

@@ -157,7 +157,8 @@ def _lines(
 ) -> Iterator[bytes]:
     # Not iter_lines(), which also splits at U+2028 and others that JSON may hold unescaped.
     pending, size = b"", 0
-    for data in response.iter_bytes():
+    is_plain = "content-encoding" not in response.headers
+    for data in response.stream if is_plain else response.iter_bytes():  # type: ignore[union-attr]
         size += len(data)
         if time.monotonic() > deadline:  # Keep-alives would defeat the read timeout.
             raise TimeoutError

@@ -42,6 +42,7 @@ BUILT_IN = {
     for name, tool in tools_in(module).items()
 }
 _FOR_DELEGATING = ("delegate", "job_list", "job_steer", "job_cancel")
+_CONDITIONAL = (*_FOR_DELEGATING, "skill_read", "tool_search")
 _FOR_THE_WEB = ("fetch_url", "web_search")
 _SCRIPTING = ("tool_script", *scripts.FOR_SCRIPTS_ONLY)
 _COMPANIONS = ("tool_output_read", "skill_read", "tool_search")  # They come with any other.
@@ -60,7 +61,11 @@ def held_tools(agent: Agent) -> dict[str, Tool]:
     idle = [] if agent.delegates else list(_FOR_DELEGATING)
     idle += [] if offered_to_model(agent) else ["skill_read"]
     idle += [] if agent.settings.tools is None or mcp.servers_of(agent) else ["tool_search"]
-    return _held(agent, (*owners_tools().values(), *mcp.tools_of(agent).values()), tuple(idle))
+    return _held(agent, _added(agent), tuple(idle))
+
+
+def _added(agent: Agent) -> tuple[Tool, ...]:
+    return (*owners_tools().values(), *mcp.tools_of(agent).values())
 
 
 @lru_cache(maxsize=64)
@@ -76,6 +81,9 @@ def _held(agent: Agent, added: tuple[Tool, ...], idle: tuple[str, ...]) -> dict[
 
 def held_tool(agent: Agent, name: str) -> Tool:
     mcp.await_server_of(agent, name)
+    # Most tools do not depend on the agent's skills and delegates, which take time to look up.
+    if name not in _CONDITIONAL and (usual := _held(agent, _added(agent), _CONDITIONAL).get(name)):
+        return usual
     tools = held_tools(agent)
     if name in tools:
         return tools[name]

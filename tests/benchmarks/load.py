@@ -46,7 +46,7 @@ def with_two_models(stack, slow):
 
 def ratio(measure, full, empty):
     """Taken in turn, so that a slow moment of the machine hits both."""
-    pairs = [(measure(full), measure(empty)) for _ in range(7)]
+    pairs = [(measure(full), measure(empty)) for _ in range(21)]
     loaded, bare = map(statistics.median, zip(*pairs, strict=True))
     return loaded / bare, f"{loaded:.2f} ms against {bare:.2f} ms in an empty home"
 

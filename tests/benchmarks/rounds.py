@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.benchmarks.bench_home import median_gap, report, scratch_home
 from tests.benchmarks.instant_model import CONTENT, FILES, InstantModel
 
-REPEATS = {50: 5, 500: 3}
+REPEATS = {50: 15, 500: 3}
 
 
 def on_peer(python, engine, model, rounds):

@@ -53,3 +53,32 @@ def test_damage_inside_the_file_is_reported_and_the_file_is_left_alone(server, t
     else:
         assert server.get("runs", expect=503)["error"]["code"] == "Damaged"
     assert "Traceback" not in server.log.read_text()
+
+
+def test_only_the_claim_on_a_quick_read_waits_for_the_next_sync(crew, model):
+    crew.tools("""
+        from crew.db.connection import database, rows
+        from crew.home import home
+        real = database.commit
+
+        def commit():
+            claimed = "SELECT tool FROM step JOIN call ON call.id = json_extract(input, '$.call')"
+            with (home.root / "commits").open("a") as log:
+                tools = [tool for (tool,) in rows(f"{claimed} WHERE step.status = 'running'")]
+                print(*rows("PRAGMA synchronous")[0], *tools, file=log)
+            real()
+
+        database.commit = commit
+    """)
+    read, write = call("workspace_list"), call("workspace_write", path="a", content="a")
+    model.script(
+        "go",
+        use(read),
+        use(write),
+        use(call("workspace_list"), call("memory_save", text="a")),
+        echo,
+    )
+    crew.start().turn("go", autonomous=True)
+    commits = (crew.home / "commits").read_text().splitlines()
+    assert [line for line in commits if not line.startswith("2")] == ["1 workspace_list"]
+    assert {"2 workspace_write", "2 workspace_list", "2 memory_save"} <= set(commits)
