@@ -36,7 +36,7 @@ from web.rendering import render, see_other
 log = logging.getLogger(__name__)
 
 GROUPS = (
-    *(api, events, files, metrics),
+    *(*api.GROUPS, events, files, metrics),
     *(approvals, canvas, chat, connections, costs, crew, demo, flows, jobs, login, memory, queue),
     *(runs, setup, telegram),
 )

@@ -9,10 +9,10 @@ import bottle
 
 from crew.config.settings import config
 from crew.home import home
+from crew.models.routes import LOOPBACK
 from crew.secrets import login_token, remember
 from web.http import Forbidden, Unauthorized
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 COOKIE_SECONDS = 90 * 86400
 
 

@@ -2,7 +2,7 @@
 
 from crew import agents, clock
 from crew.config.settings import owners_language
-from crew.db.tables import Approval, Call, Conversation, Message, Run
+from crew.db.tables import Approval, Call, Conversation, Run
 from crew.text import money, t
 from tasks import control
 from tasks.table import Step
@@ -73,8 +73,9 @@ def ask_for_more(run: Run, reason: str, limit: str) -> None:
             n=run.model_calls,
             cost=money(run.known_cost),
         )
-    said = {"conversation_id": run.conversation_id, "run_id": run.id}
-    notice = Message.add(role="notice", text=why, **said)
+    notice = run.add_message("notice", why)
     about = {"arguments": {"job": run.title}, "extra": {"reason": reason, "limit": limit}}
-    where = {"message_id": notice.id, "wire_id": f"limit:{notice.id}", **said}
-    approvals.request(Call.add(tool="continue_job", result="", **about, **where), "limit", why=why)
+    call = run.add_call(
+        notice, tool="continue_job", wire_id=f"limit:{notice.id}", result="", **about
+    )
+    approvals.request(call, "limit", why=why)

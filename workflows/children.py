@@ -95,8 +95,8 @@ def _wind_up(child: Run) -> None:
     runs.dismiss_failures(child, keep_unsettled=True)
     if _is_kept_from_parent(child):
         text = f"**{child.agent}**\n\n{child.reply or explain_ending(child).state}"
-        said = {"conversation_id": child.root.conversation_id, "run_id": child.id}
-        outbox.aside(child, Message.add(role="aside", text=text, **said))
+        where = child.root.conversation_id
+        outbox.aside(child, child.add_message("aside", text, conversation_id=where))
 
 
 def _is_kept_from_parent(child: Run) -> bool:

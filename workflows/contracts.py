@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from crew.db.tables import Message, Run
+from crew.db.tables import Run
 from crew.flows import fields
 from crew.flows.fields import Fields, InvalidArtifact
 from crew.models.reply import Reply
@@ -56,6 +56,5 @@ def _correct(run_id: int, fault: str) -> None:
 
 
 def _ask_again(run: Run, words: str) -> None:
-    said = {"conversation_id": run.conversation_id, "run_id": run.id}
-    Message.add(role="user", text=f"[Crew] {words}", **said)
+    run.add_message("user", f"[Crew] {words}")
     next_round(run)

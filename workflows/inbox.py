@@ -2,7 +2,7 @@
 
 from crew import clock
 from crew.canvas import store as canvases
-from crew.db.tables import Inbox, Message, Run
+from crew.db.tables import Inbox, Run
 from tasks.steps import Wait
 
 
@@ -15,13 +15,12 @@ def has_unread(run: Run) -> bool:
 
 
 def read(run: Run) -> None:
-    said = {"conversation_id": run.conversation_id, "run_id": run.id, "role": "user"}
     entries = unread(run)
     for entry in entries:
-        Message.add(text=entry.text, created_at=entry.created_at, **said)
+        run.add_message("user", entry.text or "", created_at=entry.created_at)
         entry.change(text=None)
     for text in canvases.news_for_agent(run) if entries and not run.parent_id else ():
-        Message.add(text=text, **said)
+        run.add_message("user", text)
 
 
 def read_then_ask(run: Run) -> Wait:

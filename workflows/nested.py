@@ -19,11 +19,9 @@ def make_call(
     verdict: gate.Verdict,
     is_scripts: bool = False,
 ) -> Wait:
-    call = _new_call(step, name, arguments)
-    call.extra = {"script": True} if is_scripts else {}
-    if not isinstance(verdict, gate.Refuse):
-        call.effect, call.time_limit = verdict.tool.effect, verdict.tool.timeout
-    rounds.hold_back(call.store(), verdict)
+    extra = {"script": True} if is_scripts else {}
+    call = _add_call(step, name, arguments, extra=extra, **rounds.terms_of(verdict))
+    rounds.hold_back(call, verdict)
     if isinstance(verdict, gate.Allow | gate.Screen):
         rounds.start_call(call)
     return Wait()
@@ -31,7 +29,7 @@ def make_call(
 
 def ask_owner(step: Step, name: str, arguments: dict[str, Any], why: str) -> Wait:
     """A yes or no on exactly these arguments. Nothing runs: the call's status is the answer."""
-    approvals.request(_new_call(step, name, arguments).store(), "decision", why=why)
+    approvals.request(_add_call(step, name, arguments), "decision", why=why)
     return Wait()
 
 
@@ -44,16 +42,11 @@ def wait_for(call: Call) -> Wait:
     return Wait(None if Call.load(call.id).result is None else clock.now())
 
 
-def _new_call(step: Step, name: str, arguments: dict[str, Any]) -> Call:
+def _add_call(step: Step, name: str, arguments: dict[str, Any], **columns: Any) -> Call:
     run = Run.load(step.run_id)
     [message] = Message.where("run_id = ? ORDER BY id DESC LIMIT 1", run.id)
     step.state["calls"] = step.state.get("calls", 0) + 1
-    return Call(
-        conversation_id=run.conversation_id,
-        run_id=run.id,
-        message_id=message.id,
-        caller_id=step.id,
-        wire_id=f"{step.ref}.{Call.count('caller_id = ?', step.id) + 1}",
-        tool=name,
-        arguments=arguments,
+    wire_id = f"{step.ref}.{Call.count('caller_id = ?', step.id) + 1}"
+    return run.add_call(
+        message, caller_id=step.id, wire_id=wire_id, tool=name, arguments=arguments, **columns
     )

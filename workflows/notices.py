@@ -1,7 +1,7 @@
 """What Crew itself has to tell the owner while a turn goes on. The model never gets it."""
 
 from crew.config.settings import owners_language
-from crew.db.tables import Message, Run
+from crew.db.tables import Run
 from crew.text import t
 from tasks.inspection import MANY_ATTEMPTS
 from tasks.steps import Fail, Retry
@@ -10,7 +10,7 @@ from workflows.telegram import outbox
 
 
 def add_notice(run: Run, text: str) -> None:
-    Message.add(conversation_id=run.conversation_id, run_id=run.id, role="notice", text=text)
+    run.add_message("notice", text)
     outbox.tell(run, text)
 
 

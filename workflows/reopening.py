@@ -64,15 +64,12 @@ def _is_progress(step: Step) -> bool:
 
 def _repeat(run: Run, call: Call) -> None:
     """The history only grows, so a repeated call is a new call with the same arguments."""
-    said = {"conversation_id": run.conversation_id, "run_id": run.id}
-    Message.add(role="user", text=f"[Crew] The owner asked to repeat the {call.tool} call.", **said)
+    run.add_message("user", f"[Crew] The owner asked to repeat the {call.tool} call.")
     asked = Message.load(call.message_id)
-    message = Message.add(
-        role="assistant", text="", route=asked.route, reasoning=asked.reasoning, **said
-    )
+    message = run.add_message("assistant", "", route=asked.route, reasoning=asked.reasoning)
     same = {
         name: getattr(call, name)
         for name in ("tool", "arguments", "extra", "effect", "time_limit", "approved")
     }
-    Call.add(message_id=message.id, wire_id=rounds.unused_id(run), **said, **same)
+    run.add_call(message, wire_id=rounds.unused_id(run), **same)
     rounds.advance(run)

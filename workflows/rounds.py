@@ -4,6 +4,7 @@ All of this happens inside a commit.
 """
 
 import secrets
+from typing import Any
 
 from crew import gate
 from crew.config.settings import owners_language
@@ -22,14 +23,8 @@ from workflows.vetting import Proposal
 
 def record_reply(run: Run, reply: Reply, route: str) -> Message:
     run.change(model_calls=run.model_calls + 1, route=route)
-    return Message.add(
-        conversation_id=run.conversation_id,
-        run_id=run.id,
-        role="assistant",
-        text=storable(reply.text.strip()),
-        route=route,
-        reasoning=reply.reasoning,
-    )
+    text = storable(reply.text.strip())
+    return run.add_message("assistant", text, route=route, reasoning=reply.reasoning)
 
 
 def give_answer(run: Run, message: Message, is_cut: bool) -> None:
@@ -49,20 +44,24 @@ def open_calls(run: Run, message: Message, proposals: list[Proposal]) -> None:
         repeats = limits.count_repeat(run, name, proposal.arguments or _unparsed(proposal))
         if repeats >= limits.HALT_AT:
             verdict = gate.Refuse(limits.LOOP_REFUSAL)
-        call = Call(
-            conversation_id=run.conversation_id,
-            run_id=run.id,
-            message_id=message.id,
+        call = run.add_call(
+            message,
             wire_id=unused_id(run, proposal.call.id),
             tool=name,
             arguments=proposal.arguments,
             extra=proposal.call.extra,
             repeats=repeats,
+            **terms_of(verdict),
         )
-        if not isinstance(verdict, gate.Refuse):
-            call.effect, call.time_limit = verdict.tool.effect, verdict.tool.timeout
-        hold_back(call.store(), verdict)
+        hold_back(call, verdict)
     advance(run)
+
+
+def terms_of(verdict: gate.Verdict) -> dict[str, Any]:
+    """What a call keeps of its tool, which may be changed or gone when the call is cut."""
+    if isinstance(verdict, gate.Refuse):
+        return {}
+    return {"effect": verdict.tool.effect, "time_limit": verdict.tool.timeout}
 
 
 def _unparsed(proposal: Proposal) -> str:

@@ -151,8 +151,7 @@ def stop_everything(run: Run, status: str) -> None:
     for step in control.unfinished_steps(run.id):
         control.cancel(step)
         if words := bus.text_of(step.ref):  # The owner was reading this. The model never gets it.
-            said = {"conversation_id": run.conversation_id, "run_id": run.id}
-            Message.add(role="partial", text=storable(words), **said)
+            run.add_message("partial", storable(words))
     for approval in Approval.where("status = 'pending' AND run_id = ?", run.id):
         approval.change(status="cancelled", decided_at=clock.now())
         outbox.outcome(approval)

@@ -6,23 +6,20 @@ from typing import Any
 
 from crew.db.connection import snapshot
 from crew.db.tables import Approval, Call, Conversation, Message, Run, Spend
-from crew.errors import BadInput, suggest
 from crew.secrets import redact
 from crew.text import exact, t
-from tasks import inspection
 from tasks.table import Step
-from workflows import approvals, runs
+from workflows import runs
 from workflows.explain import explain_run, explain_step
 
 View = dict[str, Any]
-Page = tuple[list[View], str | None]  # The items, and the cursor of the next page.
 
-LARGEST_PAGE = 500
+
 _AT_WORK = (
     "EXISTS (SELECT 1 FROM step WHERE run_id = run.id AND step.status IN ('queued', 'running')"
     " AND line IS NULL)"
 )
-_HAS_STATUS = {
+HAS_STATUS = {
     **{name: f"status = '{name}'" for name in ("queued", "done", "halted", "failed", "cancelled")},
     "running": f"status = 'running' AND {_AT_WORK}",
     "waiting": f"status = 'running' AND NOT {_AT_WORK}",
@@ -32,7 +29,7 @@ _HAS_STATUS = {
 def status_of(run: Run) -> str:
     if run.status != "running":
         return run.status
-    return "waiting" if Run.count(f"id = ? AND {_HAS_STATUS['waiting']}", run.id) else "running"
+    return "waiting" if Run.count(f"id = ? AND {HAS_STATUS['waiting']}", run.id) else "running"
 
 
 def run_summary(run: Run) -> View:
@@ -167,49 +164,6 @@ def why_it_asks(approval: Approval, call: Call) -> str:
     return why
 
 
-def list_runs(agent: str | None, status: str | None, limit: int, cursor: str | None) -> Page:
-    if status and status not in _HAS_STATUS:
-        raise BadInput(f"A run is never '{status[:40]}'. {suggest(status[:40], _HAS_STATUS)}")
-    clauses = [_HAS_STATUS[status] if status else "TRUE", "agent = ?" if agent else "? IS NULL"]
-    clause = f"{' AND '.join(clauses)} AND id < ? ORDER BY id DESC LIMIT ?"
-    with snapshot():
-        rows = Run.where(clause, agent or None, _position(cursor) or 2**62, _size(limit) + 1)
-        following = str(rows[limit - 1].id) if len(rows) > limit else None
-        return [run_summary(run) for run in rows[:limit]], following
-
-
-def list_approvals(limit: int, cursor: str | None) -> Page:
-    rows = approvals.pending(_position(cursor), _size(limit) + 1)
-    following = str(rows[limit - 1].id) if len(rows) > limit else None
-    return [approval_view(approval) for approval in rows[:limit]], following
-
-
-def queue_page(
-    only_stuck: bool, limit: int, cursor: str | None
-) -> tuple[list[tuple[Step, bool]], str | None]:
-    """Stuck steps, then the others. A cursor that starts with w is among the others."""
-    past_stuck = (cursor or "").startswith("w")
-    after = _position((cursor or "").removeprefix("w"))
-    rows = (
-        []
-        if past_stuck
-        else [(s, True) for s in inspection.listed_steps(True, after, _size(limit) + 1)]
-    )
-    if not only_stuck and len(rows) <= _size(limit):
-        others = inspection.listed_steps(False, after if past_stuck else 0, limit + 1 - len(rows))
-        rows += [(step, False) for step in others]
-    if len(rows) <= limit:
-        return rows, None
-    last, stuck = rows[limit - 1]
-    return rows[:limit], f"{'' if stuck else 'w'}{last.id}"
-
-
-def list_queue(only_stuck: bool, limit: int, cursor: str | None) -> Page:
-    with snapshot():
-        rows, following = queue_page(only_stuck, limit, cursor)
-        return [step_view(step) | {"stuck": stuck} for step, stuck in rows], following
-
-
 def usage_of(spends: list[Spend] | None) -> View:
     if not spends:
         return {}
@@ -220,18 +174,6 @@ def usage_of(spends: list[Spend] | None) -> View:
 
     tokens = {name: total(name) for name in ("prompt_tokens", "completion_tokens")}
     return {"route": spends[-1].route, "cost_usd": total("cost"), **tokens}
-
-
-def _size(limit: int) -> int:
-    if not 1 <= limit <= LARGEST_PAGE:
-        raise BadInput(f"Give a limit from 1 to {LARGEST_PAGE}.")
-    return limit
-
-
-def _position(cursor: str | None) -> int:
-    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 18):
-        raise BadInput("That cursor is not valid. Pass the `next` value of the previous page.")
-    return int(cursor or 0)
 
 
 def iso(moment: float | None) -> str | None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from crew.bus import bus
 from crew.cli import session
 from crew.cli.terminal import approval_text, chosen_option, read_line, say, warn
-from crew.db.tables import Approval, Call, Message, Run
+from crew.db.tables import IN_TREE, Approval, Call, Message, Run
 from crew.errors import AlreadyDecided
 from crew.secrets import redact
 from tasks import control
@@ -17,7 +17,6 @@ from workflows.engine import running_steps
 from workflows.explain import describe_call
 
 LONGEST_SLEEP_AWAITED = 60
-_IN_TREE = "run_id IN (SELECT id FROM run WHERE id >= ? AND coalesce(root_id, id) = ?)"
 _DECISIONS: dict[str, approvals.Decision] = {
     **dict.fromkeys(("y", "yes"), "approve"),
     **dict.fromkeys(("n", "no"), "deny"),
@@ -67,7 +66,7 @@ class Follower:
                 long_sleep, self._run.id, time.time() + LONGEST_SLEEP_AWAITED
             ):
                 return
-            asking = Approval.first(f"{approvals.PENDING} AND {_IN_TREE}", time.time(), *self._tree)
+            asking = Approval.first(f"{approvals.PENDING} AND {IN_TREE}", time.time(), *self._tree)
             if asking and prompt:
                 prompt = self._prompt(asking)
             elif asking and self._once(asking.ref):
@@ -88,7 +87,7 @@ class Follower:
     def _report(self, silently: bool = False) -> None:
         lines, notes = [], []
         for message in Message.where(
-            f"id > ? AND {_IN_TREE} ORDER BY id", self._last_message, *self._tree
+            f"id > ? AND {IN_TREE} ORDER BY id", self._last_message, *self._tree
         ):
             self._last_message = message.id
             if message.role in ("note", "notice", "aside"):
@@ -96,7 +95,7 @@ class Follower:
             elif message.role == "assistant" and message.run_id == self._run.id and not silently:
                 self._write(redact(message.text))
                 self._end_line()
-        for call in Call.where(f"id > ? AND {_IN_TREE} ORDER BY id", self._last_call, *self._tree):
+        for call in Call.where(f"id > ? AND {IN_TREE} ORDER BY id", self._last_call, *self._tree):
             self._last_call = call.id
             if call.tool != "progress_note":
                 lines.append(f"{Run.load(call.run_id).agent}: {describe_call(call)}")

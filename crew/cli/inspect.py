@@ -11,10 +11,11 @@ from crew.cli.terminal import approval_text, json_option, say, say_json, say_tab
 from crew.db.tables import Run
 from crew.text import duration, excerpt, money
 from tasks import inspection
-from workflows import views
+from workflows import listings, views
 from workflows.explain import explain_ending
+from workflows.listings import Page
 from workflows.runs import resumable
-from workflows.views import Page, View
+from workflows.views import View
 
 limit_option = click.option("--limit", default=50, show_default=True, help="How many to list.")
 cursor_option = click.option("--cursor", help="Where the last listing stopped.")
@@ -46,7 +47,7 @@ def runs(
         ]
         say_table(["Run", "Started", "Agent", "Status", "Cost", "Request"], rows)
 
-    page = views.list_runs(agent, status, limit, cursor)
+    page = listings.list_runs(agent, status, limit, cursor)
     _listing("runs", page, as_json, table, "No runs.")
 
 
@@ -66,7 +67,7 @@ def queue(stuck: bool, limit: int, cursor: str | None, as_json: bool) -> None:
             mark = "STUCK" if step["stuck"] else step["status"]
             say(f"{step['run_id'] or '-'} {step['id']} {step['kind']} [{mark}]\n  {step['why']}")
 
-    page = views.list_queue(stuck, limit, cursor)
+    page = listings.list_queue(stuck, limit, cursor)
     _listing(
         "steps", page, as_json, sentences, "Nothing is stuck." if stuck else "The queue is empty."
     )
@@ -95,7 +96,7 @@ def approvals(limit: int, cursor: str | None, as_json: bool) -> None:
             say(approval_text(approval))
             say(f"  For “{approval['request']}” (run {approval['run_id']}), until {until}.\n")
 
-    page = views.list_approvals(limit, cursor)
+    page = listings.list_approvals(limit, cursor)
     _listing("approvals", page, as_json, cards, "Nothing waits for you.")
 
 

@@ -1,4 +1,4 @@
-"""crew schedule, crew jobs and crew steer"""
+"""crew schedule and crew jobs"""
 
 import click
 
@@ -8,7 +8,7 @@ from crew.cli import session
 from crew.cli.terminal import json_option, say, say_json, say_table, warn
 from crew.db.tables import Run
 from crew.text import money
-from workflows import controls, views
+from workflows import views
 from workflows.schedules import firing, registry
 from workflows.schedules.views import schedule_view
 
@@ -112,14 +112,3 @@ def jobs(as_json: bool) -> None:
         )
     if not listed:
         say("No background job is at work.")
-
-
-@click.command()
-@click.argument("run")
-@click.argument("text")
-def steer(run: str, text: str) -> None:
-    """Add words to an unfinished run, such as a background job. This wakes one that sleeps."""
-    session.open_home()
-    steered = controls.steer(run, text)
-    say(f"Run {steered.ref} reads that before its next model call.")
-    session.hand_to_server(steered.id)

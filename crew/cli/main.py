@@ -10,6 +10,8 @@ import click
 from crew.cli import (
     agent,
     ask,
+    check,
+    controls,
     demo,
     flows,
     init,
@@ -19,7 +21,6 @@ from crew.cli import (
     operate,
     serve,
     service,
-    steer,
 )
 from crew.cli.terminal import warn
 from crew.errors import BadInput, CrewError
@@ -38,11 +39,11 @@ def crew() -> None:
 
 
 for command in (
-    *(serve.serve, init.init, init.check, demo.demo, ask.ask, ask.chat),
+    *(serve.serve, init.init, check.check, demo.demo, ask.ask, ask.chat),
     *(inspect.runs, inspect.show, inspect.queue, inspect.approvals),
-    *(steer.retry, steer.resume, steer.cancel, steer.approve, steer.deny),
+    *(controls.retry, controls.resume, controls.cancel, controls.approve, controls.deny),
     *(agent.agent, operate.backup, operate.restore, operate.prune),
-    *(jobs.schedule, jobs.jobs, jobs.steer, flows.flow, memory.memory, service.service),
+    *(jobs.schedule, jobs.jobs, controls.steer, flows.flow, memory.memory, service.service),
 ):
     crew.add_command(command)
 

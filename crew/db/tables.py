@@ -1,6 +1,7 @@
 """Every table but the queue's own. formats/1.sql has the map."""
 
 import secrets
+from typing import Any
 
 from peewee import BlobField, BooleanField, FloatField, IntegerField, TextField
 
@@ -8,6 +9,8 @@ from crew import clock
 from crew.db.base import JSONField, Table
 
 MOST_TOOLS_LOADED = 30
+# Rows of the runs in one tree. It takes the id from which on to look, and the tree's.
+IN_TREE = "run_id IN (SELECT id FROM run WHERE id >= ? AND coalesce(root_id, id) = ?)"
 
 
 def _now() -> float:
@@ -100,6 +103,15 @@ class Run(Table):
 
     def children(self) -> list["Run"]:
         return Run.where("parent_id = ? ORDER BY id", self.id)
+
+    def add_message(self, role: str, text: str, **columns: Any) -> "Message":
+        """To its own conversation, unless `columns` names another."""
+        place = {"conversation_id": self.conversation_id, "run_id": self.id}
+        return Message.add(role=role, text=text, **place | columns)
+
+    def add_call(self, message: "Message", **columns: Any) -> "Call":
+        place = {"conversation_id": self.conversation_id, "run_id": self.id}
+        return Call.add(message_id=message.id, **place, **columns)
 
 
 class Inbox(Table):

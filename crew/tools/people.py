@@ -1,12 +1,13 @@
 """Tools that reach the owner or another agent."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from crew import agents
-from crew.db.tables import Conversation, Message, Run
+from crew.db.tables import Conversation, Run
 from crew.errors import CrewError, suggest
 from crew.files import storable
 from crew.text import money, t
@@ -94,6 +95,5 @@ def progress_note(
     context: ToolContext, text: Annotated[str, Field(min_length=1, max_length=2000)]
 ) -> Result:
     """Show the owner one line on how long work is going, without ending your turn."""
-    run = context.run
-    note = {"conversation_id": run.conversation_id, "run_id": run.id, "text": storable(text)}
-    return Result("Shown to the owner.", write=lambda: Message.add(role="note", **note))
+    note = partial(context.run.add_message, "note", storable(text))
+    return Result("Shown to the owner.", write=note)

@@ -8,7 +8,7 @@ from crew.text import t
 from tasks import inspection
 from web.http import Routes, form, query
 from web.rendering import go_back, page
-from workflows import controls, runs, views
+from workflows import controls, listings, runs
 from workflows.explain import explain_ending, explain_step
 
 PAGE_SIZE = 50
@@ -18,7 +18,7 @@ routes = Routes()
 @routes.get("/queue")
 def show() -> str:
     with snapshot():
-        steps, following = views.queue_page(False, PAGE_SIZE, query("cursor"))
+        steps, following = listings.queue_page(False, PAGE_SIZE, query("cursor"))
         rows = [
             (step, stuck, Run.first("id = ?", step.run_id), explain_step(step))
             for step, stuck in steps

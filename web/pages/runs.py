@@ -13,7 +13,7 @@ from crew.tools.outputs import shorten, whole_result
 from tasks.table import Step
 from web.http import Routes, query, whole_number
 from web.rendering import page
-from workflows import runs, views
+from workflows import listings, runs, views
 from workflows.explain import call_subject, explain_ending, explain_step, telling_steps
 
 PAGE_SIZE = 50
@@ -96,7 +96,7 @@ class Row:
 @routes.get("/runs")
 def listing() -> str:
     agent, status = query("agent"), query("status")
-    rows, following = views.list_runs(agent, status, PAGE_SIZE, query("cursor"))
+    rows, following = listings.list_runs(agent, status, PAGE_SIZE, query("cursor"))
     filters = {"agent": agent, "status": status, "agent_ids": agents.agent_ids()}
     return page("runs", "runs", t("Runs"), rows=rows, following=following, **filters)
 

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from crew.db.tables import Artifact, Flow, FlowEvent, Message, Run
+from crew.db.tables import Artifact, Flow, FlowEvent, Run
 from crew.files import storable
 from crew.flows import Work
 from crew.flows.definition import INPUTS, Definition, Role
@@ -76,9 +76,7 @@ class Board:
         FlowEvent.add(flow_id=self.flow.id, sequence=number, type=kind, role=role, text=text)
         subject = f"{role}, {artifact.kind} v{artifact.version}" if artifact else self.flow.name
         note = f"{subject}: {kind}" + (f". {excerpt(text, 300)}" if text else "")
-        Message.add(
-            conversation_id=self.run.conversation_id, run_id=self.run.id, role="note", text=note
-        )
+        self.run.add_message("note", note)
 
 
 @lru_cache(maxsize=32)

@@ -8,7 +8,7 @@ from pathlib import Path
 from crew import agents, workspace
 from crew.agents import Agent
 from crew.db.connection import transaction
-from crew.db.tables import Conversation, Flow, Message, Run
+from crew.db.tables import Conversation, Flow, Run
 from crew.errors import BadInput
 from crew.files import storable
 from crew.flows import inputs
@@ -109,7 +109,7 @@ def start_flow(
             operation_id=ordered.operation_id,
             output=str(ordered.output) if ordered.output and definition.publish else None,
         )
-        Message.add(conversation_id=run.conversation_id, run_id=run.id, role="user", text=title)
+        run.add_message("user", title)
         Board(run.id).record("started")
         return run
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from crew import agents, clock, schedules
 from crew.config.settings import owners_language
-from crew.db.tables import Conversation, Message, Occurrence, Run, Schedule
+from crew.db.tables import Conversation, Occurrence, Run, Schedule
 from crew.text import t
 from tasks.steps import Commit, step
 from tasks.table import QUICK, Step
@@ -82,6 +82,6 @@ def _post(schedule: Schedule, run: Run, text: str, reminder: Occurrence | None =
     for conversation in map(Conversation.load, targets):
         conversation.change(active_at=clock.now())
         role = "aside" if agents.is_private(run) and conversation.agent != run.agent else "posted"
-        message = Message.add(conversation_id=conversation.id, run_id=run.id, role=role, text=text)
+        message = run.add_message(role, text, conversation_id=conversation.id)
         if chat and conversation.chat_id:
             outbox.post(chat, message, reminder)

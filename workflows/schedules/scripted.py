@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from crew.db.tables import Inbox, Message, Run
+from crew.db.tables import Inbox, Run
 from tasks.steps import Commit, Fail, Wait, step
 from tasks.table import SLOW, Step
 from workflows import runs, scripts
@@ -14,7 +14,7 @@ SECONDS = 120
 
 def first_step(code: str, then: str | None, run: Run, wait: Wait) -> Step:
     # Its calls have to belong to a message, and a note is one that the model never gets.
-    Message.add(conversation_id=run.conversation_id, run_id=run.id, role="note", text=code)
+    run.add_message("note", code)
     return queue_step("schedule_script", run, wait, SECONDS, code=code, then=then)
 
 

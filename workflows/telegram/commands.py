@@ -10,7 +10,7 @@ from crew.kits.commands import expanded, help_lines, key_of
 from crew.text import money, status_word, t
 from tasks import control
 from tasks.table import Step
-from workflows import approvals, controls, limits, runs, views
+from workflows import approvals, controls, limits, listings, runs
 from workflows.explain import explain_ending, explain_run, explain_step
 from workflows.inbound import set_autonomous
 from workflows.telegram import decisions, memory
@@ -135,7 +135,7 @@ def _status(heard: Heard, words: str) -> str:
 
 
 def _queue(heard: Heard, words: str) -> str:
-    rows, following = views.queue_page(False, STEPS_LISTED, None)
+    rows, following = listings.queue_page(False, STEPS_LISTED, None)
     lines = [_entry(step, stuck) for step, stuck in rows if stuck or step.kind != "telegram_update"]
     more = [t("The page lists the rest.")] if following else []
     return "\n\n".join(lines + more) or t("Nothing is in the queue. Every turn has ended.")

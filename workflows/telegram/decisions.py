@@ -10,7 +10,7 @@ from workflows.explain import describe_call
 from workflows.schedules import registry
 from workflows.telegram import memory
 from workflows.telegram.chats import Heard
-from workflows.telegram.compose import stamp_at, stamp_of_call
+from workflows.telegram.parts import stamp_at, stamp_of_call
 
 MOST_LISTED = 10
 _DECISIONS: dict[str, approvals.Decision] = {

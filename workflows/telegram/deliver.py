@@ -24,7 +24,8 @@ from crew.telegram.bot import (
 from crew.text import t
 from tasks.steps import Commit, Fail, Outcome, Retry, Wait, step
 from tasks.table import QUICK, Step
-from workflows.telegram.compose import Part, compose, plain_parts
+from workflows.telegram.compose import compose
+from workflows.telegram.parts import Part, plain_parts
 
 
 @step(QUICK)

@@ -1,4 +1,4 @@
-"""crew retry, resume, cancel, approve and deny"""
+"""crew retry, resume, steer, cancel, approve and deny"""
 
 import click
 
@@ -35,6 +35,17 @@ def resume(run: str, steps: int | None, usd: float | None) -> None:
     resumed = controls.resume(run, steps, usd)
     say(f"Run {resumed.ref} goes on.")
     session.hand_to_server(resumed.id)
+
+
+@click.command()
+@click.argument("run")
+@click.argument("text")
+def steer(run: str, text: str) -> None:
+    """Add words to an unfinished run, such as a background job. This wakes one that sleeps."""
+    session.open_home()
+    steered = controls.steer(run, text)
+    say(f"Run {steered.ref} reads that before its next model call.")
+    session.hand_to_server(steered.id)
 
 
 @click.command()

@@ -1,0 +1,88 @@
+"""crew check"""
+
+import logging
+import sys
+import time
+
+import click
+
+from crew import agents
+from crew.check import Findings, check_home
+from crew.cli import telegram
+from crew.cli.terminal import json_option, say, say_json, warn
+from crew.db.connection import damage, open_database
+from crew.errors import ConfigError
+from crew.home import home
+from crew.mcp import servers
+from crew.mcp.connections import WAIT_SECONDS, closing_servers, connections
+from crew.models import setup, windows
+from crew.models.faults import ModelFault
+from crew.models.routes import endpoint
+from crew.tools.registry import BUILT_IN, all_tools
+
+SMALLEST_FOR_OLLAMA = 16_000
+
+
+@click.command()
+@click.option(
+    "--online", is_flag=True, help="Also try a tool call on each route, Telegram and MCP."
+)
+@json_option
+def check(online: bool, as_json: bool) -> None:
+    """Validate the home. Contacts nothing unless given --online."""
+    home.open()
+    logging.disable(logging.WARNING)  # What would be logged is what this prints.
+    findings = check_home()
+    findings.broken += filter(None, [_database_problem()])
+    if online and not findings.unreadable:
+        _check_routes_online(findings)
+        findings.broken += filter(None, [telegram.problem()])
+        with closing_servers():
+            deadline = time.monotonic() + 3 * WAIT_SECONDS
+            opened = connections(list(servers.configured()))
+            findings.broken += [each.trouble for each in opened if not each.wait(deadline)]
+    if as_json:
+        say_json({"errors": findings.errors, "warnings": findings.warnings})
+    else:
+        for label, problems in (("Warning", findings.warnings), ("Error", findings.errors)):
+            for problem in problems:
+                warn(f"{label}: {problem}")
+        if not findings.errors:
+            own_tools = ", ".join(name for name in all_tools() if name not in BUILT_IN) or "none"
+            say(f"{home.root} is in order.")
+            say(f"Agents: {', '.join(agents.agent_ids())}. Your own tools: {own_tools}.")
+    sys.exit(2 if findings.errors else 0)
+
+
+def _database_problem() -> str | None:
+    if not home.database.exists():
+        return None
+    try:
+        open_database(home.database)
+    except ConfigError as error:
+        return str(error)
+    return damage()
+
+
+def _check_routes_online(findings: Findings) -> None:
+    crew = map(agents.agent, agents.agent_ids())
+    for route in dict.fromkeys(route for agent in crew for route in agent.settings.routes):
+        try:
+            if not setup.try_tool_call(endpoint(route), route):
+                findings.warnings.append(f"{route} answered, but made no tool call.")
+            findings.warnings += filter(None, [_window_warning(route)])
+        except ConfigError:
+            continue  # A missing key, which is reported already.
+        except ModelFault as fault:
+            findings.broken.append(f"{route}: {fault}.")
+
+
+def _window_warning(route: str) -> str | None:
+    window = windows.listed_window(route)
+    if not windows.is_ollama(endpoint(route)) or (window or 0) >= SMALLEST_FOR_OLLAMA:
+        return None
+    size = f"a window of {window:,} tokens" if window else "a window of 4,096 tokens by default"
+    return (
+        f"{route}: Ollama gives it {size}, and silently drops the history that does not fit. "
+        "Start Ollama with OLLAMA_CONTEXT_LENGTH=64000, and set context_window to the same."
+    )

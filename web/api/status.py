@@ -1,0 +1,27 @@
+"""Whether the server is up, and what is wrong with its home."""
+
+from crew.check import check_home
+from crew.secrets import redact
+from crew.version import VERSION
+from web.http import Routes
+from workflows import views
+from workflows.telegram.polling import health as telegram
+from workflows.views import View
+
+routes = Routes()
+
+
+@routes.get("/healthz", public=True)
+def health() -> View:
+    return {"ok": True}
+
+
+@routes.get("/api/status")
+def status() -> View:
+    findings = check_home()
+    problems = {"errors": findings.errors, "warnings": findings.warnings}
+    connection = {
+        "problem": str(telegram.fault) if telegram.fault else None,
+        "last_good_poll": views.iso(telegram.polled_at),
+    }
+    return redact({"version": VERSION, **problems, "telegram": connection})

@@ -1,0 +1,130 @@
+"""Starting turns, following them and moving them."""
+
+import json
+from typing import Annotated
+
+import bottle
+from pydantic import Field
+
+from crew.bus import bus
+from crew.db.tables import Conversation, Run
+from tasks import control
+from web.http import Body, Routes, json_body, page_size, query
+from workflows import approvals, controls, listings, views
+from workflows.inbound import IfBusy, start_turn
+from workflows.views import View
+
+routes = Routes()
+
+
+class Inbound(Body):
+    text: str
+    agent: str | None = None
+    conversation_id: str | None = None
+    autonomous: bool | None = None
+    request_id: Annotated[str, Field(max_length=200)] | None = None
+    if_busy: IfBusy | None = None
+
+
+class Decision(Body):
+    decision: approvals.Decision | None = None
+    answer: str | None = None
+    reason: str | None = None
+
+
+class Steer(Body):
+    text: str
+
+
+class Retry(Body):
+    confirm: bool = False
+
+
+class Resume(Body):
+    steps: int | None = None
+    usd: float | None = None
+
+
+@routes.post("/api/inbound")
+def inbound() -> View:
+    body = json_body(Inbound)
+    run = start_turn(
+        body.text,
+        agent_id=body.agent,
+        conversation_ref=body.conversation_id,
+        autonomous=body.autonomous,
+        request_id=body.request_id,
+        if_busy=body.if_busy or "reject",
+    )
+    bottle.response.status = 202
+    return {"run_id": run.ref, "conversation_id": Conversation.ref_of(run.conversation_id)}
+
+
+@routes.get("/api/runs")
+def list_runs() -> View:
+    runs, following = listings.list_runs(
+        query("agent"), query("status"), page_size(), query("cursor")
+    )
+    return {"runs": runs, "next": following}
+
+
+@routes.get("/api/runs/<ref>")
+def get_run(ref: str) -> View:
+    return views.run_view(Run.named(ref))
+
+
+@routes.get("/api/runs/<ref>/export")
+def export_run(ref: str) -> str:
+    run = Run.named(ref)
+    bottle.response.content_type = "application/json"
+    bottle.response.set_header("Content-Disposition", f'attachment; filename="{run.ref}.json"')
+    return json.dumps(views.run_export(run), indent=2)
+
+
+@routes.post("/api/runs/<ref>/cancel")
+def cancel(ref: str) -> View:
+    return views.run_summary(controls.cancel(ref))
+
+
+@routes.post("/api/runs/<ref>/resume")
+def resume(ref: str) -> View:
+    body = json_body(Resume)
+    return views.run_summary(controls.resume(ref, body.steps, body.usd))
+
+
+@routes.post("/api/runs/<ref>/steer")
+def steer(ref: str) -> View:
+    return views.run_summary(controls.steer(ref, json_body(Steer).text))
+
+
+@routes.get("/api/approvals")
+def list_approvals() -> View:
+    pending, following = listings.list_approvals(page_size(), query("cursor"))
+    return {"approvals": pending, "next": following}
+
+
+@routes.post("/api/approvals/<ref>")
+def decide(ref: str) -> View:
+    body = json_body(Decision)
+    said = body.answer or (body.reason if body.decision == "deny" else None)
+    return views.approval_view(approvals.decide(ref, body.decision, said))
+
+
+@routes.get("/api/queue")
+def list_queue() -> View:
+    only_stuck = query("stuck") not in (None, "0", "false")
+    steps, following = listings.list_queue(only_stuck, page_size(), query("cursor"))
+    return {"steps": steps, "next": following}
+
+
+@routes.post("/api/queue/wake")
+def wake() -> View:
+    """The command line has written rows. Without this, they would be noticed within a second."""
+    control.look_now()
+    bus.rows_changed()
+    return {"ok": True}
+
+
+@routes.post("/api/steps/<ref>/retry")
+def retry(ref: str) -> View:
+    return views.step_view(controls.retry(ref, json_body(Retry).confirm))

@@ -1,0 +1,68 @@
+"""Runs, approvals and the queue, a page at a time."""
+
+from crew.db.connection import snapshot
+from crew.db.tables import Run
+from crew.errors import BadInput, suggest
+from tasks import inspection
+from tasks.table import Step
+from workflows import approvals
+from workflows.views import HAS_STATUS, View, approval_view, run_summary, step_view
+
+Page = tuple[list[View], str | None]  # The items, and the cursor of the next page.
+
+LARGEST_PAGE = 500
+
+
+def list_runs(agent: str | None, status: str | None, limit: int, cursor: str | None) -> Page:
+    if status and status not in HAS_STATUS:
+        raise BadInput(f"A run is never '{status[:40]}'. {suggest(status[:40], HAS_STATUS)}")
+    clauses = [HAS_STATUS[status] if status else "TRUE", "agent = ?" if agent else "? IS NULL"]
+    clause = f"{' AND '.join(clauses)} AND id < ? ORDER BY id DESC LIMIT ?"
+    with snapshot():
+        rows = Run.where(clause, agent or None, _position(cursor) or 2**62, _size(limit) + 1)
+        following = str(rows[limit - 1].id) if len(rows) > limit else None
+        return [run_summary(run) for run in rows[:limit]], following
+
+
+def list_approvals(limit: int, cursor: str | None) -> Page:
+    rows = approvals.pending(_position(cursor), _size(limit) + 1)
+    following = str(rows[limit - 1].id) if len(rows) > limit else None
+    return [approval_view(approval) for approval in rows[:limit]], following
+
+
+def queue_page(
+    only_stuck: bool, limit: int, cursor: str | None
+) -> tuple[list[tuple[Step, bool]], str | None]:
+    """Stuck steps, then the others. A cursor that starts with w is among the others."""
+    past_stuck = (cursor or "").startswith("w")
+    after = _position((cursor or "").removeprefix("w"))
+    rows = (
+        []
+        if past_stuck
+        else [(s, True) for s in inspection.listed_steps(True, after, _size(limit) + 1)]
+    )
+    if not only_stuck and len(rows) <= _size(limit):
+        others = inspection.listed_steps(False, after if past_stuck else 0, limit + 1 - len(rows))
+        rows += [(step, False) for step in others]
+    if len(rows) <= limit:
+        return rows, None
+    last, stuck = rows[limit - 1]
+    return rows[:limit], f"{'' if stuck else 'w'}{last.id}"
+
+
+def list_queue(only_stuck: bool, limit: int, cursor: str | None) -> Page:
+    with snapshot():
+        rows, following = queue_page(only_stuck, limit, cursor)
+        return [step_view(step) | {"stuck": stuck} for step, stuck in rows], following
+
+
+def _size(limit: int) -> int:
+    if not 1 <= limit <= LARGEST_PAGE:
+        raise BadInput(f"Give a limit from 1 to {LARGEST_PAGE}.")
+    return limit
+
+
+def _position(cursor: str | None) -> int:
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 18):
+        raise BadInput("That cursor is not valid. Pass the `next` value of the previous page.")
+    return int(cursor or 0)

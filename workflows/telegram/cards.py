@@ -1,0 +1,134 @@
+"""The cards on which the owner decides: approvals, questions and changes to memory."""
+
+from dataclasses import replace
+
+from crew import clock
+from crew.db.tables import (
+    Approval,
+    Call,
+    MemoryProposal,
+    Message,
+    Run,
+)
+from crew.secrets import redact
+from crew.telegram.bot import Buttons
+from crew.telegram.formatting import BOLD, CODE, PRE
+from crew.telegram.pieces import Span, units
+from crew.text import duration, excerpt, status_word, t, visible
+from tasks.table import Step
+from workflows.memory import proposals
+from workflows.telegram.parts import (
+    Part,
+    markdown_parts,
+    stamp_at,
+    stamp_of_call,
+    styled_parts,
+)
+from workflows.views import arguments_of, who_asks, why_it_asks
+
+LONGEST_IN_CARD = 2500
+MOST_OPTION_BUTTONS = 20
+
+
+def of_approval(step: Step) -> list[Part]:
+    approval = Approval.load(step.input["approval"])
+    if approval.status != "pending":
+        return []
+    call = Call.load(approval.call_id)
+    left = t("{time} left", time=duration(approval.expires_at - clock.now()))
+    card, whole = _card_text(approval, call, f"{approval.ref} · {left}")
+    card.buttons = _buttons(approval, call)
+    # What the model said with a question is usually what the question is about.
+    is_first = not Call.first("message_id = ? AND id < ?", call.message_id, call.id)
+    said = Message.load(call.message_id).text if approval.cause == "question" and is_first else ""
+    return [
+        *markdown_parts(said),
+        *([Part(file=f"{approval.ref}.txt", content=whole)] if whole else []),
+        card,
+    ]
+
+
+def of_outcome(step: Step) -> list[Part]:
+    approval = Approval.load(step.input["approval"])
+    words = status_word(approval.status).capitalize()
+    words += f": {excerpt(approval.answer, 200)}" if approval.answer else ""
+    call = Call.load(approval.call_id)
+    if approval.status == "always":
+        words += ". " + t(
+            "“Always” allows {tool} for the rest of this conversation.", tool=call.tool
+        )
+    card, _ = _card_text(approval, call, words)
+    return [replace(card, only_edit=True)]
+
+
+def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str | None]:
+    """The card, and its arguments as a file if they do not fit on it."""
+    run = Run.load(approval.run_id)
+    arguments = arguments_of(call.arguments)
+    if approval.cause == "question":
+        body = [Span(_question(call))]
+        why = (
+            t("Press an answer, or reply to this message with your own.")
+            if approval.status == "pending"
+            else ""
+        )
+    else:
+        why, body = excerpt(why_it_asks(approval, call), 600), []
+        for name, value in arguments:
+            body += [Span(f"{name}: "), Span(value, (PRE if "\n" in value else CODE,)), Span("\n")]
+    whole = None
+    if units("".join(span.text for span in body)) > LONGEST_IN_CARD or len(arguments) > 30:
+        whole = "\n\n".join(f"{name}:\n{value}" for name, value in arguments)
+        body = [Span(t("It is too long for this card. Read all of it in the file above.") + "\n")]
+    title = who_asks(approval, call, run.agent)
+    request = f"\n{t('For:')} {run.root.title}\n\n"
+    ending = [Span(f"\n{why}\n" if why else "\n"), Span(footer, (BOLD,))]
+    [card] = styled_parts([Span(title, (BOLD,)), Span(request), *body, *ending])
+    return replace(card, subject=approval.ref), whole
+
+
+def of_proposal(step: Step) -> list[Part]:
+    proposal = MemoryProposal.load(step.input["proposal"])
+    if step.input["is_new"] and proposal.status != "pending":
+        return []
+    whole = proposals.as_diff(proposal)
+    fits = units(whole) <= LONGEST_IN_CARD
+    body = Span(t("It is too long for this card. Read all of it in the file above."))
+    remark = f"\n{excerpt(proposal.remark, 500)}" if proposal.remark else ""
+    [card] = styled_parts(
+        [
+            Span(proposals.title_of(proposal), (BOLD,)),
+            Span(f"{remark}\n\n"),
+            Span(whole, (PRE,)) if fits else body,
+            Span(f"\n{proposal.ref} · {status_word(proposal.status)}", (BOLD,)),
+        ]
+    )
+    card.subject, card.only_edit = proposal.ref, not step.input["is_new"]
+    if card.only_edit:
+        return [card]
+    labels = {"accept": t("Accept"), "edit": t("Edit"), "reject": t("Reject")}
+    stamp = stamp_at(proposal.created_at)
+    card.buttons = [[(label, f"{proposal.ref}:{name}:{stamp}") for name, label in labels.items()]]
+    return [card] if fits else [Part(file=f"{proposal.ref}.diff", content=whole), card]
+
+
+def _question(call: Call) -> str:
+    given = redact(call.arguments)
+    lines = [given["question"], *(f"• {option}" for option in given.get("options", ()))]
+    if given.get("default"):
+        lines.append(t("With no answer, it takes “{default}”.", default=given["default"]))
+    return visible("\n".join(lines)) + "\n"
+
+
+def _buttons(approval: Approval, call: Call) -> Buttons:
+    def button(label: str, action: str) -> tuple[str, str]:
+        return label, f"{approval.ref}:{action}:{stamp_of_call(call)}"
+
+    if approval.cause == "question":
+        options = call.arguments.get("options", ())[:MOST_OPTION_BUTTONS]
+        rows = [
+            [button(excerpt(redact(text), 60) or "…", str(n))] for n, text in enumerate(options)
+        ]
+        return [*rows, [button(t("Decline"), "deny")]]
+    always = [button(t("Always"), "always")] if approval.cause == "tool" else []
+    return [[button(t("Approve"), "approve"), button(t("Deny"), "deny"), *always]]
