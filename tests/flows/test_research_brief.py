@@ -38,6 +38,14 @@ def test_it_works_with_no_model_and_names_its_intent(crew, model):
     assert brief(crew, topic="Retries")["operation_id"] != first["operation_id"]
 
 
+def test_a_brief_names_the_file_and_section_of_each_source(crew):
+    crew.write("notes/queues [old].md", "# Order\n\nA queue keeps order.\n\n# Other\n\nNo.")
+    view = brief(crew, topic="order", sources=crew.home / "notes")
+    assert view["result"]["draft"]["markdown"].endswith(
+        "order. [source-1]\n\n## Sources\n\n- source-1: queues [old].md: Order\n"
+    )
+
+
 def test_it_works_without_asserts_and_with_warnings_as_errors(crew, tmp_path):
     python = [sys.executable, "-O", "-W", "error", "-m", "crew.cli"]
     order = ["flow", "run", "research-brief", "--input", "topic=Retries", "--output", "out.md"]

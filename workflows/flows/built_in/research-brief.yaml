@@ -66,13 +66,14 @@ roles:
     instructions: Collect what the catalog's sources say about the topic.
     checks: {function: unknown_sources}
   writer:
-    watches: [inputs, research]
+    watches: [inputs, catalog, research]
     makes: draft
     function: write
     instructions: |
       Write a brief on the topic from the research, and add no claim of your own. Start with a
       heading. End every paragraph or list item with its source ids, each in brackets of its own, as
-      in [source-1] [source-2]. Use every claim. Put any unknowns last, under the heading "Unknowns".
+      in [source-1] [source-2]. Use every claim. Put any unknowns under the heading "Unknowns". End
+      with the heading "Sources", and under it each id that you cite, with its title from the catalog.
   reviewer:
     watches: [catalog, research, draft]
     makes: review

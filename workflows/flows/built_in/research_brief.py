@@ -168,6 +168,10 @@ def write(work: Work) -> dict[str, str] | None:
         lines.append(" ".join(["-", *claim["text"].split(), *cited]))
     if found["unknowns"]:
         lines += ["", "## Unknowns", "", *(f"- {' '.join(u.split())}" for u in found["unknowns"])]
+    used = {each for claim in found["claims"] for each in claim["source_ids"]}
+    if sources := [source for source in work["catalog"]["sources"] if source["id"] in used]:
+        named = (" ".join(f"- {source['id']}: {source['title']}".split()) for source in sources)
+        lines += ["", "## Sources", "", *named]
     return {"markdown": "\n".join(lines) + "\n"}
 
 
@@ -177,7 +181,7 @@ def review(work: Work) -> dict[str, Any]:
     found, markdown = work["research"], work["draft"]["markdown"]
     reasons = _not_in(known, found) if found["claims"] else ["No source covers the topic."]
     # Brackets that a source itself wrote, such as [1], are not citations.
-    texts = [claim for source in work["catalog"]["sources"] for claim in source["claims"]]
+    texts = [text for s in work["catalog"]["sources"] for text in (s["title"], *s["claims"])]
     quoted = " ".join(" ".join([*texts, *found["unknowns"]]).split())
     blocks, cited = list(_blocks(markdown)), set()
     closing = len(list(takewhile(_is_closing, reversed(blocks))))
