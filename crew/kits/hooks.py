@@ -33,7 +33,7 @@ class Hook:
 
     def _matches(self, name: str) -> bool:
         if re.fullmatch(r"[\w|, -]+", self.matcher):
-            return name in re.split(r"[|, ]+", self.matcher)
+            return name.lower() in re.split(r"[|, ]+", self.matcher.lower())
         return bool(re.search(self.matcher, name))
 
 

@@ -9,7 +9,7 @@ from crew.kits import agent_files, hooks
 from crew.kits.commands import command_files
 from crew.kits.folders import KitFile, is_in_a_workspace, kits_in
 from crew.kits.names import crew_names, entries_in
-from crew.tools.registry import is_known
+from crew.tools.registry import all_tools, is_known
 from crew.watching import listing
 
 _PARTS = {"agents", "commands", "skills", "hooks", *hooks.SETTINGS_FILES}
@@ -24,6 +24,11 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
         declared = hooks.declared(agent.kit_folders)
         errors += [hook.problem for hook in declared.hooks]
         unsupported += declared.unsupported
+        warnings += [
+            f"A hook in {hook.folder} never runs: its matcher '{hook.matcher}' fits no tool."
+            for hook in declared.hooks
+            if not _may_match(hook)
+        ]
         kits = kits_in(*agent.kit_folders)
         unsupported += [str(p) for kit in kits for p in listing(kit) if p.name not in _PARTS]
         files = [file for _, file in command_files(agent)] + skills.skill_files(agent.kit_folders)
@@ -44,6 +49,11 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
         unsupported += [f"{each.file.path}: {what}" for what in _unsupported_tools(each.file)]
     warnings += [f"Not supported, and ignored: {what}" for what in unsupported]
     return list(dict.fromkeys(filter(None, errors))), list(dict.fromkeys(warnings))
+
+
+def _may_match(hook: hooks.Hook) -> bool:
+    """A server's tools are known only once it is connected."""
+    return "mcp" in hook.matcher.lower() or any(map(hook.name_for, all_tools()))
 
 
 def _unsupported_keys(file: KitFile, known: set[str]) -> list[str]:

@@ -127,6 +127,14 @@ def test_a_hook_cut_by_a_kill_is_not_run_again_and_the_call_asks(server):
     assert (server.home / "log").read_text() == "ran\n"
 
 
+def test_a_matcher_ignores_case_and_one_that_fits_no_tool_is_reported(server):
+    hooks(server, "exit 2", matcher="bash")
+    assert "blocked it" in result_of(server, "shell_run", command="true")
+    assert server.cli_json("check")["warnings"] == []
+    hooks(server, "exit 2", matcher="Bsah")
+    assert "'Bsah' fits no tool" in server.cli("check").stderr
+
+
 def test_changed_arguments_are_gated_again(server):
     allow = {"permissionDecision": "allow"}
     hooks(server, says(updatedInput={"file_path": "../../../env", "content": "x"}, **allow))
