@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, suppress
 import httpx
 
 from tests.flows.helpers import answer, define, logged, role
-from tests.support.crew import Crew
+from tests.support.crew import Crew, is_alive, until
 from tests.support.model import Model, call, say, use
 from tests.support.telegram import OWNER, TOKEN, Telegram
 
@@ -41,8 +41,10 @@ for word in ("script-1", "script-2"):
         pass
 store("seen", load("seen", 0) + 1)
 """
+WATCH = {"id": "watch", "at": "in 1s", "script": "store('seen', 1)\nprint('It has changed.')"}
+ENDLESS = "echo $$ > pid.new; mv pid.new pid; exec sleep 600"
 EFFECTS = ("approved", "late", "child", "job", "script-1", "script-2", "scheduled")
-TOLD = ("All done.", "The job is over.", "Nothing was paid.", "Drink water")
+TOLD = ("All done.", "The job is over.", "Nothing was paid.", "Drink water", "It has changed.")
 PATIENCE_SECONDS = 60
 
 
@@ -62,7 +64,10 @@ class Scenario(ExitStack):
         crew.write("env", f"TELEGRAM_BOT_TOKEN={TOKEN}").chmod(0o600)
         # Only the schedule has this short deadline: a Telegram chat has its own.
         rules = {"pay": "ask", "shell_run": "allow"}
-        crew.agent("master", script_calls="gated", approval_ttl_seconds=1, permissions=rules)
+        terms = {"script_calls": "gated", "approval_ttl_seconds": 1, "permissions": rules}
+        crew.agent("master", schedules=[WATCH], **terms)
+        crew.agent("terse", tools=["workspace_list"], context_window=3000, script_calls="none")
+        crew.write("agents/master/memory/2020-01-01.md", "- An old note")
         crew.tools(TOOLS)
         crew.put("a", "A")
         hook = [{"matcher": "Bash", "hooks": [{"command": "true"}]}]
@@ -77,6 +82,11 @@ class Scenario(ExitStack):
 
     def _write_the_models_part(self):
         script = self.model.script
+        script("has grown too long", say("It was wordy."))
+        script("It was wordy.", say("The story is told."))
+        script("long-term memory of an assistant", say("Remembered."))
+        script("be wordy", use(call("workspace_list"), content="Words. " * 600))
+        script("be endless", use(call("shell_run", command=ENDLESS)))
         script("Background job", say("The job is over."))
         script("sleep is over", say("The child is done."))
         script("the poet", answer(text="Roses"))
@@ -100,6 +110,8 @@ class Scenario(ExitStack):
                 call("schedule_create", message="Drink water", at="in 1s"),
                 call("delegate", agent="master", task="be a child"),
                 call("delegate", agent="master", task="be a job", background=True),
+                call("delegate", agent="terse", task="be wordy"),
+                call("delegate", agent="master", task="be endless"),
                 call("flow_run", name="mine"),
             ),
             use(
@@ -113,7 +125,8 @@ class Scenario(ExitStack):
     def play(self, **faults):
         """Plays the owner, and restarts the server when it dies, until nothing is left to do."""
         crew, deadline = self.crew, time.monotonic() + PATIENCE_SECONDS
-        self.telegram.write("begin")
+        self.telegram.write(caption="begin", document=self.telegram.file(b"A", file_name="a.txt"))
+        self.telegram.write("/memory consolidate")
         crew.env["CREW_TEST_FAULTS"] = json.dumps(faults | {"log": str(self.points_file)})
         crew.start(may_die=True)
         # A sabotage stays, and the kill does not.
@@ -140,6 +153,11 @@ class Scenario(ExitStack):
     def _attend(self):
         for step in self.crew.queue():
             assert step["why"], f"It cannot say why: {step}"
+        if self.crew.file("pid").exists():
+            for (run,) in self.crew.sql(
+                "SELECT id FROM run WHERE title = 'be endless' AND ended_at IS NULL"
+            ):
+                self.crew.request("POST", f"/api/runs/r{run}/cancel")
         for asking in self.crew.get("approvals")["approvals"]:
             cards = [each for each in self.telegram.sent if f"{asking['id']} ·" in each["text"]]
             if asking["arguments"].get("word") == "approved":
@@ -166,12 +184,18 @@ class Scenario(ExitStack):
 
     def _check_that_all_is_finished(self):
         sql, texts = self.crew.sql, self.telegram.texts()
-        # The turn, its child, job, flow and poet, the job's result, and two occurrences.
-        assert sql("SELECT status, count(*) FROM run GROUP BY 1") == [("done", 8)]
+        # The turn, its three children, job, flow and poet, the job's result, three occurrences,
+        # and the consolidation.
+        assert sql("SELECT status, count(*) FROM run GROUP BY 1") == [
+            ("cancelled", 1),
+            ("done", 11),
+        ]
+        until(lambda: not is_alive(int(self.crew.file("pid").read_text())))
         assert sql("SELECT tool FROM call WHERE result IS NULL") == []
         for words in TOLD:
             assert any(text.endswith(words) and "Reminder set" not in text for text in texts), words
-        unknown = sql("SELECT tool, arguments FROM call WHERE status = 'unknown'")
+        in_done = "run_id IN (SELECT id FROM run WHERE status = 'done')"
+        unknown = sql(f"SELECT tool, arguments FROM call WHERE status = 'unknown' AND {in_done}")
         assert {"dawdle"} <= {tool for tool, _ in unknown} <= {"dawdle", "mark", "pay"}
         assert sum("outcome unknown" in text for text in texts) >= len(unknown)
         excused = {json.loads(arguments)["word"] for _, arguments in unknown}
@@ -181,20 +205,23 @@ class Scenario(ExitStack):
         sql, effects = self.crew.sql, Counter(logged(self.crew))
         assert max(effects.values()) == 1 and "never approved" not in effects, effects
         assert sql("SELECT count(*) FROM approval WHERE status = 'expired'") == [(1,)]
-        [notes] = self.crew.home.glob("agents/master/memory/*.md")
-        assert notes.read_text().count("A note") == 1
-        assert sql("SELECT kept FROM script_store") == [('{"seen":1}',)]
+        notes = self.crew.home.glob("agents/master/memory/*.md")
+        assert sum(each.read_text().count("A note") for each in notes) == 1
+        assert [path.name for path in self.crew.file("inbox").glob("[!.]*")] == ["a.txt"]
+        assert sql("SELECT kept FROM script_store") == [('{"seen":1}',)] * 2
         for table, count in {
             "canvas_version": 1,
-            "schedule": 2,
-            "occurrence": 2,
+            "schedule": 3,
+            "occurrence": 3,
+            "memory_proposal": 1,
             "artifact": 2,
         }.items():
             assert sql(f"SELECT count(*) FROM {table}") == [(count,)], table
         # Only what was in flight at the kill may be asked or sent again.
-        [(calls, attempts)] = sql(
-            "SELECT count(*), sum(attempts) FROM step WHERE kind = 'model_call'"
-        )
-        assert calls == 13 <= len(self.model.requests) <= attempts <= calls + 4 * self.kills
+        asking = "kind IN ('model_call', 'summarise', 'memory_upkeep')"
+        [(calls, attempts)] = sql(f"SELECT count(*), sum(attempts) FROM step WHERE {asking}")
+        assert attempts <= calls + 4 * self.kills
+        # A consolidation takes a second batch if the new note lands while it runs.
+        assert calls == 19 <= len(self.model.requests) <= attempts + 1
         told = Counter(text for text in self.telegram.texts() if text.endswith(TOLD))
         assert told.total() - len(told) <= self.kills, told

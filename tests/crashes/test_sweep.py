@@ -10,17 +10,12 @@ import random
 import pytest
 
 import workflows  # noqa: F401
-from tasks.broker import huey
+from tasks.broker import UNKNOWN_KIND, huey
 from tests.crashes.scenario import Scenario
 
 IS_WHOLE = os.environ.get("CREW_CRASH_POINTS") == "all"
 SHARES = 12 if IS_WHOLE else 4
 SAMPLE, SEED = 16, int(os.environ.get("CREW_CRASH_SEED", "10"))
-# The first three have kill tests of their own. The script's step shares tool_script's code.
-NOT_IN_THE_SCENARIO = {
-    *("telegram_media", "summarise", "memory_upkeep", "schedule_script", "stop_command"),
-    "unknown_kind",
-}
 # How many of these there are depends on timing, so the last few may not come in another play.
 VARYING = (
     "claim",
@@ -58,7 +53,7 @@ def points(tmp_path_factory):
 
 def test_the_scenario_has_every_kind_of_step(points):
     seen = {point.split()[1] for point in points if point.startswith("commit")}
-    assert set(huey._registry._registry) - seen == NOT_IN_THE_SCENARIO
+    assert set(huey._registry._registry) - seen == {UNKNOWN_KIND}
 
 
 @pytest.mark.parametrize("share", range(SHARES))
