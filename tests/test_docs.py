@@ -45,7 +45,7 @@ def test_the_command_line_page_is_current():
 def test_every_key_and_route_is_documented():
     for key in Config.model_fields | AgentSettings.model_fields:
         assert f"`{key}" in doc("configuration.md")
-    for route in api.routes.entries:
+    for route in (entry for group in api.GROUPS for entry in group.routes.entries):
         assert f"`{route['method']} {route['path'].replace('<ref>', '<id>')}`" in doc("api.md")
 
 

@@ -12,6 +12,7 @@ _PATHS = {
     "costs": "M4 17v-6M10 17V4M16 17V8",
     "connections": "M7 2v4M13 2v4M5 6h10v3a5 5 0 01-10 0zM10 14v4",
     "menu": "M3 5h14M3 10h14M3 15h14",
+    "more": "M4 10h.5M9.75 10h.5M15.5 10h.5",
     "plus": "M10 4v12M4 10h12",
     "up": "M10 16V4M5 9l5-5 5 5",
     "down": "M10 4v12M5 11l5 5 5-5",

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 from linkify_it import LinkifyIt
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -17,6 +18,7 @@ from crew.text import language, t, visible
 from web.icons import icon
 
 LONGEST_PARSED = 60_000
+_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ "}
 
 
 def _link_to(address: object) -> str:
@@ -68,7 +70,15 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _tick_boxes(state: StateCore) -> None:
+    for item, _, inline in zip(state.tokens, state.tokens[1:], state.tokens[2:], strict=False):
+        box = _BOXES.get(inline.content[:4].lower())
+        if box and (item.type, inline.type) == ("list_item_open", "inline"):
+            item.attrs["class"], inline.content = "task", box + inline.content[4:]
+
+
 _parser = Parser().enable("linkify")
+_parser.core.ruler.before("inline", "tick_boxes", _tick_boxes)
 _parser.inline.ruler.before("link", "wiki_link", _wiki_link)
 _parser.options["linkify"] = True
 _parser.linkify = LinkifyIt(

@@ -43,7 +43,9 @@ def render(name: str, **values: Any) -> str:
 
 def page(name: str, section: str, title: str, **values: Any) -> str:
     """A template inside the frame, with its navigation, counts and problems."""
-    latest = "delegated = 0 ORDER BY active_at DESC LIMIT ?"
+    latest = (
+        "delegated = 0 AND coalesce(archived_at, 0) < active_at ORDER BY active_at DESC LIMIT ?"
+    )
     frame = {
         "approvals": pending_count(),
         "proposals": MemoryProposal.count("status = 'pending'"),

@@ -27,6 +27,11 @@ class Conversation(Table):
     created_at = FloatField(default=_now)
     chat_id = IntegerField(null=True)  # The Telegram chat that hears its answers.
     active_at = FloatField(default=_now)
+    archived_at = FloatField(null=True)  # Any later activity brings it back.
+
+    @property
+    def is_archived(self) -> bool:
+        return (self.archived_at or 0) >= self.active_at
 
 
 class Run(Table):

@@ -4,11 +4,12 @@ import secrets
 
 from crew import agents
 from crew.agents import Agent
-from crew.db.connection import snapshot
+from crew.db.connection import snapshot, transaction
 from crew.db.tables import Conversation, Flow, Run
-from crew.errors import CrewError
+from crew.errors import BadInput, CrewError
+from crew.files import storable
 from crew.kits.commands import help_lines
-from crew.text import t
+from crew.text import excerpt, t
 from web.http import Routes, form, query, whole_number
 from web.pages.canvas import Panel
 from web.pages.thread import Thread
@@ -61,6 +62,7 @@ def show(ref: str) -> str:
             spent=limits.spent_in(conversation),
             thread=Thread(conversation, before=whole_number("before")),
             request_id=_request_id(),
+            commands=help_lines(agent) if agent else [],
             panel=Panel(conversation),
             beside=_beside(),
         )
@@ -93,6 +95,24 @@ def send(ref: str | None = None) -> str:
 def switch(ref: str) -> str:
     set_autonomous(Conversation.named(ref), form().get("to") == "on")
     return go_back()
+
+
+@routes.post("/chats/<ref>/title")
+def rename(ref: str) -> str:
+    if not (title := excerpt(storable(form().get("title", "")))):
+        raise BadInput(t("A chat needs a title."))
+    with transaction():
+        Conversation.named(ref).change(title=title)
+    return go_back()
+
+
+@routes.post("/chats/<ref>/archive")
+def archive(ref: str) -> str:
+    is_on = form().get("to") == "on"
+    with transaction():
+        conversation = Conversation.named(ref)
+        conversation.change(archived_at=conversation.active_at if is_on else None)
+    return see_other("/") if is_on else go_back()
 
 
 def readable_agent(agent_id: str) -> Agent | None:

@@ -42,6 +42,7 @@ export async function submit(event) {
     location.assign(response.url);
   } else if (html) {
     if (form.id !== "composer") form.reset();
+    form.closest(".menu")?.hidePopover();
     show(html, ticket());
     if (document.activeElement === document.body) restingPlace().focus({ preventScroll: true });
   }

@@ -1,6 +1,7 @@
 import { setUpComposer } from "./composer.js";
 import { submit } from "./forms.js";
 import { goLive } from "./stream.js";
+import { setUpSuggestions } from "./suggestions.js";
 import { refresh, toast } from "./view.js";
 
 // Follows a growing conversation, unless the owner has scrolled up to read.
@@ -88,6 +89,7 @@ document.addEventListener("submit", submit);
 document.addEventListener("click", onClick);
 document.addEventListener("keydown", (event) => event.key === "Escape" && toast(null));
 document.querySelectorAll("#composer").forEach(setUpComposer);
+document.querySelectorAll("#composer").forEach(setUpSuggestions);
 document.querySelectorAll("#scroll").forEach(followEnd);
 document.querySelectorAll(".editor").forEach(guardUnsaved);
 dropStrayClicks();

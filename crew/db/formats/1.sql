@@ -24,6 +24,7 @@ CREATE TABLE conversation (
     autonomous INTEGER,
     created_at REAL NOT NULL,
     active_at REAL NOT NULL,
+    archived_at REAL,
     chat_id INTEGER REFERENCES telegram_chat,
     schedule_id INTEGER REFERENCES schedule
 );
