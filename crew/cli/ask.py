@@ -10,7 +10,7 @@ import click
 from crew import agents, clock
 from crew.cli import session
 from crew.cli.follow import Follower
-from crew.cli.terminal import json_option, read_line, say, say_json, warn
+from crew.cli.terminal import json_option, read_message, say, say_json, warn
 from crew.config.settings import config
 from crew.db.tables import Conversation, Message, Run, Schedule
 from crew.errors import ConfigError, CrewError
@@ -75,7 +75,7 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
     run = _finish_earlier_turn(conversation, "chat", prompt=True)
     seen = clock.now()
     with suppress(EOFError, KeyboardInterrupt):
-        while (line := _next_message()) not in ("/quit", "/exit"):
+        while (line := read_message()) not in ("/quit", "/exit"):
             seen = _show_news(conversation, seen)
             try:
                 if line == "/new":
@@ -138,16 +138,6 @@ def _warn_of_work_left(run: Run) -> None:
     scheduled = Schedule.first("conversation_id = ? AND next_at IS NOT NULL", run.conversation_id)
     if (scheduled or any(not job.ended for job in run.children())) and not session.server_url():
         warn("No server is running. Schedules and background jobs go on when `crew serve` starts.")
-
-
-def _next_message() -> str | None:
-    if not sys.stdin.isatty():
-        return read_line("> ")
-    with suppress(ImportError):
-        import readline  # Gives input() line editing and history.
-
-        readline.parse_and_bind("set enable-bracketed-paste on")  # Pasted lines are one message.
-    return input("> ").replace("\r", "\n").strip()
 
 
 def _continue(run: Run | None) -> Run | None:

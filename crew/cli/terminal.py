@@ -5,6 +5,7 @@ import select
 import sys
 import termios
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -90,3 +91,20 @@ def read_line(prompt: str, still_wanted: Callable[[], bool] = lambda: True) -> s
     if not line:
         raise EOFError
     return line.strip()
+
+
+def read_message() -> str | None:
+    """With line editing and history. Pasted lines are one message."""
+    if not sys.stdin.isatty():
+        return read_line("> ")
+    marks_pastes = False
+    with suppress(ImportError):
+        import readline
+
+        if marks_pastes := "libedit" not in str(readline.__doc__):
+            readline.parse_and_bind("set enable-bracketed-paste on")
+    lines = [input("> ")]
+    # libedit, as on macOS, stops at a paste's first line. No one types the next that fast.
+    while not marks_pastes and select.select([sys.stdin], [], [], 0.02)[0]:
+        lines.append(input())
+    return "\n".join(lines).replace("\r", "\n").strip()

@@ -1,7 +1,6 @@
 """The owner's own tools, from the Python files in the home's tools/."""
 
 import logging
-import sys
 import threading
 import traceback
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from types import ModuleType
 from crew.files import fingerprint, read_text
 from crew.home import home
 from crew.kits.folders import is_in_a_workspace
+from crew.loading import module_from
 from crew.tools.base import TOOL_NAME, Tool
 from crew.watching import following, listing, watch
 
@@ -75,13 +75,8 @@ def _reload(path: Path, known: _ToolFile) -> None:
 
 
 def _load(path: Path, known: _ToolFile) -> None:
-    """Runs a file by its path: on sys.path, an owner's `tasks.py` would shadow our package."""
-    module = ModuleType(f"crew_owner_tools.{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
     try:
-        exec(compile(read_text(path), path, "exec"), vars(module))
-        tools = tools_in(module)
+        tools = tools_in(module_from(read_text(path), f"crew_owner_tools.{path.stem}", str(path)))
         for name, tool in tools.items():
             if not TOOL_NAME.fullmatch(name):
                 raise ValueError(f"name '{name}' with up to 64 ASCII letters, digits and _")

@@ -1,5 +1,6 @@
 import os
 import pty
+import readline
 import select
 import signal
 import subprocess
@@ -128,7 +129,8 @@ def test_chat_streams_and_takes_approvals_and_answers_at_the_prompt(either, mode
     assert "too messy" in model.results()[0] and model.results()[2].endswith("coffee")
 
     terminal("", "> ")
-    terminal("\x1b[200~line one\rline two\x1b[201~\n", "Hello.")
+    marks = ("", "") if "libedit" in readline.__doc__ else ("\x1b[200~", "\x1b[201~")
+    terminal("line one\rline two".join(marks) + "\n", "Hello.")
     assert model.requests[-1]["messages"][-1]["content"].startswith("line one\nline two")
 
     model.script("flaky", tries(fail(400), say("Mended.")))

@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-import sys
 import traceback
 from copy import deepcopy
 from functools import lru_cache
@@ -12,6 +11,7 @@ from typing import Any
 from crew.db.tables import Flow
 from crew.errors import CrewError
 from crew.flows import FlowError, Work
+from crew.loading import module_from
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,4 @@ def call(flow: Flow, name: str, work: Work) -> Any:
 
 @lru_cache(maxsize=32)
 def _module(file: str, code: str) -> ModuleType:
-    module = ModuleType(f"crew_flow_{hash(code):x}")
-    sys.modules[module.__name__] = module
-    exec(compile(code, file, "exec"), vars(module))
-    return module
+    return module_from(code, f"crew_flow_{hash(code):x}", file)
