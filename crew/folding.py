@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# Letters whose mark is no separate character to Unicode.
+_STROKES = str.maketrans("đðłøħŧı", "ddlohti")
 _CJK = re.compile(
     "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
 )
@@ -13,7 +15,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return _CJK.sub(r" \g<0> ", bare.casefold().replace("đ", "d"))
+    return _CJK.sub(r" \g<0> ", bare.casefold().translate(_STROKES))
 
 
 def words_in(text: str) -> list[str]:

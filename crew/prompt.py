@@ -26,7 +26,8 @@ its own in your answer. Such a line in a message to you names a file in your wor
 
 _DELEGATED = """\
 This task comes from another agent. It sees only your final answer and the files that you hand \
-over, so make that answer complete."""
+over, so make that answer complete. Other tasks may be using your workspace too, so name new files \
+after this one."""
 
 _SCRIPTS_READ = "In tool_script, you can call only tools that change nothing."
 

@@ -1,5 +1,6 @@
 """A model's Markdown as HTML. Its HTML stays text, and its images become links."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from html import escape
@@ -18,6 +19,7 @@ from crew.text import language, t, visible
 from web.icons import icon
 
 LONGEST_PARSED = 60_000
+_ADDRESS = re.compile(r"""(https?://[^\s<>"]*[^\s<>".,;:!?)'])""")
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ "}
 
 
@@ -103,6 +105,15 @@ def markdown(text: str) -> str:
     if len(text) > LONGEST_PARSED:
         return f'<p class="verbatim">{as_text(text)}</p>'
     return _rendered(_showable(text), language.get())
+
+
+def with_links(text: str) -> str:
+    """Plain text, in which only addresses are special."""
+    pieces = _ADDRESS.split(_showable(text))
+    return "".join(
+        f"{_link_to(piece)}{escape(piece)}</a>" if position % 2 else escape(piece)
+        for position, piece in enumerate(pieces)
+    )
 
 
 def with_diagrams(text: str) -> str:

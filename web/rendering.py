@@ -17,7 +17,7 @@ from crew.secrets import known_secrets
 from crew.text import duration, exact, language, money, status_word, t
 from tasks import inspection
 from web.icons import icon
-from web.markdown import as_text, copy_button, markdown, with_diagrams
+from web.markdown import as_text, copy_button, markdown, with_diagrams, with_links
 from workflows import approvals
 from workflows.telegram.polling import health as telegram
 
@@ -126,6 +126,7 @@ _HELPERS = {
         exact,
         markdown,
         with_diagrams,
+        with_links,
         copy_button,
         icon,
         address,

@@ -61,20 +61,26 @@ def _wait_a_day(run: Run) -> None:
             _wait_a_day(child)
 
 
-def ask_for_more(run: Run, reason: str, limit: str) -> None:
+def job_to_ask_for(run: Run, reason: str) -> Run | None:
+    """A job's children spend its money, so they ask in its name. A flow's roles halt the flow."""
+    kin = run.lineage() if reason == "budget" and not run.contract else [run]
+    return next((each for each in kin if each.background), None)
+
+
+def ask_for_more(run: Run, job: Run, reason: str, limit: str) -> None:
     """At a limit, a job asks instead of ending. The request is a call that the model never sees."""
     with owners_language():
         why = t(
             "The job is at a limit ({limit}), after {n} model calls and {cost}. "
             "Approving grants another {steps} calls or {more}, whichever ran out.",
             steps=agents.agent(run.agent).settings.max_steps,
-            more=money(limits.allowance(run)),
+            more=money(limits.allowance(job)),
             limit=limit,
             n=run.model_calls,
-            cost=money(run.known_cost),
+            cost=money(job.known_cost),
         )
     notice = run.add_message("notice", why)
-    about = {"arguments": {"job": run.title}, "extra": {"reason": reason, "limit": limit}}
+    about = {"arguments": {"job": job.title}, "extra": {"reason": reason, "limit": limit}}
     call = run.add_call(
         notice, tool="continue_job", wire_id=f"limit:{notice.id}", result="", **about
     )

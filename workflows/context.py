@@ -57,11 +57,11 @@ class Context:
         self._budget = self._kept["budget"] if is_learned else budget_of(self._window)
         self.history = history_for(run, route, self._trim)
         self.tools = offered_tools(agent, marks.tools if marks else [])
-        self._prompt = prompt_for(run, agent, self.history.last_heard, self._budget)
-        self._fixed = size_of([self._prompt, *(tool.schema for tool in self.tools)])
+        self._prompt_within = partial(prompt_for, run, agent, self.history.last_heard)
+        self._fixed = self._fixed_within(self._budget)
 
     def messages(self) -> list[Fixed]:
-        return [self._prompt, *self.history.messages]
+        return [self._prompt_within(self._budget), *self.history.messages]
 
     def make_room(self) -> Commit | None:
         """The commit that trims the history, if that has to come first."""
@@ -80,22 +80,26 @@ class Context:
     def shrink(self) -> Commit | None:
         """After the provider has refused the size: the commit that tries again with less."""
         sent, entries = self._fixed + self.history.size, entries_for(self._run, self._trim)
-        least = self._fixed + trimming.request_size(entries, self._run.id, self._route)
+        least = self._fixed_within(0) + trimming.request_size(entries, self._run.id, self._route)
         budget = int(max(sent * AFTER_OVERFLOW, (least + sent) / 2))
-        room = budget - self._fixed
+        room = budget - (fixed := self._fixed_within(budget))
         trim = trimming.trim_to_fit(entries, self._trim, self._run.id, self._route, room)
-        if least > sent * 0.9 or trim == self._trim:
+        if least > sent * 0.9 or (trim == self._trim and self._fixed - fixed < sent / 50):
             return None
         if trim.dropped_to != self._trim.dropped_to:
             trim = replace(trim, summary=_digest(self._run, self._trim, trim, room))
         trial = {"trim": asdict(trim), "budget": budget, "until": clock.now() + LEARNED_SECONDS}
         self._step.state.setdefault("on_trial", {})[self._route] = trial
-        why = f"{self._route}: the request was too long, so the history has been shortened."
+        why = f"{self._route}: the request was too long, so it has been shortened."
         return partial(Retry, clock.now(), why)
 
     def keep_what_worked(self) -> None:
         if self._step.state.pop("on_trial", None) and self._trial:
             self._step.always.append(partial(_keep, self._run, self._window, self._trial))
+
+    def _fixed_within(self, budget: int) -> int:
+        """The size of the tools and the prompt, whose memory takes a share of the budget."""
+        return size_of([self._prompt_within(budget), *(tool.schema for tool in self.tools)])
 
     def _apply(self, trim: Trim, room: int) -> Wait:
         if room == LEAST_ROOM and not self._kept:

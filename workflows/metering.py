@@ -13,7 +13,7 @@ from crew.models import client, health
 from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault
 from crew.models.reply import Reply
-from crew.models.request import ask_for_schema, request_body
+from crew.models.request import ask_for_schema, refusing_stream_options, request_body
 from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local
 from crew.models.wire import Fixed
 from tasks.steps import Fail, Retry
@@ -80,6 +80,10 @@ class Attempt:
         step, fallback, route = self._step, self.fallback, self.route
         if fault.kind == "account":
             return Fail(f"{fault}.")
+        if "stream_options" in str(fault) and not step.state.get("plain_stream"):
+            step.state["plain_stream"] = True
+            refusing_stream_options.add(route)
+            return Retry(clock.now(), f"{route}: {fault}. Asking without stream_options.")
         if fault.kind == "rejected" and self._is_typed:
             step.state.setdefault("untyped", []).append(route)  # The prompt has the form too.
             return Retry(clock.now(), f"{route}: {fault}. Asking without the schema.")

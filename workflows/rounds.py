@@ -146,8 +146,8 @@ def next_round(run: Run) -> None:
 
 def halt(run: Run, reason: str, limit: str) -> None:
     run = Run.load(run.id)
-    if run.background:
-        background.ask_for_more(run, reason, limit)
+    if job := background.job_to_ask_for(run, reason):
+        background.ask_for_more(run, job, reason, limit)
     else:
         runs.end(run, "halted", reason, limit)
 
@@ -156,6 +156,8 @@ def go_past_limit(request: Call, is_granted: bool) -> None:
     run = Run.load(request.run_id)
     request.change(status="ok" if is_granted else "denied")
     if is_granted:
+        if (job := background.job_to_ask_for(run, request.extra["reason"])) and job != run:
+            limits.grant_more(job)
         limits.grant_more(run)
         next_round(run)
     else:

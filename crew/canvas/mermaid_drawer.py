@@ -7,6 +7,9 @@ import sys
 
 import mermaidx
 
+# A browser falls back to another font for Vietnamese letters, and the picture's renderer does not.
+_BUNDLED_FONT = {"fontFamily": "DejaVu Sans", "themeVariables": {"fontFamily": "DejaVu Sans"}}
+
 
 def draw(source: str) -> dict[str, str]:
     try:
@@ -15,7 +18,7 @@ def draw(source: str) -> dict[str, str]:
     except RuntimeError as error:
         return {"fault": str(error).removeprefix("Mermaid rendering failed: ")[:1000]}
     try:
-        png = diagram.png(scale=2, background="white")
+        png = mermaidx.render(source, config=_BUNDLED_FONT).png(scale=2, background="white")
     except Exception:  # The picture is only for Telegram, which then gets the source.
         png = b""
     return {"svg": svg, "png": base64.b64encode(png).decode()}

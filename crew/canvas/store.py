@@ -120,9 +120,9 @@ def difference(canvas: Canvas, since: int) -> str:
     return text if len(text) <= LONGEST_DIFFERENCE else f"{text[:LONGEST_DIFFERENCE]}\n[…]"
 
 
-def has_owner_written(canvas: Canvas, since: int) -> bool:
-    later = "canvas_id = ? AND number > ? AND run_id IS NULL"
-    return CanvasVersion.count(later, canvas.id, since) > 0
+def has_another_written(canvas: Canvas, since: int, run: Run) -> bool:
+    later = "canvas_id = ? AND number > ? AND run_id IS NOT ?"
+    return CanvasVersion.count(later, canvas.id, since, run.id) > 0
 
 
 def news_for_agent(run: Run) -> list[str]:
@@ -135,8 +135,9 @@ def news_for_agent(run: Run) -> list[str]:
     return news
 
 
-def written_in(run: Run) -> list[Canvas]:
-    """By the run or its children."""
+def unsent_of(run: Run) -> list[Canvas]:
+    """Those that the run or its children wrote, and that Telegram does not have as they stand."""
     written = """SELECT 1 FROM canvas_version JOIN run ON run.id = run_id
         WHERE canvas_id = canvas.id AND ? IN (run.id, run.root_id)"""
-    return Canvas.where(f"conversation_id = ? AND EXISTS ({written})", place_of(run), run.id)
+    unsent = f"conversation_id = ? AND sent < version AND EXISTS ({written})"
+    return Canvas.where(unsent, place_of(run), run.id)

@@ -16,7 +16,7 @@ from crew.db.tables import Conversation, Message, Run, Schedule
 from crew.errors import ConfigError, CrewError
 from crew.kits.commands import expanded, help_lines
 from crew.models.routes import NO_ROUTES
-from workflows import controls, runs, views
+from workflows import approvals, controls, runs, views
 from workflows.explain import explain_ending
 from workflows.inbound import LONGEST_MESSAGE, start_turn
 
@@ -131,6 +131,9 @@ def _show_news(conversation: str | None, since: float) -> float:
     for message in Message.where(news, here, since, here):
         if message.text:
             say(f"Meanwhile: {message.text}")
+    for job in (job for job in Run.background_jobs() if job.root.conversation_id == here):
+        if approvals.asked_under(job):
+            warn(f"The job {job.ref} waits for you. `crew approvals` shows what for.")
     return now
 
 

@@ -135,6 +135,7 @@ class Message(Table):
     # A private agent's result in another's conversation is an aside, for the owner alone.
     role = TextField()
     text = TextField()
+    is_plain = BooleanField(default=False)  # No model wrote it, so it has no Markdown or FILE line.
     route = TextField(null=True)
     reasoning = JSONField(default=dict)
     created_at = FloatField(default=_now)
@@ -350,6 +351,7 @@ class Canvas(Table):
     extension = TextField()
     version = IntegerField(default=0)
     told = IntegerField(default=0)  # The newest version that the agent wrote or was told of.
+    sent = IntegerField(default=0)  # The newest that Telegram has.
     changed_at = FloatField(default=_now)
 
 

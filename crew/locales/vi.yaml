@@ -570,3 +570,6 @@
 "Archive": "Lưu trữ"
 "Unarchive": "Bỏ lưu trữ"
 "archived": "đã lưu trữ"
+"A canvas holds at most 4 MB.": "Một canvas chứa tối đa 4 MB."
+"Taken as the answer to {id}.": "Đã dùng làm câu trả lời cho {id}."
+"By schedule": "Theo lịch"

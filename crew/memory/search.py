@@ -11,7 +11,7 @@ from crew.folding import is_unspaced, words_in
 from crew.memory import index
 from crew.memory.index import Indexed
 
-MOST_TERMS = 16
+MOST_WORDS, MOST_PAIRS = 16, 64
 # Ranking every match of a common word is too slow, so each term brings only its newest.
 MATCHES_PER_TERM = 500
 FINALISTS = 100
@@ -44,10 +44,15 @@ def search(query: str, agent_ids: list[str], limit: int, but_run: int | None = N
     weights = {
         term: math.log(2 + 10 * MATCHES_PER_TERM / (1 + len(having[term]))) for term in terms
     }
-    complete = matches(*terms) if len(terms) > 1 else set()
+    # An old entry may be among no single term's newest, so the terms are also tried together.
+    present = [term for term in terms if having[term]]
+    common = [term for term in terms if len(having[term]) >= MATCHES_PER_TERM]
+    for group in dict.fromkeys((tuple(present), tuple(common))):
+        together = matches(*group) if len(group) > 1 else set()
+        for term in group:
+            having[term] |= together
     rough: Counter[int] = Counter()
     for term in terms:
-        having[term] |= complete
         rough.update(dict.fromkeys(having[term], round(weights[term] * 100)))
     finalists = sorted(rough, key=lambda row: (rough[row], -_is_said(row), row))[-FINALISTS:]
     phrase = f" {' '.join(words)} "
@@ -77,7 +82,9 @@ def _terms(words: list[str]) -> list[str]:
     for unspaced, group in groupby(words, is_unspaced):
         run = list(group)
         terms += map(" ".join, pairwise(run)) if unspaced and len(run) > 1 else run
-    return sorted(dict.fromkeys(terms), key=len, reverse=True)[:MOST_TERMS]
+    longest = sorted(dict.fromkeys(terms), key=len, reverse=True)
+    pairs = [term for term in longest if " " in term]
+    return [term for term in longest if " " not in term][:MOST_WORDS] + pairs[:MOST_PAIRS]
 
 
 def _hit(entry: Indexed) -> Hit:

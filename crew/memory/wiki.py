@@ -10,8 +10,10 @@ from crew.errors import BadInput
 from crew.home import home
 from crew.memory import notes, store
 
+# Code matches too, with no `to`. In a table, the bar before a label has a backslash.
 LINK = re.compile(
-    r"`[^`\n]*`|\[\[(?P<to>[^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]+))?]]"
+    r"(?ms:^```.*?^```)|`[^`\n]*`"
+    r"|\[\[(?P<to>[^\[\]|#\n\\]+)(?P<rest>(?:#[^\[\]|\n]*?)?(?:\\?\|(?P<label>[^\[\]\n]+))?)]]"
 )
 _NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]\s]+')  # What Obsidian or a disk would refuse.
 
@@ -20,10 +22,11 @@ _NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]\s]+')  # What Obsidian or a disk 
 class Page:
     path: Path
     text: str
+    name: str = ""
 
     @property
     def title(self) -> str:
-        return self.path.stem
+        return self.name or self.path.stem
 
     @property
     def body(self) -> str:
@@ -51,8 +54,12 @@ class Wiki:
     def __init__(self, agent_id: str) -> None:
         self._agent_id = agent_id
         self.days = set(notes.days(agent_id))
-        paths = store.markdown_in(folder_of(agent_id))
-        self.pages = {key_of(path.stem): Page(path, store.read(path)) for path in paths}
+        self.pages: dict[str, Page] = {}
+        top = folder_of(agent_id)
+        for path in sorted(store.markdown_in(top), key=lambda path: len(path.parts)):
+            # As in Obsidian, the deeper of two pages with one name goes by its path.
+            name = str(path.relative_to(top)) if key_of(path.stem) in self.pages else path.stem
+            self.pages[key_of(name)] = Page(path, store.read(path), name.removesuffix(".md"))
 
     def find(self, title: str) -> Page | None:
         return self.pages.get(key_of(title)) or self.pages.get(key_of(title.rpartition("/")[2]))
@@ -77,7 +84,8 @@ class Wiki:
         present = self.pages.get(key_of(title))
         path = present.path if present else folder_of(self._agent_id) / f"{_file_name(title)}.md"
         days = sorted({day for source in sources for day in notes.DAY.findall(source)})
-        text = f"---\nsources: [{', '.join(days)}]\n---\n{frontmatter.split(body)[1]}"
+        linked = LINK.sub(_by_file_name, frontmatter.split(body)[1])
+        text = f"---\nsources: [{', '.join(days)}]\n---\n{linked}"
         page = Page(path, store.as_stored(text))
         require_sources(self._agent_id, page)
         return page
@@ -97,6 +105,14 @@ def check_change(change: store.Change) -> None:
     match change.path.split("/"):
         case ["agents", agent_id, "memory", "wiki", *_] if change.after:
             require_sources(agent_id, Page(Path(change.path), change.after))
+
+
+def _by_file_name(link: re.Match[str]) -> str:
+    """Obsidian finds a page only by the name of its file."""
+    title = (link["to"] or "").strip()
+    if "/" in title or _file_name(title) in ("", title):
+        return link[0]
+    return f"[[{_file_name(title)}{link['rest']}{'' if link['label'] else f'|{title}'}]]"
 
 
 def _file_name(title: str) -> str:

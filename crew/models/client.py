@@ -1,10 +1,12 @@
 """The one HTTP client for models."""
 
+import codecs
 import json
 import re
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from typing import Any, NamedTuple
 from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
@@ -19,6 +21,7 @@ from crew.version import VERSION
 
 CONNECT_SECONDS = 10
 LARGEST_RESPONSE = 64_000_000  # Each token of a stream comes in some 300 bytes of JSON.
+_DONE = object()
 
 
 class _Content(NamedTuple):
@@ -65,16 +68,18 @@ def complete(
     """Fills `reply`, or raises ModelFault. Even then, `reply` holds whatever was billed."""
     content = _Content(encode(body), "application/json")
     with _exchange(at, "/chat/completions", content, timeout, on_progress) as (response, lines):
-        for payload in _payloads(lines):
-            try:
-                chunk = json.loads(payload)
-                error = chunk.get("error") or (chunk.get("choices") or [{}])[0].get("error")
+        try:
+            for chunk in _chunks(lines):
+                if chunk is _DONE:
+                    reply.finish = reply.finish or ("stop" if reply.began else None)
+                    _read_to_the_end(response, lines)
+                    break
                 if chunk.get("choices") or chunk.get("usage"):
                     reply.absorb(chunk)
-            except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
-                raise ModelFault("down", "it sent something that is no chat reply") from None
-            if error:
-                raise fault_from(error, response.status_code, response.headers, at)
+                if error := chunk.get("error") or (chunk.get("choices") or [{}])[0].get("error"):
+                    raise fault_from(error, response.status_code, response.headers, at)
+        except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+            raise ModelFault("down", "it sent something that is no chat reply") from None
     if reply.finish in (None, "error"):
         raise ModelFault("down", "the reply broke off" if reply.began else "it sent no choices")
 
@@ -170,17 +175,35 @@ def _lines(
     yield pending
 
 
-def _payloads(lines: Iterator[bytes]) -> Iterator[bytes]:
+def _chunks(lines: Iterator[bytes]) -> Iterator[Any]:
     """Each event of a stream or, from a server that ignores `stream`, the whole body."""
-    plain = []
+    plain, data = [], b""
     for line in lines:
+        line = line.removeprefix(codecs.BOM_UTF8)
         if line.startswith(b"data:"):
-            if (data := line[5:].strip()) not in (b"", b"[DONE]"):
-                yield data
+            data = (data + line[5:]).strip()
+            if not data.startswith(b"{"):  # Any other word is a sign of life.
+                yield from [_DONE] if data == b"[DONE]" else []
+            else:
+                try:
+                    chunk = json.loads(data)
+                except ValueError:  # It may go on in the next line.
+                    continue
+                yield chunk
+            data = b""
+        elif data:
+            raise ValueError
         elif line.strip() and not line.startswith((b":", b"event:", b"id:", b"retry:")):
             plain.append(line)
-    if plain:
-        yield b"\n".join(plain)
+    if plain or data:
+        yield json.loads(data or b"\n".join(plain))
+
+
+def _read_to_the_end(response: httpx.Response, lines: Iterator[bytes]) -> None:
+    """So that the connection can be used again. The reply is whole, whatever happens here."""
+    if "transfer-encoding" in response.headers or "content-length" in response.headers:
+        with suppress(httpx.HTTPError, TimeoutError):
+            deque(lines, maxlen=0)
 
 
 def _error_in(body: bytes) -> Any:

@@ -27,6 +27,7 @@ _OVERFLOW = re.compile(
     "|exceeds the maximum number of tokens",
     re.IGNORECASE,
 )
+_NO_CREDIT = re.compile(r"(?i)insufficient_quota|key limit exceeded|credit balance is too low")
 _CODE_OF_TYPE = {
     "authentication": 401,
     "invalid_api_key": 401,
@@ -55,6 +56,8 @@ def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint
     if metadata.get("raw"):
         said += f" ({excerpt(redact(str(metadata['raw'])), 300)})"
     code = _code(details, metadata, status)
+    if code < 500 and _NO_CREDIT.search(f"{said} {details.get('type')}"):
+        code = 402
     wait = _retry_after(headers.get("retry-after", ""))
 
     if code != 429 and _OVERFLOW.search(

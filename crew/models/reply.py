@@ -72,17 +72,17 @@ class Reply:
     def _absorb_call(self, piece: dict[str, Any], whole: bool) -> None:
         function = piece.get("function") or {}
         index, call_id, name = piece.get("index"), piece.get("id"), function.get("name")
-        call = next((call for call in reversed(self.calls) if call.index == index), None)
-        # Some providers give no index, or the same one to every call.
-        names_another = call and name and call.name and (index is None or _differ(call_id, call.id))
-        if call is None or whole or names_another:
+        arguments = function.get("arguments")
+        if not isinstance(arguments, str):
+            arguments = "" if arguments is None else json.dumps(arguments)
+        # Some providers give no index, or the same one to every call, or one in the first piece.
+        call = next((call for call in reversed(self.calls) if index in (None, call.index)), None)
+        if call is None or whole or (name and _is_another(call, index, call_id, name, arguments)):
             call = ProposedCall(index)
             self.calls.append(call)
         call.id = call.id or (call_id if isinstance(call_id, str) else "")
         call.name = call.name or str(name or "")
-        arguments = function.get("arguments")
-        if arguments is not None:
-            call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call.arguments += arguments
         if piece.get("extra_content"):
             call.extra["extra_content"] = piece["extra_content"]
 
@@ -103,8 +103,17 @@ class Reply:
                 items.append(dict(item))
 
 
-def _differ(new_id: object, old_id: str) -> bool:
-    return bool(new_id and old_id and new_id != old_id)
+def _is_another(call: ProposedCall, index: object, call_id: object, name: str, text: str) -> bool:
+    """Whether a piece that has a name starts a call. Some providers repeat it in every piece."""
+    if not call.name:
+        return False
+    has_another_id = call_id and call.id and call_id != call.id
+    if name != call.name or has_another_id or (index is None and not call_id):
+        return True
+    try:
+        return text.startswith("{") and isinstance(json.loads(call.arguments), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _text_in(content: Any) -> str:

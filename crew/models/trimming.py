@@ -50,6 +50,8 @@ def trim_to_fit(entries: list[Entry], trim: Trim, run_id: int, route: str, room:
     clipped = least(lengths, lambda n: replace(best, clipped=newest, clip_chars=n), room)
     if size(clipped) <= room:
         return clipped
+    if size(all_stubs := replace(clipped, stubbed_to=newest)) <= room:
+        return all_stubs
     bare = replace(best, dropped_to=max(newest, trim.dropped_to))
     return bare if size(bare) <= room else min(trim, clipped, key=size)
 

@@ -14,15 +14,8 @@ Id = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 
 # Anything else without text is a service message, such as a pin, which needs no answer.
 _UNREADABLE = (
-    "sticker",
-    "location",
-    "venue",
-    "contact",
-    "poll",
-    "dice",
-    "game",
-    "story",
-    "checklist",
+    *("sticker", "location", "venue", "contact", "poll", "dice", "game", "story", "checklist"),
+    *("paid_media", "invoice", "giveaway", "rich_message"),
 )
 
 

@@ -55,9 +55,8 @@ def canvas_edit(context: ToolContext, id: str, old: str, new: str, version: int)
     """
     canvas = store.find(store.place_of(context.run), id)
     store.version_of(canvas, version)
-    if store.has_owner_written(
-        canvas, version
-    ):  # Its own edits of one reply may follow each other.
+    # The edits of one reply all name the same version, so a turn's own writes are no conflict.
+    if store.has_another_written(canvas, version, context.run):
         raise store.outdated(canvas, version)
     present = store.version_of(canvas).content
     _check(canvas.kind, content := edited(present, canvas.ref, old, new), present)

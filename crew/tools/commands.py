@@ -96,7 +96,7 @@ class Command:
         rc, output = self._folder / "rc", self.output().rstrip("\n")
         ended = json.loads(rc.read_text()) if rc.exists() else {"stopped": "signal"}
         if "error" in ended or ended["stopped"] in ("signal", "cancel"):
-            cause = ended.get("error", "it was killed, or the machine went down")
+            cause = ended.get("error", "the machine went down, or its keeper was killed")
             return "unknown", (
                 f"The command was cut off ({cause}): outcome unknown. It was not run again. "
                 f"Check what it did before repeating it. Its output so far:\n{output}"

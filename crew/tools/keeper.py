@@ -53,6 +53,9 @@ class Output:
             self._file.write(f"\n[{dropped:,} bytes were not kept]\n".encode())
         self._file.write(self._tail)
         os.fsync(self._file.fileno())
+        if self.is_open:  # With no reader, that process would die at its next line.
+            with suppress(OSError):
+                subprocess.Popen(["cat"], stdin=self.pipe, stdout=subprocess.DEVNULL, cwd="/")
 
 
 def write_durably(name: str, text: str) -> None:

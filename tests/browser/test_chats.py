@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.helpers import box, button, log_in
-from tests.support.model import say, text_of
+from tests.support.model import Hold, call, echo, say, text_of, use
 
 
 def test_a_chat_is_renamed_and_archived_and_its_next_message_brings_it_back(page, server):
@@ -37,3 +37,21 @@ def test_a_slash_offers_commands_and_tab_takes_the_first(desktop, server, model)
     expect(desktop.locator(".prose :is(li, p)")).to_have_text(["☑ Pack", "☐ Go", "[x] is no item"])
     assert text_of(model.requests[-1]["messages"][-1]).startswith("Please review this")
     expect(offered).to_have_count(0)
+
+
+def test_words_begun_before_a_question_need_a_second_enter_and_files_answer_too(
+    desktop, server, model
+):
+    model.script("go", asks := Hold(use(call("ask_user", question="Which file?"))), echo)
+    run = server.send("go")
+    log_in(desktop, server, "/chats/c1")
+    box(desktop).press_sequentially("this one")
+    asks.release()
+    expect(button(desktop, "Send answer")).to_be_visible()
+    note = {"name": "a.txt", "mimeType": "text/plain", "buffer": b"A"}
+    desktop.get_by_label("Attach files").set_input_files(note)
+    expect(desktop.locator(".attached [data-path]")).to_have_count(1)
+    box(desktop).press("Enter")
+    expect(button(desktop, "Send answer")).to_be_focused()
+    desktop.keyboard.press("Enter")
+    assert server.wait(run)["reply"] == "The owner answered: this one\nFILE: inbox/a.txt"

@@ -55,7 +55,7 @@ def test_steer_stop_and_the_autonomous_switch(desktop, server, model):
     model.script(
         "work",
         first := Hold(use(call("shell_run", command="touch ran"))),
-        events(delta_event({"content": "Half a thought"}), last := Hold()),
+        events(delta_event({"content": "Half a thought,"}), last := Hold()),
     )
     log_in(desktop, server)
     send(desktop, "work")
@@ -68,9 +68,9 @@ def test_steer_stop_and_the_autonomous_switch(desktop, server, model):
     until(lambda: last.arrivals)
     assert server.file("ran").exists()
     assert model.requests[-1]["messages"][-1]["content"].startswith("Also hurry")
-    expect(desktop.locator(".draft")).to_have_text("Half a thought")
+    expect(desktop.locator(".draft")).to_have_text("Half a thought,")
     button(desktop, "Stop").click()
-    expect(desktop.locator(".message.partial")).to_have_text("Half a thought")
+    expect(desktop.locator(".message.partial")).to_have_text("Half a thought,")
     expect(desktop.locator(".notice")).to_contain_text("Cancelled by the owner.")
 
 
@@ -102,6 +102,7 @@ def test_editing_the_crew(desktop, server):
     desktop.get_by_label("Name of the new agent").fill("Scribe")
     button(desktop, "Add agent").click()
     desktop.get_by_role("textbox", name="AGENTS.md").fill("\nTake minutes.")
+    desktop.wait_for_load_state()  # The shortcut comes with the script.
     desktop.keyboard.press("Control+s")
     expect(desktop.get_by_text("Saved")).to_be_visible()
     expect(desktop.get_by_role("textbox", name="AGENTS.md")).to_have_value("\nTake minutes.")

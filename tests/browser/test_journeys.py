@@ -78,11 +78,11 @@ def test_approve_and_deny(page, server, model):
 def test_a_kill_in_mid_turn_with_the_tab_open(page, crew, model):
     crew.keep_one_port()
     server = crew.start()
-    cut_short = events(delta_event({"content": "Lost words"}), Hold())
+    cut_short = events(delta_event({"content": "Lost words,"}), Hold())
     model.script("talk", tries(cut_short, say("The whole answer.")))
     log_in(page, server)
     send(page, "talk")
-    expect(page.locator(".draft")).to_have_text("Lost words")
+    expect(page.locator(".draft")).to_have_text("Lost words,")
     page.wait_for_load_state()  # A page whose scripts have not come could never recover.
     page.evaluate("window.neverReloaded = true")
     server.kill()
@@ -93,7 +93,7 @@ def test_a_kill_in_mid_turn_with_the_tab_open(page, crew, model):
     server.start()
     expect(page.locator(".message .prose")).to_have_text("The whole answer.")
     expect(page.locator("#offline")).to_be_hidden()
-    expect(page.get_by_text("Lost words")).to_have_count(0)
+    expect(page.get_by_text("Lost words,")).to_have_count(0)
     expect(box(page)).to_have_value("typed while it was down")
     assert page.evaluate("window.neverReloaded")
     page.get_by_role("link", name="Show the steps").click()

@@ -38,11 +38,18 @@ def piece(name=None, arguments="", **more):
             piece("a", "}", index=0, id="1"),
             piece("b", "{}", index=1),
         ],
+        [piece("a", index=0), piece(None, "{}"), piece("b", index=1), piece(None, "{}")],
+        [piece("a", "{", id="1"), piece("a", "}", id="1"), piece("b", "{}", id="2")],
+        [piece("a", "{}", index=0, id=""), piece("b", "{}", index=0, id="")],
     ],
-    ids=["interleaved", "no index", "one index for all", "name repeated"],
+    ids=["interleaved", "no index", "one index", "name again", "index once", "id again", "no ids"],
 )
 def test_calls_are_joined(deltas):
     assert [(c.name, c.arguments) for c in assembled(*deltas).calls] == [("a", "{}"), ("b", "{}")]
+
+
+def test_two_calls_of_one_tool_with_one_index_and_id_stay_two():
+    assert len(assembled(*[piece("a", "{}", index=0, id="x")] * 2).calls) == 2
 
 
 def test_reasoning_text_is_joined_and_keeps_its_late_signature():

@@ -79,7 +79,10 @@ def test_notes_may_hold_brackets_but_not_the_output(crew):
 )
 def test_only_a_closing_section_needs_no_citation(draft, passes):
     found = {"claims": [{"text": "a", "source_ids": ["s"]}], "unknowns": []}
-    seen = {"catalog": {"sources": [{"id": "s", "claims": ["a"]}]}, "research": found}
+    seen = {
+        "catalog": {"sources": [{"id": "s", "title": "Notes", "claims": ["a"]}]},
+        "research": found,
+    }
     assert review(Work(seen | {"draft": {"markdown": draft}}, None, ""))["passed"] == passes
 
 

@@ -213,3 +213,15 @@ def test_the_agent_and_the_owner_can_list_steer_and_cancel(server, model):
     assert server.turn("enough", after="r1")["reply"].startswith("r2 is cancelled.\nError")
     assert server.get("jobs")["jobs"] == reports(server) == []
     assert len(json.dumps(model.requests[0])) < 10_000
+
+
+def test_a_jobs_child_asks_for_more_of_the_jobs_money_and_goes_on(server, model):
+    server.agent("helper", delegates="master")
+    model.script("grandchild", use(call("workspace_list"), cost=0.06), say("All of it."))
+    model.script("child job", use(call("delegate", agent="master", task="grandchild")), echo)
+    model.script("start", in_background(budget_usd=0.05), say("Started."))
+    server.send("start")
+    for tool in ("delegate", "continue_job"):
+        [asking] = server.approvals()
+        assert server.decide(asking)["tool"] == tool
+    assert server.wait("r2")["reply"].endswith("All of it.")

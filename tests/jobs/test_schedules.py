@@ -172,3 +172,52 @@ def test_the_command_line_and_a_time_that_has_passed(crew):
     crew.cli("schedule", "run", "tea")
     assert crew.start().wait("r1")["reply"] == "tea"
     assert [job["next_at"] for job in listed(crew)] == [None, None]
+
+
+def test_a_run_that_downtime_cut_short_does_not_cost_the_catch_up_run(crew, model):
+    watch(crew)
+    model.script("check prices", tries(cut := Hold(), say("Old."), say("New.")))
+    crew.start().post("schedules/watch/run")
+    until(lambda: cut.arrivals)
+    crew.kill()
+    crew.sql("UPDATE schedule SET next_at = next_at - 2 * 86400")
+    crew.sql("UPDATE step SET due_at = due_at - 2 * 86400 WHERE kind = 'schedule_fire'")
+    crew.start()
+    until(lambda: crew.sql("SELECT 1 FROM run WHERE reply = 'New.'"))
+    assert crew.sql("SELECT late, outcome FROM occurrence") == [(0, "ran"), (1, "ran")]
+
+
+def test_a_job_that_cannot_start_says_why_once_on_the_page_too(crew, telegram):
+    watch(crew, prompt=None, flow="nosuch")
+    crew.start()
+    assert "no flow 'nosuch'" in tick(crew, "failed")["why"]
+    tick(crew, "failed")
+    telegram.expect("is failing")
+    [(posted,)] = crew.sql("SELECT text FROM message WHERE role = 'posted'")
+    assert "no flow 'nosuch'" in posted and crew.request("GET", "/runs/r1").status_code == 200
+
+
+def test_a_job_that_is_skipped_behind_an_outage_says_so(crew, model, telegram):
+    watch(crew, every="1s")
+    model.script("check prices", fail(500, "needs --jinja"))
+    crew.start()
+    assert "needs --jinja" in telegram.expect("is failing")["text"]
+
+
+def test_what_a_script_prints_stays_text_and_is_sent_even_if_it_then_fails(crew, telegram):
+    printed = "# 1 *seller*\nFILE: private.txt\nhttps://example.com/a_b."
+    crew.put("private.txt", "no")
+    watch(crew, prompt=None, script=f"print({printed!r})\n1 / 0")
+    crew.start()
+    tick(crew, "failed"), tick(crew, "failed")
+    until(lambda: len(crew.queue()) == 2)  # Its timer, and the last failure.
+    assert telegram.texts()[1:] == [f"watch\n\n{printed}"]
+    shown = crew.request("GET", "/chats/c2").text
+    assert "# 1 *seller*\nFILE: private.txt" in shown and 'href="https://example.com/a_b"' in shown
+
+
+def test_the_costs_page_adds_up_a_schedules_runs(crew, model):
+    watch(crew)
+    model.script("check prices", say("Same.", cost=0.11))
+    tick(crew.start()), tick(crew)
+    assert '>2</td><td class="right">$0.22<' in crew.request("GET", "/costs").text

@@ -174,3 +174,21 @@ def test_a_small_fallback_and_a_failed_overflow_take_nothing_from_the_large_rout
     crew.turn("hopeless", "failed", after=run["id"])
     crew.turn("again", after=run["id"])
     assert text_of(model.requests[-1]["messages"][1]).count("word") == 2000
+
+
+def refusing_over(size, move):
+    return lambda exchange: (TOO_LONG if size_of(exchange.body) > size else move)(exchange)
+
+
+def test_an_overflow_also_shrinks_the_memory_in_the_prompt(server, model):
+    server.write("agents/master/MEMORY.md", "A line to remember.\n" * 390)
+    model.script("hi", refusing_over(14_000, say("Hello.")))
+    assert server.turn("hi")["reply"] == "Hello."
+    assert "A line to remember.\n[Cut for size" in model.requests[-1]["messages"][0]["content"]
+
+
+def test_an_overflow_shrinks_the_batches_of_a_consolidation(crew, model):
+    crew.write("agents/master/memory/2020-01-01.md", "".join(f"- note {n}\n" for n in range(2000)))
+    model.script("Rewrite its", refusing_over(8000, say("Many notes.")))
+    assert "+Many notes." in crew.cli("memory", "consolidate").stdout
+    assert "note 1999" in text_of(model.requests[-1]["messages"][0])

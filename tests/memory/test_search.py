@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from crew.db.connection import database, open_database
 from crew.memory import index
 from crew.memory.search import search
+from crew.memory.wiki import Wiki
 from tests.memory.helpers import day, note_file, used
 from tests.support.model import say
 
@@ -32,6 +33,8 @@ def texts(query):
         ("di ung", "DỊ ỨNG"),
         ("他对花生过敏，不能吃", "花生"),
         ("他对花生过敏，不能吃", "我对什么过敏"),
+        ("我对花生过敏", "请帮我查一下我之前有没有跟你说过关于花生的事情"),
+        ("Søren lives in Łódź", "lodz"),
         ("来週は東京でラーメンを食べる", "ラーメン"),
         ("Has two allergies", "allergy"),
         ('Said "salt AND pepper" - twice*', '"salt AND -pepper*'),
@@ -87,3 +90,20 @@ def test_an_agent_finds_its_own_and_the_shared_and_the_index_can_be_rebuilt(serv
     assert {"kiwi of theirs", "kiwi said there"} < {hit["text"] for hit in everything}
     assert "3 file(s)" in server.cli("memory", "reindex").stdout
     assert server.cli_json("memory", "search", "-kiwi", "--limit", "50")["hits"] == everything
+
+
+def test_an_old_entry_with_two_common_words_is_found_beside_a_word_that_it_lacks(write):
+    write(note_file(1), "Anna's dentist: Dr Pham")
+    assert texts("pham")
+    write(note_file(), "\n\n".join(f"{w} {n}" for w in ("anna", "dentist") for n in range(560)))
+    assert texts("anna dentist name")[0] == "Anna's dentist: Dr Pham"
+
+
+def test_wiki_links_are_read_and_written_as_obsidian_does(write):
+    write(note_file(), "- a note")
+    write("agents/master/memory/wiki/A.md", "```\n[[code]]\n```\n| [[B\\|b]] | [[sub/A]] |")
+    write("agents/master/memory/wiki/sub/A.md", "Deeper.")
+    wiki = Wiki("master")
+    assert [page.title for page in wiki.pages.values()] == ["A", "sub/A"]
+    assert list(wiki.dangling()) == ["B"] and wiki.find("sub/A").body == "Deeper."
+    assert wiki.draft("C", "[[Plan: May]]", [day()]).body == "[[Plan May|Plan: May]]"

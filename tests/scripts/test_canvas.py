@@ -87,3 +87,25 @@ def test_a_childs_canvas_is_its_parents_and_a_schedule_keeps_its_own(server, mod
     for run, first_line in (("r5", "There are no canvases."), ("r6", "d3, version 1")):
         server.post("schedules/j1/run")
         assert server.wait(run)["reply"].startswith(first_line)
+
+
+def test_an_edit_on_a_version_that_another_run_has_replaced_is_refused(server):
+    calls(server, call("canvas_create", title="Offer", content="price: 10"))
+    calls(server, call("canvas_write", id="d1", content="price: 100", version=1))
+    stale = call("canvas_edit", id="d1", old="price: 10", new="price: 12", version=1)
+    assert "+price: 100" in calls(server, stale)
+
+
+def test_telegram_gets_a_canvas_before_the_question_on_it_and_only_once(crew, model, telegram):
+    crew.configure(telegram={"allow": [OWNER], "api_url": telegram.url})
+    crew.write("env", f"TELEGRAM_BOT_TOKEN={TOKEN}")
+    plan = call("canvas_create", title="Plan", content="```mermaid\ngraph TD; A-->B\n```")
+    model.script("go", use(plan), use(call("ask_user", question="Good?")), say("Done."))
+    crew.start()
+    telegram.write("go")
+    telegram.expect("Good?")
+    assert telegram.texts()[:2] == ["[document Plan.md]", "[photo Plan.md.png]"]
+    telegram.write("yes")
+    telegram.expect("Done.")
+    until(lambda: not crew.queue())
+    assert len(telegram.sent) == 4

@@ -109,10 +109,19 @@ def test_an_approve_does_not_count_for_a_card_that_has_not_arrived(server, teleg
     assert len(server.approvals()) == 1
 
 
-def test_another_conversations_question_takes_only_a_reply_to_its_card(server, telegram, model):
+def test_another_conversations_question_takes_free_text_only_while_it_is_last(
+    server, telegram, model
+):
     model.script("from the page", use(call("ask_user", question="Which?")), echo)
     run_id = server.send("from the page")
-    card = telegram.expect("Which?")
+    telegram.expect("Which?")
+    until(lambda: server.sql("SELECT 1 FROM telegram_sent"))
+    telegram.write("this one")
+    telegram.expect("Taken as the answer to a1.")
+    assert server.wait(run_id)["reply"] == "The owner answered: this one"
+    run_id = server.send("from the page")
+    card = telegram.expect("Which?", 2)
+    telegram.write("/cost")
     telegram.write("something else")
     telegram.expect("Hello.")
     telegram.write("that one", reply_to_message={"message_id": card["id"]})

@@ -76,6 +76,10 @@ def test_a_code_block_keeps_every_character(lines):
             "pkg/__init__.py, 2*3*4, C:\\a\\.env, *so*",
             "pkg/__init__.py, 2*3*4, C:\\a\\.env, <i>so</i>",
         ),
+        (
+            "log_*.txt, tmp_*.txt, C:\\a\\*.txt, **b**.txt",
+            "log_*.txt, tmp_*.txt, C:\\a\\*.txt, <b>b</b>.txt",
+        ),
         ("[tap](tg://user?id=1)", "[tap](tg://user?id=1)"),
         ("3. a\n   - b\n4. c", "3. a\n    • b\n4. c"),
         ("> a\n> > b", "<blockquote>a\nb</blockquote>"),

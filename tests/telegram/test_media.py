@@ -120,3 +120,17 @@ def test_what_cannot_be_handled_gets_a_plain_reply(server, telegram, model):
         telegram.write(voice=telegram.file(b"OggS..."))
         telegram.expect("Set transcription_route")
     assert server.get("runs")["runs"] == []
+
+
+def test_an_album_whose_rest_came_while_crew_was_down_is_one_turn(server, telegram, model):
+    telegram.write(document=telegram.file(b"1", file_name="a"), media_group_id="g", caption="both")
+    until(lambda: server.sql("SELECT 1 FROM step WHERE kind = 'telegram_media' AND state != '{}'"))
+    server.kill()
+    server.sql("UPDATE telegram_update SET created_at = created_at - 60")
+    server.sql("UPDATE step SET due_at = due_at - 60")
+    telegram.write(document=telegram.file(b"2", file_name="b"), media_group_id="g")
+    server.start()
+    telegram.expect("Hello.")
+    assert model.requests[0]["messages"][1]["content"].startswith(
+        "both\nFILE: inbox/a\nFILE: inbox/b"
+    )

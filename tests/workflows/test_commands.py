@@ -76,3 +76,11 @@ def test_odd_commands(server, model):
     assert background == "left behind\n[exit code 0]"
     assert len(flood) <= 8000 and flood.endswith("last\n[exit code 0]")
     assert server.sql("SELECT length(text) < 9100000 FROM output") == [(1,)]
+
+
+def test_a_process_left_in_the_background_can_go_on_printing(server, model):
+    later = "until [ -e go ]; do sleep 0.05; done; echo a line; touch alive"
+    model.script("go", use(call("shell_run", command=f"({later}) & echo started")), echo)
+    assert server.turn("go", autonomous=True)["reply"].startswith("started")
+    server.put("go", "")
+    until(server.file("alive").exists)

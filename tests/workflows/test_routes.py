@@ -54,6 +54,44 @@ def test_a_passing_fault_is_retried_and_leaves_no_partial_text(server, model, tr
     assert server.sql("SELECT text FROM message") == [("go",), ("whole",)]
 
 
+WHOLE = delta_event({"content": "whole"})
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        events(WHOLE, "[DONE]"),
+        events(WHOLE, "[DONE]", Hold()),
+        events("ping", WHOLE, "[DONE]"),
+        respond(200, f"\ufeffdata: {json.dumps(WHOLE)}\n\ndata: [DONE]"),
+        events(json.dumps(WHOLE, indent=1).replace("\n", "\ndata: "), "[DONE]"),
+    ],
+    ids=["no finish_reason", "left open", "ping", "byte-order mark", "several lines"],
+)
+def test_an_odd_stream_that_is_whole_is_not_asked_for_again(server, model, move):
+    model.script("go", move)
+    assert (server.turn("go")["reply"], len(model.requests)) == ("whole", 1)
+
+
+def test_stream_options_are_left_out_for_a_server_that_refuses_them(server, model):
+    model.script("go", tries(fail(422, "Extra field: stream_options"), say("ok")))
+    server.turn("go"), server.turn("go")
+    assert ["stream_options" in body for body in model.requests] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        respond(429, {"error": {"type": "insufficient_quota", "code": None, "message": "No."}}),
+        fail(403, "Key limit exceeded"),
+        fail(400, "Your credit balance is too low"),
+    ],
+)
+def test_no_credit_is_known_in_each_providers_words(server, model, refusal):
+    model.script("go", refusal)
+    assert "Add credit" in server.turn("go", "failed")["why"] and len(model.requests) == 1
+
+
 def test_a_route_that_stays_down_falls_to_the_next_for_the_rest_of_the_turn(server, model):
     server.configure(routes=BOTH)
     model.script(

@@ -9,7 +9,7 @@ from crew.canvas import diagrams, store
 from crew.db.connection import rows
 from crew.db.tables import Canvas, Conversation
 from crew.editing import is_masked
-from crew.errors import BadInput, NotFound
+from crew.errors import BadInput, NotFound, TooLarge
 from crew.secrets import redact
 from crew.text import t
 from web.http import Forbidden, Routes, form, query, whole_number
@@ -68,7 +68,10 @@ class Panel:
 
 @routes.post("/canvases/<ref>")
 def save(ref: str) -> str:
-    canvas, fields = Canvas.named(ref), form(4 * store.LARGEST)
+    try:
+        canvas, fields = Canvas.named(ref), form(4 * store.LARGEST)
+    except TooLarge:
+        raise TooLarge(t("A canvas holds at most 4 MB.")) from None
     if not fields.keys() & {"text", "restore"}:
         raise BadInput("The form has no text, so nothing was saved.")
     text = fields.get("text", "")

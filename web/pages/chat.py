@@ -5,11 +5,13 @@ import secrets
 from crew import agents
 from crew.agents import Agent
 from crew.db.connection import snapshot, transaction
-from crew.db.tables import Conversation, Flow, Run
+from crew.db.tables import Approval, Conversation, Flow, Run
 from crew.errors import BadInput, CrewError
 from crew.files import storable
+from crew.handover import hand_over
 from crew.kits.commands import help_lines
 from crew.text import excerpt, t
+from crew.tools.base import ToolError
 from web.http import Routes, form, query, whole_number
 from web.pages.canvas import Panel
 from web.pages.thread import Thread
@@ -72,16 +74,17 @@ def show(ref: str) -> str:
 @routes.post("/chats/<ref>")
 def send(ref: str | None = None) -> str:
     fields = form()
-    if fields.get("answers") and not fields.get("files"):
-        approvals.decide(fields["answers"], None, fields.get("text"))
+    paths = list(filter(None, fields.get("files", "").split("\n")))
+    if ref and fields.get("answers"):
+        copies = _copies_for_asker(Approval.named(fields["answers"]), ref, paths)
+        approvals.decide(fields["answers"], None, _with_files(fields.get("text", ""), copies))
         return go_back()
-    attached = (f"FILE: {path}" for path in fields.get("files", "").split("\n") if path)
     autonomous = None
     if ref is None:  # Unless the switch was moved, the conversation follows its agent's setting.
         usual = agents.agent(fields.get("agent") or agents.MASTER).settings.autonomous
         autonomous = None if usual == ("autonomous" in fields) else not usual
     run = start_turn(
-        "\n".join([fields.get("text", "").rstrip(), *attached]).lstrip("\n"),
+        _with_files(fields.get("text", ""), paths),
         agent_id=fields.get("agent"),
         conversation_ref=ref,
         autonomous=autonomous,
@@ -120,6 +123,22 @@ def readable_agent(agent_id: str) -> Agent | None:
         return agents.agent(agent_id)
     except CrewError:  # The frame shows why, and the page must still open.
         return None
+
+
+def _with_files(text: str, paths: list[str]) -> str:
+    return "\n".join([text.rstrip(), *(f"FILE: {path}" for path in paths)]).lstrip("\n")
+
+
+def _copies_for_asker(question: Approval, conversation_ref: str, paths: list[str]) -> list[str]:
+    """Uploads go to the chat's agent, and the question may be a child's."""
+    if not paths:
+        return []
+    holder = agents.agent(Conversation.named(conversation_ref).agent)
+    try:
+        handed = hand_over(holder, agents.agent_in(Run.load(question.run_id)), paths)
+    except ToolError as error:
+        raise BadInput(str(error)) from None
+    return [file.copy for file in handed]
 
 
 def _beside() -> dict[str, str | None]:

@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
+from crew import schedules
 from crew.config.settings import config
 from crew.db.connection import rows, snapshot
-from crew.db.tables import Run
+from crew.db.tables import Run, Schedule
 from crew.text import t
 from web.http import Routes, whole_number
 from web.rendering import page
@@ -18,6 +19,10 @@ _TOTALS = """
     SELECT day, agent, route, count(*), count(*) - count(cost), total(cost),
            total(prompt_tokens), total(completion_tokens)
     FROM spend WHERE day >= ? GROUP BY day, agent, route"""
+_BY_SCHEDULE = """
+    SELECT schedule_id, count(*), total(cost) FROM occurrence JOIN run ON run.id = run_id
+    WHERE due_at >= ? GROUP BY schedule_id HAVING total(cost) ORDER BY 3 DESC LIMIT ?"""
+
 routes = Routes()
 
 
@@ -77,6 +82,10 @@ def show() -> str:
             by_agent=_dearest_first(by_agent),
             by_model=_dearest_first(by_model),
             jobs=Run.where(dearest, since, JOBS_SHOWN),
+            by_schedule=[
+                (schedules.title_of(Schedule.load(schedule_id)), *figures)
+                for schedule_id, *figures in rows(_BY_SCHEDULE, since, JOBS_SHOWN)
+            ],
         )
 
 

@@ -93,7 +93,7 @@ def decide(ref: str) -> str:
     return see_other("/memory", agent=accepted.agent) if "text-0" in fields else go_back()
 
 
-@routes.get("/memory/wiki/<agent_id>/<title>")
+@routes.get("/memory/wiki/<agent_id>/<title:path>")
 def show_page(agent_id: str, title: str) -> str:
     pages = wiki.Wiki(agents.agent(agent_id).id)
     if not (found := pages.find(title)):
@@ -186,4 +186,4 @@ def _file_link(path: Path) -> str:
 
 
 def _page_link(agent_id: str, title: str) -> str:
-    return f"/memory/wiki/{quote(agent_id)}/{quote(title, safe='')}"
+    return f"/memory/wiki/{quote(agent_id)}/{quote(title)}"

@@ -151,10 +151,10 @@ class Thread:
         return bus.text_of(step.ref)
 
     def _entry(self, message: Message) -> Entry:
-        text, names = (
-            workspace.without_file_lines(message.text),
-            workspace.files_named_in(message.text),
-        )
+        if message.is_plain:
+            return Entry(message, message.text, [], [])
+        text = workspace.without_file_lines(message.text)
+        names = workspace.files_named_in(message.text)
         calls = Call.of_message(message.id)
         cards = (_card(call, self._child_of(call)) for call in calls)
         return Entry(

@@ -8,6 +8,7 @@ export function setUpComposer(form) {
   const { text, files, request_id: requestId } = form.elements;
   const chips = form.querySelector(".attached");
   const picker = form.querySelector("[type=file]");
+  let begunFor = "";
   let unsent = `unsent:${location.pathname}`;
 
   // The same message sent twice keeps its id, so the server starts one turn. An edit is a new one.
@@ -65,6 +66,7 @@ export function setUpComposer(form) {
     [...list].forEach(attach);
   }
 
+  text.addEventListener("beforeinput", () => text.value || (begunFor = form.querySelector("#send").value));
   text.addEventListener("input", changed);
   text.addEventListener("keydown", (event) => {
     // Safari ends a composition before its Enter arrives, and marks that key with code 229.
@@ -72,7 +74,10 @@ export function setUpComposer(form) {
     const touchScreen = matchMedia("(pointer: coarse)").matches;
     if (event.key !== "Enter" || event.shiftKey || composing || touchScreen) return;
     event.preventDefault();
-    form.requestSubmit(form.querySelector("#send"));
+    const send = form.querySelector("#send");
+    // Words begun before a question came are no answer to it, unless Enter is pressed again.
+    if (send.value && send.value !== begunFor) send.focus();
+    else form.requestSubmit(send);
   });
   picker.addEventListener("change", (event) => (attachAll(event, picker.files), (picker.value = "")));
   text.addEventListener("paste", (event) => {

@@ -80,7 +80,8 @@ def accept(ref: str, edits: dict[int, str] | None = None) -> MemoryProposal:
             if not 0 <= position < len(changes):
                 raise BadInput(f"{proposal.ref} changes {len(changes)} file(s). Name one of those.")
             changes[position] = changes[position]._replace(after=store.as_stored(text))
-            wiki.check_change(changes[position])
+        for change in changes:
+            wiki.check_change(change)
         store.apply(changes)
         proposal.change(changes=changes)
         return _close(proposal, "accepted")

@@ -8,7 +8,7 @@ from crew.db.connection import transaction
 from crew.db.tables import Conversation, MemoryProposal, Run
 from crew.errors import Conflict
 from crew.memory import notes, store
-from crew.memory.drafting import Compilation, Consolidation
+from crew.memory.drafting import SMALLEST_BATCH, Compilation, Consolidation
 from crew.memory.store import Change
 from crew.memory.wiki import Wiki
 from crew.models.reply import Reply
@@ -59,7 +59,7 @@ def memory_upkeep(step: Step) -> Commit:
         basis = {} if afresh else _basis(agent.id, kind, ("accepted", "unchanged"))
         state |= {"basis": basis, "before": _texts(agent.id, kind), "draft": {}, "refused": []}
     windows = [budget_of(window_of(agent, route)) for route in agent.settings.routes]
-    room = min([LARGEST_BATCH, *(budget // 3 for budget in windows)])
+    room = min([state.get("room", LARGEST_BATCH), *(budget // 3 for budget in windows)])
     work = (Compilation if kind == "wiki" else Consolidation)(agent.id, state["draft"], afresh)
     batch, after = notes.unread(agent.id, state["basis"], work.room_for_notes(room))
     if not batch or state.get("batches") == MOST_BATCHES:
@@ -67,6 +67,9 @@ def memory_upkeep(step: Step) -> Commit:
 
     question = redact(work.question(batch, room)) + state.get("correction", "")
     answer = ask_aside(step, run, agent.settings.routes, question, work.schema, is_patient=True)
+    if isinstance(answer, Fail) and _was_too_long(step) and room > SMALLEST_BATCH:
+        state |= {"room": room // 2, "routes": {}}
+        return partial(Retry, clock.now(), "That was too long for the model, so it gets less.")
     if not isinstance(answer, Reply):
         return lambda: answer
     if answer.finish == "length":
@@ -82,6 +85,10 @@ def memory_upkeep(step: Step) -> Commit:
     state |= {"basis": after, "faults": 0, "correction": "", "batches": state.get("batches", 0) + 1}
     state |= {"draft": state["draft"] | draft, "refused": state["refused"] + refused}
     return partial(Wait, clock.now())
+
+
+def _was_too_long(step: Step) -> bool:
+    return any(route["kind"] == "overflow" for route in step.state.get("routes", {}).values())
 
 
 def _orders(step: Step) -> tuple[str, bool]:

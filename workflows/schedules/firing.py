@@ -7,10 +7,14 @@ from crew.config.settings import owners_language
 from crew.db.connection import savepoint, transaction
 from crew.db.tables import Conversation, Occurrence, Run, Schedule
 from crew.errors import Conflict, CrewError, NotFound
+from crew.files import storable
 from crew.flows import library
+from crew.secrets import redact
 from crew.text import duration, t
-from tasks.steps import Commit, step
-from tasks.table import QUICK, Step
+from tasks import control
+from tasks.inspection import MANY_ATTEMPTS
+from tasks.steps import Commit, Wait, step
+from tasks.table import QUICK, UNFINISHED, Step
 from workflows import runs
 from workflows.flows import starting as flows
 from workflows.inbound import start_turn
@@ -19,6 +23,7 @@ from workflows.queueing import queue_step
 from workflows.schedules import registry, results, scripted
 
 LATE_SECONDS = 5
+CATCH_UP_SECONDS = 300
 PREVIOUS_RESULT_CHARS = 4000
 
 
@@ -26,17 +31,20 @@ PREVIOUS_RESULT_CHARS = 4000
 def schedule_fire(step: Step) -> Commit:
     registry.follow_files()  # An edit made a moment ago cancels this step, and so its commit.
 
-    def commit() -> None:
+    def commit() -> Wait | None:
         schedule, now = Schedule.load(step.input["schedule"]), clock.now()
         spec, due = schedules.spec_of(schedule), schedule.next_at or now
         is_late = now - due > LATE_SECONDS
         if is_late and spec.missed == "skip":
             Occurrence.add(schedule_id=schedule.id, due_at=due, outcome="missed")
             now -= LATE_SECONDS  # One that has only just come due still runs.
+        elif is_late and _is_catching_up(_last_run(schedule)) and _may_wait(step):
+            return Wait(now + 1)
         else:
             _occur(schedule, due, is_late)
         schedule.change(last_at=due, step_id=None)
         registry.set_timer(schedule, schedules.time_after(spec, due, now))
+        return None
 
     return commit
 
@@ -72,9 +80,11 @@ def _run_now(name: str) -> Occurrence:
 
 def _occur(schedule: Schedule, due: float, is_late: bool) -> Occurrence:
     record = partial(Occurrence.add, schedule_id=schedule.id, due_at=due, late=is_late)
-    last = Occurrence.first("schedule_id = ? AND run_id IS NOT NULL ORDER BY id DESC", schedule.id)
-    previous = Run.load(last.run_id) if last else None
+    previous = _last_run(schedule)
     if previous and not previous.ended:
+        if held_up := [each for each in _retrying(previous) if each.attempts >= MANY_ATTEMPTS]:
+            with owners_language():
+                results.tell_of_failure(schedule, previous, held_up[0].error or "")
         return record(outcome="skipped")
     if previous:  # Or a job that keeps failing would fill the queue's list.
         runs.dismiss_failures(previous, keep_unsettled=True)
@@ -82,16 +92,53 @@ def _occur(schedule: Schedule, due: float, is_late: bool) -> Occurrence:
         with savepoint():
             return record(outcome="ran", run_id=_start(schedule, due, is_late).id)
     except CrewError as error:
-        with owners_language():
-            results.tell_of_failure(schedule, previous, str(error))
-        return record(outcome="failed")
+        return record(outcome="failed", run_id=_failed_run(schedule, str(error)).id)
+
+
+def _last_run(schedule: Schedule) -> Run | None:
+    last = Occurrence.first("schedule_id = ? AND run_id IS NOT NULL ORDER BY id DESC", schedule.id)
+    return Run.load(last.run_id) if last else None
+
+
+def _retrying(run: Run) -> list[Step]:
+    return Step.where(f"{UNFINISHED} AND cause = 'retry' AND scope = ?", run.id)
+
+
+def _is_catching_up(run: Run | None) -> bool:
+    """A run that the downtime cut short is finishing now, which is no reason to skip the next."""
+    return bool(run and not run.ended and (control.has_work(run.id) or _retrying(run)))
+
+
+def _may_wait(step: Step) -> bool:
+    step.state["waited"] = step.state.get("waited", 0) + 1
+    return bool(step.state["waited"] <= CATCH_UP_SECONDS)
+
+
+def _failed_run(schedule: Schedule, why: str) -> Run:
+    """For an occurrence that cannot start, so that it is shown and told like any failure."""
+    conversation = _own_conversation(schedule)
+    run = Run.add(
+        conversation_id=conversation.id,
+        agent=schedule.agent,
+        title=conversation.title,
+        autonomous=False,
+        approval_ttl=0,
+        max_steps=0,
+    )
+    runs.end(run, "failed", "error", storable(redact(why)))
+    return run
+
+
+def _own_conversation(schedule: Schedule) -> Conversation:
+    title = schedules.title_of(schedule)
+    return Conversation.add(
+        agent=schedule.agent, title=title, delegated=True, autonomous=True, schedule_id=schedule.id
+    )
 
 
 def _start(schedule: Schedule, due: float, is_late: bool) -> Run:
     spec, title = schedules.spec_of(schedule), schedules.title_of(schedule)
-    conversation = Conversation.add(
-        agent=schedule.agent, title=title, delegated=True, autonomous=True, schedule_id=schedule.id
-    )
+    conversation = _own_conversation(schedule)
     if spec.flow:
         agent = agents.agent(schedule.agent)
         output = spec.output and spec.output.replace("{date}", schedules.local(due).split()[0])

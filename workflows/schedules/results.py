@@ -27,10 +27,7 @@ def _report(step: Step) -> None:
     with owners_language():
         if run.status in ("failed", "halted"):
             tell_of_failure(schedule, run, explain_ending(run).state)
-            # The script has stored what it saw, and will not say it again.
-            script = Step.first("run_id = ? AND kind = 'schedule_script'", run.id)
-            if script and (printed := script.output.get("printed")):
-                _post(schedule, run, f"**{schedules.title_of(schedule)}**\n\n{printed}")
+            _post_what_it_printed(schedule, run)
         if run.status != "done":
             return
         title, said = schedules.title_of(schedule), run.reply or ""
@@ -48,10 +45,20 @@ def _report(step: Step) -> None:
             return  # Its proposal, if it made one, has a card of its own.
         elif said.rpartition("\n")[2].strip("`*_. \"'") != NO_REPLY:
             schedule.change(last_result=said)
-            _post(schedule, run, f"**{title}**{late}\n\n{said}")
+            is_plain = bool(schedule.spec.get("script")) and not run.model_calls
+            heading = title if is_plain else f"**{title}**"
+            _post(schedule, run, f"{heading}{late}\n\n{said}", is_plain=is_plain)
 
 
-def tell_of_failure(schedule: Schedule, run: Run | None, why: str) -> None:
+def _post_what_it_printed(schedule: Schedule, run: Run) -> None:
+    """A script has stored what it saw, and will not say it again."""
+    script = Step.first("run_id = ? AND kind = 'schedule_script'", run.id)
+    if script and (printed := script.output.get("printed")) and printed != schedule.last_result:
+        schedule.change(last_result=printed)
+        _post(schedule, run, f"{schedules.title_of(schedule)}\n\n{printed}")
+
+
+def tell_of_failure(schedule: Schedule, run: Run, why: str) -> None:
     """Once, and not again until the job has worked."""
     if schedule.failing:
         return
@@ -62,13 +69,16 @@ def tell_of_failure(schedule: Schedule, run: Run | None, why: str) -> None:
         name=name,
         why=why,
     )
-    if run:
-        _post(schedule, run, words)
-    elif chat := outbox.chat_for_schedule(schedule):
-        outbox.say(chat, words)
+    _post(schedule, run, words)
 
 
-def _post(schedule: Schedule, run: Run, text: str, reminder: Occurrence | None = None) -> None:
+def _post(
+    schedule: Schedule,
+    run: Run,
+    text: str,
+    reminder: Occurrence | None = None,
+    is_plain: bool = True,
+) -> None:
     chat = outbox.chat_for_schedule(schedule)
     if chat and chat.conversation_id is None:
         fresh = Conversation.add(agent=agents.MASTER, title="Telegram", chat_id=chat.id)
@@ -82,6 +92,6 @@ def _post(schedule: Schedule, run: Run, text: str, reminder: Occurrence | None =
     for conversation in map(Conversation.load, targets):
         conversation.change(active_at=clock.now())
         role = "aside" if agents.is_private(run) and conversation.agent != run.agent else "posted"
-        message = run.add_message(role, text, conversation_id=conversation.id)
+        message = run.add_message(role, text, conversation_id=conversation.id, is_plain=is_plain)
         if chat and conversation.chat_id:
             outbox.post(chat, message, reminder)

@@ -3,13 +3,7 @@
 from dataclasses import replace
 
 from crew import clock
-from crew.db.tables import (
-    Approval,
-    Call,
-    MemoryProposal,
-    Message,
-    Run,
-)
+from crew.db.tables import Approval, Call, MemoryProposal, Message, Run
 from crew.secrets import redact
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import BOLD, CODE, PRE
@@ -19,7 +13,8 @@ from tasks.table import Step
 from workflows.memory import proposals
 from workflows.telegram.parts import (
     Part,
-    markdown_parts,
+    canvas_parts,
+    message_parts,
     stamp_at,
     stamp_of_call,
     styled_parts,
@@ -38,14 +33,12 @@ def of_approval(step: Step) -> list[Part]:
     left = t("{time} left", time=duration(approval.expires_at - clock.now()))
     card, whole = _card_text(approval, call, f"{approval.ref} · {left}")
     card.buttons = _buttons(approval, call)
-    # What the model said with a question is usually what the question is about.
-    is_first = not Call.first("message_id = ? AND id < ?", call.message_id, call.id)
-    said = Message.load(call.message_id).text if approval.cause == "question" and is_first else ""
-    return [
-        *markdown_parts(said),
-        *([Part(file=f"{approval.ref}.txt", content=whole)] if whole else []),
-        card,
-    ]
+    before = [Part(file=f"{approval.ref}.txt", content=whole)] if whole else []
+    if approval.cause == "question":  # It is usually about what came with it, or a canvas.
+        is_first = not Call.first("message_id = ? AND id < ?", call.message_id, call.id)
+        said = message_parts(Message.load(call.message_id)) if is_first else []
+        before = [*said, *canvas_parts(Run.load(call.run_id)), *before]
+    return [*before, card]
 
 
 def of_outcome(step: Step) -> list[Part]:

@@ -13,7 +13,7 @@ from tasks.table import Step
 from workflows import approvals, controls, limits, listings, runs
 from workflows.explain import explain_ending, explain_run, explain_step
 from workflows.inbound import set_autonomous
-from workflows.telegram import decisions, memory
+from workflows.telegram import SCOPE, decisions, memory
 from workflows.telegram.chats import Heard
 
 STEPS_LISTED = 10
@@ -136,9 +136,14 @@ def _status(heard: Heard, words: str) -> str:
 
 def _queue(heard: Heard, words: str) -> str:
     rows, following = listings.queue_page(False, STEPS_LISTED, None)
-    lines = [_entry(step, stuck) for step, stuck in rows if stuck or step.kind != "telegram_update"]
+    lines = [_entry(step, stuck) for step, stuck in rows if stuck or not _is_passing(step)]
     more = [t("The page lists the rest.")] if following else []
     return "\n\n".join(lines + more) or t("Nothing is in the queue. Every turn has ended.")
+
+
+def _is_passing(step: Step) -> bool:
+    """This very command and its neighbours, which are over before the answer is read."""
+    return step.scope == SCOPE and step.cause != "retry"
 
 
 def _entry(step: Step, stuck: bool) -> str:

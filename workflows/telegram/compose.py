@@ -4,14 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crew import schedules
-from crew.canvas import store as canvases
-from crew.db.tables import (
-    IN_TREE,
-    Message,
-    Occurrence,
-    Run,
-    Schedule,
-)
+from crew.db.tables import IN_TREE, Message, Occurrence, Run, Schedule
 from crew.secrets import redact
 from crew.telegram.formatting import ITALIC
 from crew.telegram.pieces import Span
@@ -21,9 +14,9 @@ from workflows import runs
 from workflows.explain import explain_ending
 from workflows.telegram import cards
 from workflows.telegram.parts import (
-    MOST_FILES,
     Part,
-    markdown_parts,
+    canvas_parts,
+    message_parts,
     plain_parts,
     stamp_at,
     styled_parts,
@@ -37,13 +30,10 @@ def compose(step: Step) -> list[Part]:
 
 
 def _reply(step: Step) -> list[Part]:
-    text = Message.load(step.input["message"]).text
+    parts = message_parts(Message.load(step.input["message"]))
     if not step.input.get("reminder"):
-        written = canvases.written_in(Run.load(step.run_id))[:MOST_FILES]
-        return markdown_parts(text) + [
-            Part(file=canvases.file_name(c), canvas=c.id) for c in written
-        ]
-    occurrence, parts = Occurrence.load(step.input["reminder"]), plain_parts(text)
+        return parts + canvas_parts(Run.load(step.run_id))
+    occurrence = Occurrence.load(step.input["reminder"])
     choices = {"done": t("Done"), "snooze": t("Snooze")}
     stamp = stamp_at(occurrence.due_at)
     parts[-1].buttons = [
@@ -79,7 +69,7 @@ def _ending(step: Step) -> list[Part]:
     labels = {"resume": t("Continue"), "retry": t("Retry")}
     for action in labels.keys() & explanation.actions:
         parts[-1].buttons = [[(labels[action], f"{run.ref}:on:{stamp_at(run.ended_at)}")]]
-    return parts
+    return canvas_parts(run) + parts
 
 
 def _status(step: Step) -> list[Part]:

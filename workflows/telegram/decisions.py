@@ -5,10 +5,11 @@ import re
 from crew.db.tables import Approval, Call, MemoryProposal, Occurrence, Run, Schedule, TelegramSent
 from crew.errors import BadInput, Conflict
 from crew.text import status_word, t
-from workflows import approvals, controls
+from tasks.table import Step
+from workflows import approvals, controls, runs
 from workflows.explain import describe_call
 from workflows.schedules import registry
-from workflows.telegram import memory
+from workflows.telegram import memory, outbox
 from workflows.telegram.chats import Heard
 from workflows.telegram.parts import stamp_at, stamp_of_call
 
@@ -65,13 +66,15 @@ def by_command(heard: Heard, decision: approvals.Decision, words: str) -> str:
 
 
 def answer_question(heard: Heard) -> bool:
-    """Takes the text as the answer to the card that it replies to, else to this conversation's."""
+    """Takes the text as the answer to the card that it replies to, else to the one in view."""
     if heard.message.quoted:
         meant = [card] if (card := _replied_to(heard)) and card.status == "pending" else []
     else:
-        meant = [each for each in _seen(heard) if _holds_up(heard, each)]
+        meant = [each for each in _seen(heard) if _holds_up(heard, each) or _is_last(heard, each)]
     if question := next((each for each in reversed(meant) if each.cause == "question"), None):
         approvals.decide(question.ref, None, heard.message.text)
+        if not (heard.message.quoted or _holds_up(heard, question)):
+            outbox.say(heard.chat, t("Taken as the answer to {id}.", id=question.ref))
     return question is not None
 
 
@@ -90,6 +93,14 @@ def _holds_up(heard: Heard, approval: Approval) -> bool:
     lineage = Run.load(approval.run_id).lineage()
     is_here = lineage[-1].conversation_id == heard.chat.conversation_id
     return is_here and not any(run.background for run in lineage)
+
+
+def _is_last(heard: Heard, approval: Approval) -> bool:
+    """Whether its card is the last thing in a chat where nothing else is going on."""
+    said = "line = ? AND id > ? AND json_extract(input, '$.what') NOT IN ('status', 'outcome')"
+    last = Step.first(f"{said} ORDER BY id DESC", outbox.line_to(heard.chat), approval.step_id)
+    is_idle = not runs.holder_of(heard.chat.conversation_id or 0)
+    return is_idle and last is not None and last.input.get("approval") == approval.id
 
 
 def _seen(heard: Heard) -> list[Approval]:

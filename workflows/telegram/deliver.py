@@ -37,7 +37,7 @@ def deliver(step: Step) -> Commit:
         if not parts:
             return lambda: None
         try:
-            bot = required_bot()
+            bot, canvas = required_bot(), Canvas.first("id = ?", parts[0].canvas)
             if step.cause == "overdue":  # Sending it again would be as slow, and might double it.
                 late = t("Sending took too long, so part of this may be missing. See the page.")
                 parts[0] = plain_parts(late)[0]
@@ -49,6 +49,8 @@ def deliver(step: Step) -> Commit:
     step.output = {"sent": step.output.get("sent", 0) + 1}
 
     def commit() -> Outcome:
+        if canvas:
+            canvas.change(sent=canvas.version)
         if message and parts[0].subject:
             TelegramSent.add(
                 subject=parts[0].subject, bot=bot.id, chat_id=chat.id, **asdict(message)
@@ -124,6 +126,9 @@ def _send_file(bot: Bot, to: Place, part: Part, step: Step) -> None:
         return bot.send_file(to, part.file, part.content.encode(), as_photo=False)
     if part.canvas:
         return _send_canvas(bot, to, part.file, Canvas.load(part.canvas))
+    if part.diagram:  # Its source has been sent already.
+        png = diagrams.draw(part.diagram).png
+        return _send_data(bot, to, f"{part.file}.png", png) if png else None
     found = attachments.find(Run.load(step.run_id).agent, part.file)
     if not 0 < found.size <= LARGEST_UPLOAD:
         raise TelegramFault("rejected", t("Telegram takes no empty file, and none over 50 MB."))

@@ -22,8 +22,10 @@ from workflows.queueing import queue_model_call, queue_step
 from workflows.telegram import decisions
 from workflows.telegram.chats import Heard, words_for
 from workflows.telegram.deliver import after_fault
+from workflows.telegram.polling import health
 
 ALBUM_QUIET_SECONDS = 2.5  # An album's items come one by one, and nothing marks the last.
+MOST_LOOKS = 60
 FETCH_SECONDS = 1800
 TRANSCRIPTION_TRIES = 6
 
@@ -100,6 +102,8 @@ def _hand_to_model(step: Step) -> Outcome:
     found = [step.state["fetched"].get(str(row.id)) for row in rows]
     if None in found:
         return Wait(until=clock.now())
+    if step.input["album"] and not health.polled_at and step.claims < MOST_LOOKS:
+        return Wait(until=clock.now() + 0.5)  # The rest may have come while Crew was down.
     quiet_at = rows[-1].created_at + ALBUM_QUIET_SECONDS if step.input["album"] else 0
     if 0 < quiet_at - clock.now() <= ALBUM_QUIET_SECONDS:
         return Wait(until=quiet_at)

@@ -61,7 +61,7 @@ def ending(run: Run) -> None:
 def status(run: Run) -> None:
     """The status message shows the notes as they stand, so one waiting update covers for more."""
     if chat := chat_of(run):
-        unsent = Step.where("line = ? AND ended_at IS NULL AND attempts = 0", _line(chat))
+        unsent = Step.where("line = ? AND ended_at IS NULL AND attempts = 0", line_to(chat))
         if not any(
             step.run_id == run.tree_id and step.input["what"] == "status" for step in unsent
         ):
@@ -136,11 +136,11 @@ def _queue(chat: TelegramChat, run_id: int | None, what: str, **about: Any) -> N
         "deliver",
         run_id=run_id,
         scope=SCOPE,
-        line=_line(chat),
+        line=line_to(chat),
         time_limit=SEND_SECONDS,
         input=subject,
     )
 
 
-def _line(chat: TelegramChat) -> str:
+def line_to(chat: TelegramChat) -> str:
     return f"to:{chat.id}"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from crew import workspace
-from crew.db.tables import (
-    Call,
-)
+from crew.canvas import diagrams
+from crew.canvas import store as canvases
+from crew.db.tables import Call, Message, Run
 from crew.secrets import redact
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import spans_of
@@ -18,7 +18,7 @@ MOST_FILES = 20
 
 @dataclass
 class Part:
-    """One call to Telegram: a text, or else a file: `content`, a canvas or one of the workspace."""
+    """One call to Telegram: a text, or else a file: `content`, a canvas, or the workspace's."""
 
     html: str = ""
     plain: str = ""
@@ -26,6 +26,7 @@ class Part:
     file: str = ""
     content: str | None = None
     canvas: int | None = None
+    diagram: str = ""  # Mermaid, to send as a picture if it can be drawn.
     subject: str = ""  # The message about this id is edited, if there is one; else this becomes it.
     only_edit: bool = False
     silent: bool = False
@@ -40,14 +41,12 @@ def styled_parts(spans: list[Span]) -> list[Part]:
     return [Part(piece.html, piece.plain) for piece in split(masked)]
 
 
-def markdown_parts(text: str) -> list[Part]:
-    text = redact(text)
+def message_parts(message: Message) -> list[Part]:
+    if message.is_plain:
+        return _within_limit(plain_parts(message.text), message.text, "answer.txt")
+    text = redact(message.text)
     parts = styled_parts(spans_of(workspace.without_file_lines(text)))
-    if len(parts) > MOST_PIECES:
-        notice = plain_parts(
-            t("This answer is too long for messages, so the whole of it is a file.")
-        )
-        parts = [parts[0], *notice, Part(file="answer.md", content=text)]
+    parts = _within_limit(parts, text, "answer.md")
     names = workspace.files_named_in(text)
     parts += [Part(file=name) for name in names[:MOST_FILES]]
     if unsent := names[MOST_FILES:]:
@@ -57,9 +56,23 @@ def markdown_parts(text: str) -> list[Part]:
     return parts
 
 
+def canvas_parts(run: Run) -> list[Part]:
+    parts = []
+    for canvas in canvases.unsent_of(run)[:MOST_FILES]:
+        name, text = canvases.file_name(canvas), canvases.version_of(canvas).content
+        sources = diagrams.sources_in(text) if canvas.kind == "markdown" else []
+        parts += [Part(file=name, canvas=canvas.id), *(Part(file=name, diagram=s) for s in sources)]
+    return parts
+
+
+def _within_limit(parts: list[Part], text: str, name: str) -> list[Part]:
+    if len(parts) <= MOST_PIECES:
+        return parts
+    notice = plain_parts(t("This answer is too long for messages, so the whole of it is a file."))
+    return [parts[0], *notice, Part(file=name, content=redact(text))]
+
+
 # A button outlives what it was for. Its stamp keeps it from acting on a later thing of the same id.
-
-
 def stamp_of_call(call: Call) -> str:
     return call.key[:8]
 

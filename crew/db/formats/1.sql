@@ -120,6 +120,7 @@ CREATE TABLE message (
     run_id INTEGER NOT NULL REFERENCES run,
     role TEXT NOT NULL,
     text TEXT NOT NULL,
+    is_plain INTEGER NOT NULL,
     route TEXT,
     reasoning TEXT NOT NULL,
     created_at REAL NOT NULL
@@ -378,6 +379,7 @@ CREATE TABLE canvas (
     extension TEXT NOT NULL,
     version INTEGER NOT NULL,
     told INTEGER NOT NULL,
+    sent INTEGER NOT NULL,
     changed_at REAL NOT NULL
 );
 CREATE INDEX canvas_by_conversation ON canvas (conversation_id);
