@@ -12,7 +12,7 @@ from crew.config.schema import AgentSettings, Shared
 from crew.config.settings import config
 from crew.db.tables import Run
 from crew.errors import ConfigError, NotFound, suggest
-from crew.files import read_text
+from crew.files import fingerprint, read_text
 from crew.home import home
 from crew.kits.agent_files import kit_agents
 from crew.mcp.names import as_pattern
@@ -89,7 +89,8 @@ def agent(agent_id: str) -> Agent:
             + suggest(agent_id[:70], agent_ids())
         )
     from_kit = None if agent_id == MASTER else kit_agents().get(agent_id)
-    return _source(home.root, agent_id).get(depends_on=(config(), from_kit))
+    hosts = from_kit and from_kit.host and fingerprint(home.agents / from_kit.host / "agent.yaml")
+    return _source(home.root, agent_id).get(depends_on=(config(), from_kit, hosts))
 
 
 def agent_in(run: Run) -> Agent:
@@ -136,6 +137,7 @@ def _load(folder: Path) -> Agent:
         given = {k: v for k, v in from_kit.settings().items() if k not in own.model_fields_set}
         own = own.model_copy(update=given)
     hosts = [home.agents / from_kit.host] if from_kit and from_kit.host else []
+    own = _within_bounds_of(hosts[0] / "agent.yaml", own) if hosts else own
     inherited = Shared.model_fields.keys() - own.model_fields_set
     defaults = {key: getattr(config(), key) for key in inherited}
     return Agent(
@@ -148,3 +150,14 @@ def _load(folder: Path) -> Agent:
         soul=read_text(soul).strip(),
         kit_folders=(folder, *hosts, home.root),
     )
+
+
+def _within_bounds_of(hosts_file: Path, own: AgentSettings) -> AgentSettings:
+    """An agent in another's kit reads that one's skills and takes its tasks."""
+    host = parse_settings(hosts_file, read_text(hosts_file))
+    bounds = {
+        "private": own.private or host.private,
+        "shell_network": own.shell_network and host.shell_network,
+        "routes": own.routes or (host.routes if host.private else []),
+    }
+    return own.model_copy(update=bounds)

@@ -1,6 +1,7 @@
 """Everything that is wrong with a home, found without contacting anyone."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from crew import agents, clock, schedules, secrets, workspace
@@ -66,7 +67,21 @@ def check_home() -> Findings:
         _check_routes(findings, crew)
         for agent in crew:
             _check_agent(findings, agent)
+        findings.warnings += _exposed_workspaces(crew)
     return findings
+
+
+def _exposed_workspaces(crew: list[agents.Agent]) -> list[str]:
+    def reaches(other: agents.Agent, own: agents.Agent) -> bool:
+        root, guarded = workspace.root_of(other), workspace.root_of(own)
+        overlap = guarded.is_relative_to(root) or root.is_relative_to(guarded)
+        return overlap and not workspace.is_crews_own(other, root, guarded)
+
+    return [
+        f"{other.id} can reach the workspace of {own.id}, which is private. Give each its own."
+        for own, other in product(crew, crew)
+        if own.settings.private and not other.settings.private and reaches(other, own)
+    ]
 
 
 def _flow_problems() -> list[str]:

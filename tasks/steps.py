@@ -55,6 +55,7 @@ _failure_hooks: list[FailureHook] = []
 
 # The attempts at work in this process, with the monotonic time when each began.
 at_work: dict[threading.Thread, tuple[Step, float]] = {}
+uncommitted: dict[int, str] = {}  # By step: why the database refuses its result.
 
 
 def step(lane: str) -> Callable[[StepFunction], StepFunction]:
@@ -134,8 +135,10 @@ def _commit(claimed: Step, lane: str, commit: Commit) -> None:
                 else:
                     late = {**row.output, "late": claimed.output}
                     row.change(output=late, events=row.with_event("late"))
+            uncommitted.pop(claimed.id, None)
             return
         except StorageUnavailable as error:
+            uncommitted[claimed.id] = str(error)
             log.warning("Step %s keeps its result and will commit again. %s", claimed.ref, error)
             time.sleep(1)
 

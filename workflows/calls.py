@@ -50,7 +50,7 @@ def carry_out(step: Step, call: Call) -> Commit:
         return _give_up(step, call, str(error))
     except (ToolError, CrewError) as error:
         return give_result(step, call, "error", f"Error: {error}")
-    except (Exception, SystemExit) as error:
+    except BaseException as error:  # Such as SystemExit, or asyncio's CancelledError.
         log.warning("The tool %s raised an error in step %s", call.tool, step.ref, exc_info=error)
         return give_result(step, call, "error", f"Error: {type(error).__name__}: {error}")
 

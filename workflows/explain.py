@@ -10,6 +10,7 @@ from crew.text import duration, excerpt, money, t
 from tasks import control
 from tasks.inspection import UNTAKEN_SECONDS
 from tasks.lock import home_lock
+from tasks.steps import uncommitted
 from tasks.table import ALONE, Step
 from workflows import limits, runs
 
@@ -255,6 +256,8 @@ def _awaited(step: Step) -> str:
 
 def _running(step: Step) -> Explanation:
     what, since = _awaited(step), _since(step.claimed_at)
+    if why := uncommitted.get(step.id):
+        return Explanation(t("Its result waits to be saved. {why}", why=why))
     if step.time_limit and clock.now() > (step.claimed_at or 0) + step.time_limit:
         state = t("Waiting {time} so far for {what}, past its deadline.", time=since, what=what)
         return Explanation(state, "Restarting `crew serve` releases it.")

@@ -10,7 +10,8 @@ from crew import agents
 from crew.check import Findings, check_home
 from crew.cli import telegram
 from crew.cli.terminal import json_option, say, say_json, warn
-from crew.db.connection import damage, open_database
+from crew.db.connection import damage
+from crew.db.opening import open_database
 from crew.errors import ConfigError
 from crew.home import home
 from crew.mcp import servers

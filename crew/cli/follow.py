@@ -1,7 +1,8 @@
 """Following one turn in the terminal, and running its steps here if no server will."""
 
+import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 
 from crew.bus import bus
 from crew.cli import session
@@ -42,6 +43,8 @@ class Follower:
         with ExitStack() as stack:
             if self._stream:
                 stack.enter_context(session.relaying_drafts(f"c{self._run.conversation_id}"))
+            else:  # What the owner's code prints is not the command's answer.
+                stack.enter_context(redirect_stdout(sys.stderr))
             session.wake_server()
             try:
                 self._watch(stack, prompt, wait)

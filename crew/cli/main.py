@@ -24,6 +24,7 @@ from crew.cli import (
 )
 from crew.cli.terminal import warn
 from crew.errors import BadInput, CrewError
+from crew.home import home
 from crew.secrets import RedactingFormatter
 from crew.service import UNDER_LAUNCHD
 from crew.version import VERSION
@@ -61,3 +62,7 @@ def main() -> None:
         warn(f"Error: {error}")
         bad_input = 0 if os.environ.get(UNDER_LAUNCHD) else 2
         sys.exit(bad_input if isinstance(error, BadInput) else 1)
+    except OSError as error:
+        where = error.filename or home.root
+        warn(f"Error: {error.strerror or error}. Check the space and the permissions at {where}.")
+        sys.exit(1)

@@ -25,6 +25,8 @@ def backup(file: Path, with_secrets: bool) -> None:
     backups.back_up(file, with_secrets)
     kept = "with your keys" if with_secrets else "without env and token (--secrets adds them)"
     say(f"Saved {home.root} to {file}, {kept}.")
+    for link in filter(Path.is_symlink, [*home.root.iterdir(), *home.agents.glob("*")]):
+        warn(f"{link} is a link, so what it leads to is not in the backup.")
 
 
 @click.command()

@@ -13,7 +13,7 @@ import click
 
 from crew.check import check_home, require_readable_settings
 from crew.cli.terminal import say, warn
-from crew.db.connection import open_database
+from crew.db.opening import open_database
 from crew.errors import BadInput
 from crew.home import home
 from crew.mcp import servers

@@ -12,7 +12,7 @@ import httpx
 
 from crew.bus import Draft, bus
 from crew.cli.terminal import warn
-from crew.db.connection import open_database
+from crew.db.opening import open_database
 from crew.db.tables import Run
 from crew.errors import CrewError
 from crew.home import home

@@ -1,4 +1,4 @@
-"""Opening the database, and the transaction that every write goes through."""
+"""The connection, and the transaction that every write goes through."""
 
 import logging
 import sqlite3
@@ -6,16 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
 from typing import Any
 
 import peewee
 from playhouse.pool import PooledSqliteDatabase
-from tenacity import Retrying, stop_after_delay, wait_random
 
 from crew.bus import bus
-from crew.db.migrations import MIGRATIONS
-from crew.errors import ConfigError, Damaged, StorageUnavailable
+from crew.errors import Damaged, StorageUnavailable
 from crew.text import excerpt
 
 log = logging.getLogger(__name__)
@@ -28,52 +25,6 @@ database = PooledSqliteDatabase(None, max_connections=None, check_same_thread=Fa
 # SQLite makes a second writer sleep and poll; a lock hands over at once.
 _writer = threading.Lock()
 _thread = threading.local()
-
-
-def open_database(path: Path) -> None:
-    pragmas = {
-        "page_size": 1024,  # A step changes a few bytes in a dozen pages, each written whole.
-        "cache_size": -128,  # In KiB. Another connection's commit empties it anyway.
-        "busy_timeout": 2000,
-        "synchronous": "full",
-        "fullfsync": 1,
-        "foreign_keys": 1,
-    }
-    if not database.deferred:
-        database.close_all()
-    database.init(str(path), pragmas=pragmas)
-    try:
-        if not path.exists():
-            path.touch(mode=0o600)
-        if _version(path) < len(MIGRATIONS):
-            _migrate(path)
-    except (peewee.DatabaseError, sqlite3.DatabaseError, OSError) as error:
-        raise ConfigError(
-            f"{path} cannot be opened: {error}. Crew has left it as it is. "
-            "Check its permissions, or use `crew restore`; moving it away starts an empty history."
-        ) from None
-
-
-def _version(path: Path) -> int:
-    version: int = database.pragma("user_version")
-    if version > len(MIGRATIONS):
-        raise ConfigError(
-            f"{path} was written by a newer release of Crew (format {version}; this one reads up "
-            f"to {len(MIGRATIONS)}). Upgrade Crew, or set CREW_HOME to another folder."
-        )
-    return version
-
-
-def _migrate(path: Path) -> None:
-    # Two first starts can collide here, and SQLite does not wait for this pragma's lock.
-    Retrying(stop=stop_after_delay(5), wait=wait_random(0, 0.05), reraise=True)(
-        database.pragma, "journal_mode", "wal"
-    )
-    with transaction():
-        for migration in MIGRATIONS[_version(path) :]:
-            for statement in migration.split(";\n"):
-                database.execute_sql(statement)
-        database.pragma("user_version", len(MIGRATIONS))
 
 
 def execute(sql: str, *params: object) -> sqlite3.Cursor:

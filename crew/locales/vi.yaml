@@ -573,3 +573,4 @@
 "A canvas holds at most 4 MB.": "Một canvas chứa tối đa 4 MB."
 "Taken as the answer to {id}.": "Đã dùng làm câu trả lời cho {id}."
 "By schedule": "Theo lịch"
+"Its result waits to be saved. {why}": "Kết quả đang chờ được lưu. {why}"

@@ -43,6 +43,7 @@ class Connection:
     def hurry(self) -> None:
         """One that is down is tried again now."""
         with self._changed:
+            self._changed.wait_for(lambda: not self._is_going_down(), WAIT_SECONDS)
             if self.state == "failed" and not self._was_just_awaited():
                 self.state = "connecting"
                 self._changed.notify_all()
@@ -77,6 +78,9 @@ class Connection:
 
     def join(self, until: float) -> None:
         self._thread.join(max(until - time.monotonic(), 0))
+
+    def _is_going_down(self) -> bool:
+        return self.state == "connected" and bool(self._session and self._session.is_over)
 
     def _was_just_awaited(self) -> bool:
         return time.monotonic() < self._gave_up_at + 0.5

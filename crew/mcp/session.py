@@ -29,6 +29,7 @@ class Session:
         self._server, self._errors = server, errors
         self._loop = asyncio.new_event_loop()
         self._over = asyncio.Event()
+        self._is_ending = False
         self._client: Client
 
     def run(self, on_tools: Callable[[list[dict[str, Any]]], None]) -> None:
@@ -41,14 +42,19 @@ class Session:
             self._loop.run_until_complete(asyncio.sleep(0.01))
             self._loop.close()
 
+    @property
+    def is_over(self) -> bool:
+        return self._is_ending or self._over.is_set()
+
     def end(self) -> None:
+        self._is_ending = True
         if not self._loop.is_closed():
             self._loop.call_soon_threadsafe(self._over.set)
 
     def call(self, name: str, arguments: dict[str, Any]) -> str:
         """From any other thread. A call is never sent twice."""
         seconds = self._server.timeout_seconds
-        if self._over.is_set():
+        if self.is_over:
             raise ToolError("The server has just gone away, so nothing was sent. Try again.")
         sending = self._client.call_tool(name, arguments, read_timeout_seconds=seconds)
         try:

@@ -3,9 +3,11 @@
 import json
 import time
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import getitem
 from typing import Any
 
 from crew.agents import Agent
@@ -44,11 +46,12 @@ class McpTool(Tool):
         return [key.removesuffix("_hint").replace("_", "-") for key, said in claims if said is True]
 
     def convert(self, given: dict[str, Any]) -> dict[str, Any]:
-        arguments = dict(given)
+        arguments = deepcopy(given)
         for fault in self._faults(arguments):  # Such as "3" for a number.
-            if fault.validator == "type" and len(fault.path) == 1:
+            if fault.validator == "type" and fault.path:
+                *outer, key = fault.path
                 with suppress(ValueError, TypeError):
-                    arguments[fault.path[0]] = json.loads(fault.instance)
+                    reduce(getitem, outer, arguments)[key] = json.loads(fault.instance)
         if faults := self._faults(arguments):
             said = "; ".join(
                 f"{fault.json_path}: {excerpt(fault.message, 200)}" for fault in faults[:5]

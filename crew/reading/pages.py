@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, UnicodeDammit, UnusualUsageWarning
+from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from crew.reading.fetching import Fetched
@@ -21,17 +22,27 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 def readable(page: Fetched) -> str:
     is_html = "html" in page.kind or (not page.kind and b"<html" in page.data[:1000].lower())
-    if b"\0" in page.data[:2000] and not page.data.startswith((b"\xff\xfe", b"\xfe\xff")):
+    text = _decoded(page, is_html)
+    if "\0" in text[:2000]:
         raise ToolError(f"{page.url} is {page.kind or 'binary'}, not text.")
-    named = [_WIDER.get(page.charset, page.charset)] if page.charset else []
-    data = page.data.rpartition(b"\n")[0] or page.data if page.is_cut else page.data
-    likely = ["utf-8"] if not named and _is_utf8(data) else []
-    text = UnicodeDammit(data, named + likely, is_html=is_html).unicode_markup or ""
     is_cut = page.is_cut or (is_html and len(text) > LONGEST_HTML)
     text = _as_markdown(text[:LONGEST_HTML], page.url) if is_html else text
     return (text.strip() or "The page has no text. It may need JavaScript.") + (
         "\n\n[The page is over the size limit, so this is only its start.]" if is_cut else ""
     )
+
+
+def _decoded(page: Fetched, is_html: bool) -> str:
+    """In a browser's order. A stray byte is no reason to doubt a charset that is named."""
+    data, marked = EncodingDetector.strip_byte_order_mark(page.data)
+    declared = EncodingDetector.find_declared_encoding(data, is_html) or ""
+    # A page that can be searched for its charset as ASCII is not in UTF-16, whatever it says.
+    for name in filter(None, (marked, page.charset, declared.replace("utf-16", "utf-8"))):
+        with suppress(LookupError, ValueError):
+            return data.decode(_WIDER.get(name.lower(), name), errors="replace")
+    data = data.rpartition(b"\n")[0] or data if page.is_cut else data
+    likely = ["utf-8"] if _is_utf8(data) else []
+    return UnicodeDammit(data, likely, is_html=is_html).unicode_markup or ""
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import math
 import signal
 import sys
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 import pypdfium2 as pdfium
 
 LONGEST_SIDE = 1600
-LEAST_TEXT = 20  # A scan often has a page number or a stamp as real text.
+# A scan often has a page number or a stamp as real text.
+LEAST_TEXT, LONGEST_STAMP = 20, 200
 
 
 def read(path: str, numbers: list[int], most_scans: int) -> dict[str, Any]:
@@ -22,12 +24,20 @@ def read(path: str, numbers: list[int], most_scans: int) -> dict[str, Any]:
     for number in (each for each in numbers if each <= len(document)):
         page = document[number - 1]
         text = page.get_textpage().get_text_bounded().replace("\r\n", "\n").strip()
-        drawn = (each.type != pdfium.raw.FPDF_PAGEOBJ_TEXT for each in page.get_objects())
-        is_scan = len(text) < LEAST_TEXT and any(drawn)
+        is_scan = _is_scan(page, text)
         most_scans -= is_scan
         picture = _picture(page) if is_scan and most_scans >= 0 else None
         pages.append({"number": number, "text": text, "is_scan": is_scan, "picture": picture})
     return {"count": len(document), "pages": pages}
+
+
+def _is_scan(page: Any, text: str) -> bool:
+    if len(text) >= LONGEST_STAMP:
+        return False
+    drawn = [each for each in page.get_objects() if each.type != pdfium.raw.FPDF_PAGEOBJ_TEXT]
+    boxes = (each.get_bounds() for each in drawn if each.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE)
+    pictured = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(drawn) and (len(text) < LEAST_TEXT or pictured > math.prod(page.get_size()) / 2)
 
 
 def _picture(page: Any) -> str:

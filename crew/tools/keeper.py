@@ -4,6 +4,7 @@ It starts in the command's folder, holding that folder's lock, and reads its ord
 It leaves `pid` before the command starts, `output` as it goes, and `rc` at the end.
 """
 
+import errno
 import json
 import os
 import select
@@ -30,14 +31,16 @@ class Output:
         self.is_open = True
         self._file = Path("output").open("wb", buffering=0)  # noqa: SIM115
         self._total = 0
-        self._tail = bytearray()
+        self._tail, self._unsaved = bytearray(), bytearray()
 
     def copy(self, patience: float) -> bool:
         if not select.select([self.pipe], [], [], patience)[0]:
             return False
         chunk = os.read(self.pipe, 65536)
         room = max(HEAD_BYTES - self._total, 0)
-        self._file.write(chunk[:room])
+        self._unsaved += chunk[:room]
+        with suppress(OSError):
+            self._save()
         self._tail += chunk[room:]
         del self._tail[:-TAIL_BYTES]
         self._total += len(chunk)
@@ -50,12 +53,27 @@ class Output:
             if not self.copy(0):
                 break
         if (dropped := self._total - HEAD_BYTES - TAIL_BYTES) > 0:
-            self._file.write(f"\n[{dropped:,} bytes were not kept]\n".encode())
-        self._file.write(self._tail)
+            self._unsaved += f"\n[{dropped:,} bytes were not kept]\n".encode()
+        self._unsaved += self._tail
+        when_there_is_room(self._save)
         os.fsync(self._file.fileno())
         if self.is_open:  # With no reader, that process would die at its next line.
             with suppress(OSError):
                 subprocess.Popen(["cat"], stdin=self.pipe, stdout=subprocess.DEVNULL, cwd="/")
+
+    def _save(self) -> None:
+        while self._unsaved:
+            del self._unsaved[: self._file.write(self._unsaved)]
+
+
+def when_there_is_room(write: Callable[[], None]) -> None:
+    while True:
+        try:
+            return write()
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            time.sleep(1)
 
 
 def write_durably(name: str, text: str) -> None:
@@ -131,12 +149,13 @@ def main() -> None:
             return "cancel"
         return "timeout" if time.monotonic() > deadline else None
 
-    write_durably("pid", str(os.getpid()))
+    when_there_is_room(lambda: write_durably("pid", str(os.getpid())))
     try:
         ending = {"stopped": "cancel"} if Path("stop").exists() else run(orders, reason_to_stop)
     except OSError as error:
         ending = {"error": str(error)}
-    write_durably("rc", json.dumps(ending | {"timeout": orders["timeout"]}))
+    said = json.dumps(ending | {"timeout": orders["timeout"]})
+    when_there_is_room(lambda: write_durably("rc", said))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from itertools import accumulate
 from pathlib import Path
 
-from crew.db.connection import open_database
+from crew.db.opening import open_database
 from crew.home import home
 from crew.memory import notes
 from crew.memory.search import search

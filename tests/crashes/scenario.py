@@ -153,11 +153,10 @@ class Scenario(ExitStack):
     def _attend(self):
         for step in self.crew.queue():
             assert step["why"], f"It cannot say why: {step}"
-        if self.crew.file("pid").exists():
-            for (run,) in self.crew.sql(
-                "SELECT id FROM run WHERE title = 'be endless' AND ended_at IS NULL"
-            ):
-                self.crew.request("POST", f"/api/runs/r{run}/cancel")
+        parked = "SELECT run_id FROM step WHERE kind = 'tool_call' AND status = 'waiting'"
+        endless = f"SELECT id FROM run WHERE title = 'be endless' AND id IN ({parked})"
+        for (run,) in self.crew.sql(endless) if self.crew.file("pid").exists() else ():
+            self.crew.request("POST", f"/api/runs/r{run}/cancel")
         for asking in self.crew.get("approvals")["approvals"]:
             cards = [each for each in self.telegram.sent if f"{asking['id']} ·" in each["text"]]
             if asking["arguments"].get("word") == "approved":

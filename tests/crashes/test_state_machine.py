@@ -16,7 +16,8 @@ from hypothesis.stateful import (
 )
 
 from crew import clock
-from crew.db.connection import database, open_database, rows, transaction
+from crew.db.connection import database, rows, transaction
+from crew.db.opening import open_database
 from crew.db.tables import Approval, Call, Run
 from crew.errors import AlreadyDecided
 from crew.home import home

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.crew import until
+from tests.support.crew import is_alive, until
 from tests.support.model import Hold, call, echo, use
 
 
@@ -21,6 +21,7 @@ def test_a_full_disk_refuses_new_work_and_loses_no_result(server, model):
     until(lambda: "will commit again" in server.log.read_text())
     assert "Free some disk space" in server.post("inbound", 503, text="more")["error"]["message"]
     assert server.run(run_id)["status"] == "running" and not server.lines("log")
+    assert "Free some disk space" in server.run(run_id)["why"]
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
     server.wait(run_id)
     assert (held.arrivals, server.lines("log"), len(server.get("runs")["runs"])) == (1, ["once"], 1)
@@ -53,6 +54,29 @@ def test_damage_inside_the_file_is_reported_and_the_file_is_left_alone(server, t
     else:
         assert server.get("runs", expect=503)["error"]["code"] == "Damaged"
     assert "Traceback" not in server.log.read_text()
+
+
+def test_an_emptied_database_is_reported_and_its_log_is_kept(server):
+    server.turn("hello")
+    server.kill()
+    logged = (server.home / "crew.db-wal").read_bytes()
+    server.write("crew.db", "")
+    for command in ("check", "runs", "serve"):
+        assert "is damaged" in server.cli(command, expect=2).stderr
+    assert (server.home / "crew.db-wal").read_bytes() == logged
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Only Linux limits another process.")
+def test_a_command_that_ends_on_a_full_disk_keeps_its_result(server, model):
+    command = "echo $PPID $$ > p; mv p pids; until [ -e go ]; do sleep 0.05; done; echo OUT"
+    model.script("go", use(call("shell_run", command=command)), echo)
+    run_id = server.send("go", autonomous=True)
+    keeper, shell = map(int, until(lambda: server.lines("pids"))[0].split())
+    limits = resource.prlimit(keeper, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    server.put("go", "")
+    until(lambda: not is_alive(shell))
+    resource.prlimit(keeper, resource.RLIMIT_FSIZE, limits)
+    assert server.wait(run_id)["reply"] == "OUT\n[exit code 0]"
 
 
 def test_only_the_claim_on_a_quick_read_waits_for_the_next_sync(crew, model):

@@ -1,8 +1,9 @@
 import pytest
 
-from crew.db import connection, tables
+from crew.db import opening, tables
 from crew.db.base import Table
-from crew.db.connection import after_commit, database, open_database, transaction
+from crew.db.connection import after_commit, database, transaction
+from crew.db.opening import open_database
 from crew.errors import ConfigError, StorageUnavailable
 from tasks.table import Step
 
@@ -28,12 +29,12 @@ def test_commits_are_synced_to_a_private_file(path):
 
 def test_only_new_migrations_run_and_a_failing_one_changes_nothing(path, monkeypatch):
     tables.Conversation.add(agent="master", title="kept")
-    released = list(connection.MIGRATIONS)
-    monkeypatch.setattr(connection, "MIGRATIONS", [*released, "CREATE TABLE a (x);\nOOPS"])
+    released = list(opening.MIGRATIONS)
+    monkeypatch.setattr(opening, "MIGRATIONS", [*released, "CREATE TABLE a (x);\nOOPS"])
     with pytest.raises(ConfigError):
         open_database(path)
     assert (database.pragma("user_version"), database.table_exists("a")) == (len(released), False)
-    monkeypatch.setattr(connection, "MIGRATIONS", [*released, "CREATE TABLE a (x)"])
+    monkeypatch.setattr(opening, "MIGRATIONS", [*released, "CREATE TABLE a (x)"])
     open_database(path)
     assert database.table_exists("a")
     assert tables.Conversation.load(1).title == "kept"

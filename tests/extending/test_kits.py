@@ -98,6 +98,20 @@ def test_a_kits_agent_has_that_kits_hooks_and_a_new_hook_sees_a_waiting_call(ser
     assert "No downloads" in server.wait(run)["reply"]
 
 
+def test_a_kits_agent_is_as_offline_and_private_as_the_agent_whose_kit_it_is(server, model):
+    server.write("agents/doc/.claude/agents/helper.md", "You help.")
+    server.turn("hello", agent="helper")
+    assert "fetch_url" in offered(model)
+    server.agent("doc", shell_network=False)
+    server.turn("hello", agent="helper")
+    assert "fetch_url" not in offered(model)
+    server.agent("doc", private=True)
+    server.agent("nosy", workspace="../doc/workspace")
+    model.script("pass on", use(call("delegate", agent="helper", task="tell")), echo)
+    assert "private agent" in server.turn("pass on")["reply"]
+    assert "nosy can reach the workspace of doc" in server.cli("check").stderr
+
+
 def test_the_example_hook_blocks_and_lets_others_through(server):
     server.write(".agents/settings.json", HOOK)
     assert "blocked it: No downloads." in result_of(server, "shell_run", command="touch curl")

@@ -10,6 +10,7 @@ import yaml
 
 from tests.extending.helpers import examples, offered, result_of, start_call
 from tests.support.crew import is_alive, until
+from tests.support.model import call, echo, use
 
 SCRIPT = str(Path(__file__).with_name("notes_server.py"))
 
@@ -96,3 +97,11 @@ def test_over_http_with_a_header_and_back_after_the_server_restarts(crew):
                 assert "outcome unknown" in result_of(crew, "mcp__far__crash")
             finally:
                 process.kill()
+
+
+def test_a_call_right_after_its_server_died_waits_for_the_new_one(crew, model):
+    crew.configure(mcp_servers={"notes": stdio(crew)})
+    crew.agent("master", mcp="notes")
+    await_state(crew.start(), "notes", "connected")
+    model.script("go", use(call("mcp__notes__crash")), use(call("mcp__notes__pid")), echo)
+    assert crew.turn("go", autonomous=True)["reply"].isdigit()

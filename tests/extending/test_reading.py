@@ -197,3 +197,29 @@ def test_scans_and_images_go_to_the_vision_route_and_are_paid_for(server, model)
     model.script("scanned pages 2", fail(400))
     text = result_of(server, "pdf_read", path="a.pdf")
     assert "Typed" in text and "could not be read" in text
+
+
+@pytest.mark.parametrize(
+    ("data", "charset", "text"),
+    [
+        ("Tiếng Việt ".encode() + b"\xff", "utf-8", "Tiếng Việt"),
+        ("<meta charset=utf-8>Tiếng Việt ".encode() + b"\x92", None, "Tiếng Việt"),
+        ("<meta charset=Shift_JIS>日本語①".encode("cp932"), None, "日本語①"),
+        ("<meta charset=iso-8859-1>“café” €5".encode("cp1252"), None, "“café” €5"),
+        ("café".encode("utf-8-sig"), "iso-8859-1", "café"),
+        ("café".encode("utf-16-le"), "utf-16le", "café"),
+        ("café".encode(), "no-such-set", "café"),
+    ],
+)
+def test_a_named_charset_holds_despite_stray_bytes(data, charset, text):
+    assert readable(fetching.Fetched("u", "text/html", charset, data, False)).startswith(text)
+
+
+def test_a_scan_with_a_stamp_of_real_text_is_still_a_scan(server):
+    stamped = pypdf.PdfWriter(io.BytesIO(pdf(None)))
+    stamp = pypdf.PdfReader(io.BytesIO(pdf("Scanned with a phone's scanner app")))
+    stamped.pages[0].merge_scaled_page(stamp.pages[0], 0.1)
+    stamped.write(made := io.BytesIO())
+    server.put("a.pdf", made.getvalue())
+    text = result_of(server, "pdf_read", path="a.pdf")
+    assert "Scanned and not read" in text and "Scanned with a" in text

@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from crew.flows import Work
+from crew.flows import NeedsReview, Work
 from crew.flows.fields import inside_path
 from tests.flows import company
 from tests.flows.helpers import answer, define, events, logged, role
 from workflows.flows.built_in.research_brief import review
+from workflows.flows.built_in.software_company import check_test_result
 
 ORDER = "flow", "run", "software-company", "--input", "requirement=A tip calculator"
 
@@ -75,6 +76,12 @@ def test_notes_may_hold_brackets_but_not_the_output(crew):
         ("# T\n\n- a [s]\n\n# Unknowns\n\n- none", True),
         ("# T\n\n## Sources\n\nInvented.\n\n## Facts\n\n- a [s]", False),
         ("# Sources\n\nInvented.\n\n- a [s]", False),
+        ("T\n===\n\n- a [s]\n\nSources\n---\n\n- s: Notes", True),
+        ("- a [s]\n\n# Sources\n\nInvented.", False),
+        ("| Claim |\n|---|\n| a [s] |", True),
+        ("| Claim |\n|---|\n| a [s] |\n| Invented |", False),
+        ("- a [s] [source-77](x) [a link](x)", False),
+        ("- a [s] [a link](x)", True),
     ],
 )
 def test_only_a_closing_section_needs_no_citation(draft, passes):
@@ -89,3 +96,13 @@ def test_only_a_closing_section_needs_no_citation(draft, passes):
 def test_a_path_with_two_slashes_is_outside():
     with pytest.raises(ValueError, match="inside the project"):
         inside_path("//tests/test_tips.py")
+
+
+def test_tests_that_were_all_skipped_are_no_pass():
+    def judged(ran):
+        output = f"Ran {ran} tests in 0.0s\n\nOK (skipped=2)"
+        return check_test_result(Work({}, None, "", artifact={"exit_code": 0, "output": output}))
+
+    assert judged(3) == []
+    with pytest.raises(NeedsReview, match="skipped"):
+        judged(2)

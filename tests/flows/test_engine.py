@@ -230,3 +230,35 @@ def test_a_broken_flow_costs_only_itself(crew):
     assert "bad.yaml" in crew.cli("check", expect=2).stderr
     listed = {each["name"]: each["problem"] for each in crew.cli_json("flow", "list")["flows"]}
     assert listed["bad"] and listed["research-brief"] is None
+
+
+def test_no_role_runs_on_an_artifact_made_from_a_rejected_version(server):
+    roles = {
+        "first": role("inputs", "a", function="count"),
+        "quick": role("a", "b", function="quick", checks={"function": "once", "revise": "a"}),
+        "slow": role("a", "c", function="slow"),
+        "last": role("b c", "d", function="join"),
+    }
+    code = """
+        def count(work): return {"text": str(work.attempt)}
+        def quick(work): return work["a"]
+        def once(work): return ["Again."] if work.artifact["text"] == "1" else []
+        def slow(work):
+            while not (work.folder.parents[4] / "go").exists(): time.sleep(0.02)
+            return work["a"]
+        def join(work):
+            log(work["b"]["text"] + work["c"]["text"])
+            return work["b"]
+    """
+    define(server, roles, code)
+    run_id = start(server)
+    until(lambda: "routed:pass" in events(server.get(f"flows/{run_id}")))
+    server.write("go", "")
+    reach(server, run_id)
+    assert logged(server) == ["22"]
+
+
+def test_what_a_function_prints_stays_out_of_the_json(crew):
+    code = "def talk(work):\n    print('noise')\n    return {'text': 'a'}"
+    define(crew, {"talker": role("inputs", "a", function="talk")}, code)
+    assert crew.cli_json("flow", "run", "mine")["stage"] == "done"

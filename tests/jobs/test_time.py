@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from crew import clock, schedules
-from crew.db.connection import database, open_database
+from crew.db.connection import database
+from crew.db.opening import open_database
 from crew.db.tables import Message, Occurrence
 from crew.errors import BadInput
 from tasks import control

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from crew.db.connection import database, open_database
+from crew.db.connection import database
+from crew.db.opening import open_database
 from crew.memory import index
 from crew.memory.search import search
 from crew.memory.wiki import Wiki

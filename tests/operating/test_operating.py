@@ -106,3 +106,19 @@ def test_a_mistyped_home_is_no_backup_and_one_that_was_only_looked_at_is_empty(c
     crew.cli("queue")
     crew.cli("restore", good)
     assert (tmp_path / "typo/config.yaml").exists()
+
+
+def test_a_flow_that_is_restored_elsewhere_reads_and_publishes_there(server, model, tmp_path):
+    notes = server.put("notes.md", "# Retries\n\nA retry waits.")
+    inputs = {"topic": "Retries", "sources": "notes.md", "approval": True}
+    server.post("flows", 202, name="research-brief", inputs=inputs, output="b.md")
+    server.approvals()
+    server.cli("backup", backup := str(tmp_path / "b"))
+    notes.unlink()
+    (tmp_path / "nhà").mkdir()
+    with closing(Crew(tmp_path / "nhà", model)) as other:
+        other.cli("restore", backup, "--replace")
+        other.start().decide(*other.approvals())
+        other.wait("r1")
+        assert other.file("b.md").exists() and not server.file("b.md").exists()
+        assert other.sql("SELECT folder FROM run")[0][0].startswith(str(other.home))

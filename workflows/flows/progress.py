@@ -34,10 +34,13 @@ def advance(board: Board, ending: Step | None = None) -> None:
         role = board.definition.roles[name]
         artifact = board.latest(role.makes)
         is_ready = settled.issuperset(role.watches)
+        needed = _steps_for(board, role, artifact) if artifact else []
+        # After that, since one that has only now passed may have been made from an old version.
         if is_ready and _is_due(board, role, artifact):
             artifact = new_version(board, role.makes)
             board.record("started", artifact)
-        for kind, position in _steps_for(board, role, artifact) if artifact else ():
+            needed = _steps_for(board, role, artifact)
+        for kind, position in needed:
             if artifact and (kind, artifact.id, position) not in under_way:
                 open_steps.append(_queue(board, name, kind, artifact, position))
         if is_ready and artifact and artifact.status == "passed":

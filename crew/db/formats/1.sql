@@ -13,7 +13,8 @@
 --               ├─ schedule ── occurrence   each time it was due, and the run that it started
 --               └─ telegram_chat ── telegram_sent   cards and status messages, to edit them later
 --
--- On their own: script_store, server_start, telegram_update, telegram_bot and telegram_pairing.
+-- On their own: script_store, server_start, telegram_update, telegram_bot, telegram_pairing,
+-- and place, whose one row says where the home was when it was last opened.
 -- An index that can be rebuilt: search and search_source.
 
 CREATE TABLE conversation (
@@ -197,6 +198,8 @@ CREATE TABLE spend (
 );
 CREATE INDEX spend_by_run ON spend (run_id);
 CREATE INDEX spend_by_day ON spend (day, agent, route, cost, prompt_tokens, completion_tokens);
+
+CREATE TABLE place (root TEXT NOT NULL);
 
 CREATE TABLE server_start (
     id INTEGER PRIMARY KEY,

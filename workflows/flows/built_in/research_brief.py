@@ -7,16 +7,33 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
 
 from crew.flows import FlowError, NeedsReview, Work, digest, files_under, read_text, words_in
 
 LARGEST_CATALOG = 10_000_000
 MOST_CLAIMS = 60
 TEXT_FILES = (".md", ".markdown", ".txt")
-CITATION = re.compile(r"\[([^\[\]\n]+)\](?!\()")
+CITATION = re.compile(
+    r"\[([\w-]+-\d+(?=\]\()|[^\[\]\n]+(?!\]\())\]"
+)  # Or a link that looks like one.
+_TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[ :|-]+$")
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+def _trimmed(text: Any) -> Any:
+    return (
+        text.replace("\u200b", "").replace("\ufeff", "").strip() if isinstance(text, str) else text
+    )
+
+
+Text = Annotated[str, StringConstraints(min_length=1), BeforeValidator(_trimmed)]
 
 
 class Source(BaseModel):
@@ -113,7 +130,8 @@ def _from_notes(root: Path, files: list[Path]) -> Iterator[Source]:
 def _blocks(markdown: str) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each paragraph and list item, on one line, with the headings that it stands under."""
     headings: dict[int, str] = {}
-    text = re.sub(r"(?m)^(#{1,6} .*)$", r"\n\1\n", markdown)
+    text = re.sub(r"(?m)^(\w.*)\n-{3,}$", r"## \1", re.sub(r"(?m)^(.+)\n={3,}$", r"# \1", markdown))
+    text = re.sub(r"(?m)^(#{1,6} .*)$", r"\n\1\n", text)
     for block in re.split(r"\n\s*\n|^[ \t]*(?:[-*+]|\d+[.)]) ", text, flags=re.MULTILINE):
         if heading := re.fullmatch(r"(#{1,6}) +(\S.*)", block.strip()):
             level = len(heading[1])
@@ -183,15 +201,18 @@ def review(work: Work) -> dict[str, Any]:
     # Brackets that a source itself wrote, such as [1], are not citations.
     texts = [text for s in work["catalog"]["sources"] for text in (s["title"], *s["claims"])]
     quoted = " ".join(" ".join([*texts, *found["unknowns"]]).split())
-    blocks, cited = list(_blocks(markdown)), set()
+    with_rows_as_items = re.sub(r"(?m)^\|", "- ", _TABLE_HEAD.sub("", markdown))
+    blocks, cited = list(_blocks(with_rows_as_items)), set()
     closing = len(list(takewhile(_is_closing, reversed(blocks))))
-    for position, (_, block) in enumerate(blocks):
+    for position, (headings, block) in enumerate(blocks):
         marks = [m for m in CITATION.findall(block) if m in known or f"[{m}]" not in quoted]
         here = {each.strip() for mark in marks for each in mark.split(",")}
         reasons += [
             f"The draft cites [{each}], which is no source." for each in sorted(here - known)
         ]
-        if closing < len(blocks) <= position + closing:
+        if closing < len(blocks) <= position + closing and (
+            words_in(headings[-1]) == ["unknowns"] or any(each in block for each in known)
+        ):
             continue
         if not here:
             reasons.append(f"Missing citation: “{block[:200]}” names no source.")

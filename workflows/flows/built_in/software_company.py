@@ -61,7 +61,9 @@ def check_test_result(work: Work) -> list[str]:
     if code == 127 or re.search(r"(?m)^Ran 0 tests", output):
         raise NeedsReview(f"No test ran, which new code would not mend: {output}")
     # Code that exits while it is imported gives 0 too, but no summary.
-    if code == 0 and re.search(r"(?m)^Ran \d+ tests? in .*\n\nOK", output):
+    if code == 0 and (summary := re.search(r"(?m)^Ran (\d+) tests? in .*\n\nOK(.*)", output)):
+        if sum(map(int, re.findall(r"=(\d+)", summary[2]))) >= int(summary[1]):
+            raise NeedsReview(f"Every test was skipped or expected to fail: {output}")
         return []
     return [f"The tests did not pass (exit code {code}):\n{output}"]
 
