@@ -61,7 +61,15 @@ def decide(ref: str, decision: Decision | None, answer: str | None = None) -> Ap
         _record(approval, _status_for(approval, decision, answer), answer)
         if approval.status == "always" and approval.cause not in ("limit", "decision"):
             _grant(approval)
+        if approval.cause == "limit":  # One answer serves all of a job's children.
+            for other in Approval.where(f"{PENDING} AND cause = 'limit'", clock.now()):
+                if job_of(other) == job_of(approval):
+                    _record(other, approval.status)
         return approval
+
+
+def job_of(request_for_more: Approval) -> int:
+    return int(Call.load(request_for_more.call_id).extra["job"])
 
 
 def revoke(grant_ref: str) -> None:

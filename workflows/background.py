@@ -2,7 +2,7 @@
 
 from crew import agents, clock
 from crew.config.settings import owners_language
-from crew.db.tables import Approval, Call, Conversation, Run
+from crew.db.tables import IN_TREE, Approval, Call, Conversation, Run
 from crew.text import money, t
 from tasks import control
 from tasks.table import Step
@@ -62,9 +62,19 @@ def _wait_a_day(run: Run) -> None:
 
 
 def job_to_ask_for(run: Run, reason: str) -> Run | None:
-    """A job's children spend its money, so they ask in its name. A flow's roles halt the flow."""
-    kin = run.lineage() if reason == "budget" and not run.contract else [run]
-    return next((each for each in kin if each.background), None)
+    """A job's children ask in its name when its money is gone. A flow's roles halt the flow."""
+    for each in run.lineage():
+        if each.background:
+            return None if _was_refused_more(each) else each
+        if reason != "budget" or each.contract or limits.run_cap_is_spent(each):
+            break
+    return None
+
+
+def _was_refused_more(job: Run) -> bool:
+    refused = f"cause = 'limit' AND status IN ('denied', 'expired') AND {IN_TREE}"
+    earlier = Approval.where(refused, job.id, job.tree_id)
+    return any(approvals.job_of(each) == job.id for each in earlier)
 
 
 def ask_for_more(run: Run, job: Run, reason: str, limit: str) -> None:
@@ -80,7 +90,10 @@ def ask_for_more(run: Run, job: Run, reason: str, limit: str) -> None:
             cost=money(job.known_cost),
         )
     notice = run.add_message("notice", why)
-    about = {"arguments": {"job": job.title}, "extra": {"reason": reason, "limit": limit}}
+    about = {
+        "arguments": {"job": job.title},
+        "extra": {"reason": reason, "limit": limit, "job": job.id},
+    }
     call = run.add_call(
         notice, tool="continue_job", wire_id=f"limit:{notice.id}", result="", **about
     )

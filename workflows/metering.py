@@ -13,7 +13,7 @@ from crew.models import client, health
 from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault
 from crew.models.reply import Reply
-from crew.models.request import ask_for_schema, refusing_stream_options, request_body
+from crew.models.request import ask_for_schema, request_body
 from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local
 from crew.models.wire import Fixed
 from tasks.steps import Fail, Retry
@@ -22,6 +22,7 @@ from workflows import limits
 from workflows.queueing import model_time_limit
 
 CHAT_PATIENCE_SECONDS = 3600
+_optionless: set[str] = set()  # The routes that have worked only without stream_options.
 
 
 class Attempt:
@@ -54,6 +55,9 @@ class Attempt:
             self._is_typed = True
             ask_for_schema(body, self.route, *schema)
 
+        if self.route in _optionless or self.route in step.state.get("optionless", ()):
+            del body["stream_options"]
+
         def on_progress() -> None:
             if step.abandoned.is_set():
                 raise ModelFault("down", "the call was abandoned")
@@ -72,6 +76,8 @@ class Attempt:
             if reply.began:
                 step.always.append(partial(limits.record_spend, step, self.route, reply))
         health.note(self.route, None)
+        if "stream_options" not in body:
+            _optionless.add(self.route)
         _require_usable(reply, may_call=step.kind == "model_call")
         return reply
 
@@ -80,9 +86,9 @@ class Attempt:
         step, fallback, route = self._step, self.fallback, self.route
         if fault.kind == "account":
             return Fail(f"{fault}.")
-        if "stream_options" in str(fault) and not step.state.get("plain_stream"):
-            step.state["plain_stream"] = True
-            refusing_stream_options.add(route)
+        is_about_options = fault.kind == "rejected" and "stream_options" in str(fault)
+        if is_about_options and route not in step.state.setdefault("optionless", []):
+            step.state["optionless"].append(route)
             return Retry(clock.now(), f"{route}: {fault}. Asking without stream_options.")
         if fault.kind == "rejected" and self._is_typed:
             step.state.setdefault("untyped", []).append(route)  # The prompt has the form too.

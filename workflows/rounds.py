@@ -8,7 +8,7 @@ from typing import Any
 
 from crew import gate
 from crew.config.settings import owners_language
-from crew.db.tables import Call, Message, Run
+from crew.db.tables import Call, Conversation, Message, Run
 from crew.files import storable
 from crew.models.reply import Reply
 from crew.secrets import redact
@@ -29,6 +29,8 @@ def record_reply(run: Run, reply: Reply, route: str) -> Message:
 
 def give_answer(run: Run, message: Message, is_cut: bool) -> None:
     outbox.answer(run, message)
+    if (conversation := Conversation.load(run.conversation_id)).is_archived:
+        conversation.change(archived_at=None)
     if is_cut:
         with owners_language():
             add_notice(run, t("The model's token limit cut this answer short."))
@@ -156,9 +158,7 @@ def go_past_limit(request: Call, is_granted: bool) -> None:
     run = Run.load(request.run_id)
     request.change(status="ok" if is_granted else "denied")
     if is_granted:
-        if (job := background.job_to_ask_for(run, request.extra["reason"])) and job != run:
-            limits.grant_more(job)
-        limits.grant_more(run)
+        limits.grant_more(Run.load(request.extra["job"]))
         next_round(run)
     else:
         runs.end(run, "halted", request.extra["reason"], request.extra["limit"])

@@ -85,6 +85,8 @@ def carry_on(step: Step, code: str, on_end: Callable[[Ending], Commit]) -> Commi
     else:
         calls = Call.where("caller_id = ? ORDER BY id", step.id)
         following = on_end(Ending(redact(script.printed), fault, calls))
+    if script.kept != before:
+        step.state["has_stored"] = True
     step.state["printed"] = script.printed if paused else ""
 
     def commit() -> Outcome:

@@ -7,6 +7,7 @@ from crew.check import unreadable_files
 from crew.cli import session
 from crew.cli.terminal import json_option, say, say_json, say_table, warn
 from crew.db.tables import Run
+from crew.errors import CrewError
 from crew.text import money
 from workflows import views
 from workflows.schedules import firing, registry
@@ -80,6 +81,8 @@ def _acting(action: str, summary: str, outcome: str) -> None:
         _open()
         acted_on = firing.act(name, action)
         run_id = schedule_view(acted_on)["occurrences"][0]["run_id"] if action == "run" else None
+        if run_id and (started := Run.named(run_id)).status == "failed":
+            raise CrewError(f"{acted_on.ref} could not run. {started.detail}")
         say(f"{acted_on.ref} {outcome}{f' as run {run_id}' if run_id else ''}.")
         session.hand_to_server(None) if action in ("run", "resume") else session.wake_server()
 

@@ -112,7 +112,9 @@ def _by_file_name(link: re.Match[str]) -> str:
     title = (link["to"] or "").strip()
     if "/" in title or _file_name(title) in ("", title):
         return link[0]
-    return f"[[{_file_name(title)}{link['rest']}{'' if link['label'] else f'|{title}'}]]"
+    is_in_table = link.string[: link.start()].rpartition("\n")[2].startswith("|")
+    label = "" if link["label"] else ("\\|" if is_in_table else "|") + title
+    return f"[[{_file_name(title)}{link['rest']}{label}]]"
 
 
 def _file_name(title: str) -> str:

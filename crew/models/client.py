@@ -22,6 +22,7 @@ from crew.version import VERSION
 CONNECT_SECONDS = 10
 LARGEST_RESPONSE = 64_000_000  # Each token of a stream comes in some 300 bytes of JSON.
 _DONE = object()
+_SIGNS_OF_LIFE = (b"", b"ping", b"keep-alive", b"keepalive")
 
 
 class _Content(NamedTuple):
@@ -177,23 +178,25 @@ def _lines(
 
 def _chunks(lines: Iterator[bytes]) -> Iterator[Any]:
     """Each event of a stream or, from a server that ignores `stream`, the whole body."""
-    plain, data = [], b""
+    plain, data, is_error = list[bytes](), b"", False
     for line in lines:
         line = line.removeprefix(codecs.BOM_UTF8)
         if line.startswith(b"data:"):
             data = (data + line[5:]).strip()
-            if not data.startswith(b"{"):  # Any other word is a sign of life.
-                yield from [_DONE] if data == b"[DONE]" else []
-            else:
+            if data == b"[DONE]" and not plain:
+                yield _DONE
+            elif data.lower() not in _SIGNS_OF_LIFE:
                 try:
                     chunk = json.loads(data)
                 except ValueError:  # It may go on in the next line.
                     continue
-                yield chunk
+                yield {"error": chunk.get("error") or chunk} if is_error else chunk
             data = b""
         elif data:
             raise ValueError
-        elif line.strip() and not line.startswith((b":", b"event:", b"id:", b"retry:")):
+        elif line.startswith(b"event:"):
+            is_error = line[6:].strip() == b"error"
+        elif line.strip() and not line.startswith((b":", b"id:", b"retry:")):
             plain.append(line)
     if plain or data:
         yield json.loads(data or b"\n".join(plain))

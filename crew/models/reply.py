@@ -80,6 +80,8 @@ class Reply:
         if call is None or whole or (name and _is_another(call, index, call_id, name, arguments)):
             call = ProposedCall(index)
             self.calls.append(call)
+        elif arguments == call.arguments and _is_whole(arguments):
+            return  # The provider has sent the same call again.
         call.id = call.id or (call_id if isinstance(call_id, str) else "")
         call.name = call.name or str(name or "")
         call.arguments += arguments
@@ -110,8 +112,12 @@ def _is_another(call: ProposedCall, index: object, call_id: object, name: str, t
     has_another_id = call_id and call.id and call_id != call.id
     if name != call.name or has_another_id or (index is None and not call_id):
         return True
+    return text.startswith("{") and text != call.arguments and _is_whole(call.arguments)
+
+
+def _is_whole(arguments: str) -> bool:
     try:
-        return text.startswith("{") and isinstance(json.loads(call.arguments), dict)
+        return isinstance(json.loads(arguments), dict)
     except (ValueError, RecursionError):
         return False
 

@@ -8,8 +8,6 @@ from crew.models.routes import model_of
 from crew.models.wire import Fixed
 from crew.tools.base import Tool
 
-refusing_stream_options: set[str] = set()  # Routes, as learned since this process started.
-
 
 def request_body(
     route: str, messages: list[Fixed], tools: Iterable[Tool], conversation_id: int | None = None
@@ -18,9 +16,7 @@ def request_body(
     body: dict[str, Any] = {"model": model, "messages": messages}
     if schemas := [tool.schema for tool in tools]:
         body["tools"] = schemas
-    body["stream"] = True
-    if route not in refusing_stream_options:
-        body["stream_options"] = {"include_usage": True}
+    body |= {"stream": True, "stream_options": {"include_usage": True}}
     if route.startswith("openrouter:"):
         # Without this, small endpoints silently drop the middle of the prompt.
         body["plugins"] = [{"id": "context-compression", "enabled": False}]

@@ -1,5 +1,6 @@
 """A fetched page as readable text."""
 
+import codecs
 import re
 import warnings
 from contextlib import suppress
@@ -16,7 +17,7 @@ from crew.tools.base import ToolError
 LONGEST_HTML = 2_000_000
 _UNREAD = "script, style, noscript, template, svg, iframe, nav, title, [hidden], body > footer"
 # As browsers do, since pages that name the smaller set often use the larger.
-_WIDER = {"iso-8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
+_WIDER = {"iso-8859-1": "cp1252", "euc-kr": "cp949", "gb2312": "gb18030", "shift_jis": "cp932"}
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 
@@ -39,7 +40,8 @@ def _decoded(page: Fetched, is_html: bool) -> str:
     # A page that can be searched for its charset as ASCII is not in UTF-16, whatever it says.
     for name in filter(None, (marked, page.charset, declared.replace("utf-16", "utf-8"))):
         with suppress(LookupError, ValueError):
-            return data.decode(_WIDER.get(name.lower(), name), errors="replace")
+            if codecs.lookup(name).name != "ascii":  # That is what servers say by default.
+                return data.decode(_WIDER.get(name.lower(), name), errors="replace")
     data = data.rpartition(b"\n")[0] or data if page.is_cut else data
     likely = ["utf-8"] if _is_utf8(data) else []
     return UnicodeDammit(data, likely, is_html=is_html).unicode_markup or ""

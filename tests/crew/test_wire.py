@@ -48,8 +48,10 @@ def test_calls_are_joined(deltas):
     assert [(c.name, c.arguments) for c in assembled(*deltas).calls] == [("a", "{}"), ("b", "{}")]
 
 
-def test_two_calls_of_one_tool_with_one_index_and_id_stay_two():
-    assert len(assembled(*[piece("a", "{}", index=0, id="x")] * 2).calls) == 2
+@pytest.mark.parametrize(("second", "calls"), [("{}", ["{}"]), ('{"n":2}', ["{}", '{"n":2}'])])
+def test_under_one_index_and_id_only_other_arguments_are_another_call(second, calls):
+    pieces = (piece("a", arguments, index=0, id="x") for arguments in ("{}", second))
+    assert [each.arguments for each in assembled(*pieces).calls] == calls
 
 
 def test_reasoning_text_is_joined_and_keeps_its_late_signature():

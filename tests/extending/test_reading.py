@@ -208,6 +208,8 @@ def test_scans_and_images_go_to_the_vision_route_and_are_paid_for(server, model)
         ("<meta charset=iso-8859-1>“café” €5".encode("cp1252"), None, "“café” €5"),
         ("café".encode("utf-8-sig"), "iso-8859-1", "café"),
         ("café".encode("utf-16-le"), "utf-16le", "café"),
+        ("Giá vàng".encode(), "us-ascii", "Giá vàng"),
+        ("똠방각하".encode("cp949"), "euc-kr", "똠방각하"),
         ("café".encode(), "no-such-set", "café"),
     ],
 )

@@ -80,8 +80,9 @@ def test_notes_may_hold_brackets_but_not_the_output(crew):
         ("- a [s]\n\n# Sources\n\nInvented.", False),
         ("| Claim |\n|---|\n| a [s] |", True),
         ("| Claim |\n|---|\n| a [s] |\n| Invented |", False),
-        ("- a [s] [source-77](x) [a link](x)", False),
-        ("- a [s] [a link](x)", True),
+        ("- a [s]\n\nInvented.\n---", False),
+        ("It is a. [s]\n---", True),
+        ("- a [s] [RFC-7231](x)", True),
     ],
 )
 def test_only_a_closing_section_needs_no_citation(draft, passes):

@@ -215,13 +215,35 @@ def test_the_agent_and_the_owner_can_list_steer_and_cancel(server, model):
     assert len(json.dumps(model.requests[0])) < 10_000
 
 
-def test_a_jobs_child_asks_for_more_of_the_jobs_money_and_goes_on(server, model):
+def with_children(server, model, count):
     server.agent("helper", delegates="master")
     model.script("grandchild", use(call("workspace_list"), cost=0.06), say("All of it."))
-    model.script("child job", use(call("delegate", agent="master", task="grandchild")), echo)
+    tasks = (call("delegate", agent="master", task=f"grandchild {n}") for n in range(count))
+    model.script("child job", use(*tasks), echo)
     model.script("start", in_background(budget_usd=0.05), say("Started."))
     server.send("start")
-    for tool in ("delegate", "continue_job"):
-        [asking] = server.approvals()
-        assert server.decide(asking)["tool"] == tool
-    assert server.wait("r2")["reply"].endswith("All of it.")
+    server.decide(*server.approvals())
+
+
+def test_a_jobs_child_asks_for_more_of_the_jobs_money_and_goes_on(server, model):
+    with_children(server, model, 1)
+    assert server.decide(*server.approvals())["tool"] == "continue_job"
+    job = server.wait("r2")
+    assert job["reply"].endswith("All of it.") and job["cost_usd"] == 0.063
+
+
+def test_one_denial_halts_a_job_and_all_its_children(server, model):
+    with_children(server, model, 2)
+    server.decide(server.approvals(2)[0], "deny")
+    assert server.wait("r2", "halted")["reason"] == "budget"
+    assert server.sql("SELECT count(*) FROM approval WHERE cause = 'limit'") == [(2,)]
+
+
+def test_a_jobs_child_at_its_own_cap_halts_like_any_child(server, model):
+    server.agent("helper", delegates="small")
+    server.agent("small", cost_cap_usd=0.05)
+    model.script("grandchild", use(call("workspace_list"), cost=0.06))
+    model.script("child job", use(call("delegate", agent="small", task="grandchild")), echo)
+    model.script("start", in_background(), say("Started."))
+    server.turn("start")
+    assert "status: halted" in server.wait("r2")["reply"]

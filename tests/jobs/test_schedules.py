@@ -191,7 +191,7 @@ def test_a_job_that_cannot_start_says_why_once_on_the_page_too(crew, telegram):
     watch(crew, prompt=None, flow="nosuch")
     crew.start()
     assert "no flow 'nosuch'" in tick(crew, "failed")["why"]
-    tick(crew, "failed")
+    assert "no flow 'nosuch'" in crew.cli("schedule", "run", "watch", expect=1).stderr
     telegram.expect("is failing")
     [(posted,)] = crew.sql("SELECT text FROM message WHERE role = 'posted'")
     assert "no flow 'nosuch'" in posted and crew.request("GET", "/runs/r1").status_code == 200
@@ -211,9 +211,16 @@ def test_what_a_script_prints_stays_text_and_is_sent_even_if_it_then_fails(crew,
     crew.start()
     tick(crew, "failed"), tick(crew, "failed")
     until(lambda: len(crew.queue()) == 2)  # Its timer, and the last failure.
-    assert telegram.texts()[1:] == [f"watch\n\n{printed}"]
+    assert telegram.texts()[:-1] == [f"watch\n\n{printed}"]
     shown = crew.request("GET", "/chats/c2").text
     assert "# 1 *seller*\nFILE: private.txt" in shown and 'href="https://example.com/a_b"' in shown
+
+
+def test_a_failing_script_is_still_heard_when_it_has_stored_what_it_saw(crew, telegram):
+    watch(crew, prompt=None, script="store('n', load('n', 0) + 1)\nprint('Changed.')\n1 / 0")
+    tick(crew.start(), "failed"), tick(crew, "failed")
+    telegram.expect("Changed.", 2)
+    assert sum("is failing" in text for text in telegram.texts()) == 1
 
 
 def test_the_costs_page_adds_up_a_schedules_runs(crew, model):

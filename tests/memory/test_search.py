@@ -108,3 +108,4 @@ def test_wiki_links_are_read_and_written_as_obsidian_does(write):
     assert [page.title for page in wiki.pages.values()] == ["A", "sub/A"]
     assert list(wiki.dangling()) == ["B"] and wiki.find("sub/A").body == "Deeper."
     assert wiki.draft("C", "[[Plan: May]]", [day()]).body == "[[Plan May|Plan: May]]"
+    assert wiki.draft("C", "| [[A: B]] |", [day()]).body == "| [[A B\\|A: B]] |"

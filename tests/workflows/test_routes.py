@@ -39,6 +39,9 @@ def retries(run):
         (events(PARTIAL, {"error": {"code": "server_error", "message": "died"}}), "died"),
         (events(PARTIAL), "broke off"),
         (events(PARTIAL, "{not json"), "no chat reply"),
+        (events(PARTIAL, "Internal Server Error", "[DONE]"), "no chat reply"),
+        (events(PARTIAL, '\nerror: {"message": "died"}', "[DONE]"), "no chat reply"),
+        (events(PARTIAL, '\nevent: error\ndata: {"message": "died"}', "[DONE]"), "died"),
         (events(keep_alive), "no whole reply came within 1 s"),
         (Hold(), "no whole reply came within 1 s"),
         (say("", reasoning="thinking only"), "empty"),
@@ -77,6 +80,12 @@ def test_stream_options_are_left_out_for_a_server_that_refuses_them(server, mode
     model.script("go", tries(fail(422, "Extra field: stream_options"), say("ok")))
     server.turn("go"), server.turn("go")
     assert ["stream_options" in body for body in model.requests] == [True, False, False]
+
+
+def test_an_outage_that_mentions_stream_options_does_not_turn_metering_off(server, model):
+    model.script("go", tries(fail(500, "While handling stream_options"), say("ok")))
+    server.turn("go")
+    assert all("stream_options" in body for body in model.requests)
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,8 @@ def _report(step: Step) -> None:
     occurrence = Occurrence.first("run_id = ?", run.id)
     with owners_language():
         if run.status in ("failed", "halted"):
-            tell_of_failure(schedule, run, explain_ending(run).state)
             _post_what_it_printed(schedule, run)
+            tell_of_failure(schedule, run, explain_ending(run).state)
         if run.status != "done":
             return
         title, said = schedules.title_of(schedule), run.reply or ""
@@ -51,10 +51,11 @@ def _report(step: Step) -> None:
 
 
 def _post_what_it_printed(schedule: Schedule, run: Run) -> None:
-    """A script has stored what it saw, and will not say it again."""
+    """A script that has stored what it saw will not say it again."""
     script = Step.first("run_id = ? AND kind = 'schedule_script'", run.id)
-    if script and (printed := script.output.get("printed")) and printed != schedule.last_result:
-        schedule.change(last_result=printed)
+    if not (script and (printed := script.output.get("printed"))):
+        return
+    if script.status == "done" or script.state.get("has_stored") or not schedule.failing:
         _post(schedule, run, f"{schedules.title_of(schedule)}\n\n{printed}")
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from crew import clock
+from crew import agents, clock
 from crew.db.tables import Approval, Call, MemoryProposal, Message, Run
 from crew.secrets import redact
 from crew.telegram.bot import Buttons
@@ -11,6 +11,7 @@ from crew.telegram.pieces import Span, units
 from crew.text import duration, excerpt, status_word, t, visible
 from tasks.table import Step
 from workflows.memory import proposals
+from workflows.telegram import outbox
 from workflows.telegram.parts import (
     Part,
     canvas_parts,
@@ -37,7 +38,9 @@ def of_approval(step: Step) -> list[Part]:
     if approval.cause == "question":  # It is usually about what came with it, or a canvas.
         is_first = not Call.first("message_id = ? AND id < ?", call.message_id, call.id)
         said = message_parts(Message.load(call.message_id)) if is_first else []
-        before = [*said, *canvas_parts(Run.load(call.run_id)), *before]
+        run = Run.load(call.run_id)
+        may_show = outbox.chat_of(run) or not agents.is_private(run)
+        before = [*said, *(canvas_parts(run) if may_show else []), *before]
     return [*before, card]
 
 

@@ -21,9 +21,8 @@ from crew.flows import FlowError, NeedsReview, Work, digest, files_under, read_t
 LARGEST_CATALOG = 10_000_000
 MOST_CLAIMS = 60
 TEXT_FILES = (".md", ".markdown", ".txt")
-CITATION = re.compile(
-    r"\[([\w-]+-\d+(?=\]\()|[^\[\]\n]+(?!\]\())\]"
-)  # Or a link that looks like one.
+CITATION = re.compile(r"\[([^\[\]\n]+)\](?!\()")
+_UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w[^\n.\[]{0,80})\n(?:(={3,})|-{3,})$")
 _TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[ :|-]+$")
 
 
@@ -130,7 +129,7 @@ def _from_notes(root: Path, files: list[Path]) -> Iterator[Source]:
 def _blocks(markdown: str) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each paragraph and list item, on one line, with the headings that it stands under."""
     headings: dict[int, str] = {}
-    text = re.sub(r"(?m)^(\w.*)\n-{3,}$", r"## \1", re.sub(r"(?m)^(.+)\n={3,}$", r"# \1", markdown))
+    text = _UNDERLINED.sub(lambda match: f"{'#' if match[2] else '##'} {match[1]}", markdown)
     text = re.sub(r"(?m)^(#{1,6} .*)$", r"\n\1\n", text)
     for block in re.split(r"\n\s*\n|^[ \t]*(?:[-*+]|\d+[.)]) ", text, flags=re.MULTILINE):
         if heading := re.fullmatch(r"(#{1,6}) +(\S.*)", block.strip()):
@@ -203,6 +202,7 @@ def review(work: Work) -> dict[str, Any]:
     quoted = " ".join(" ".join([*texts, *found["unknowns"]]).split())
     with_rows_as_items = re.sub(r"(?m)^\|", "- ", _TABLE_HEAD.sub("", markdown))
     blocks, cited = list(_blocks(with_rows_as_items)), set()
+    names = [source[key] for source in work["catalog"]["sources"] for key in ("id", "title")]
     closing = len(list(takewhile(_is_closing, reversed(blocks))))
     for position, (headings, block) in enumerate(blocks):
         marks = [m for m in CITATION.findall(block) if m in known or f"[{m}]" not in quoted]
@@ -211,7 +211,7 @@ def review(work: Work) -> dict[str, Any]:
             f"The draft cites [{each}], which is no source." for each in sorted(here - known)
         ]
         if closing < len(blocks) <= position + closing and (
-            words_in(headings[-1]) == ["unknowns"] or any(each in block for each in known)
+            words_in(headings[-1]) == ["unknowns"] or any(each in block for each in names)
         ):
             continue
         if not here:
