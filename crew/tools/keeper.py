@@ -1,10 +1,11 @@
 """Runs one command to its end, whatever becomes of the server. A script: standard library only.
 
 It starts in the command's folder, holding that folder's lock, and reads its orders from stdin.
-It leaves `pid` before the command starts, `output` as it goes, and `rc` at the end.
+It leaves `pid` and `output` before the command starts, fills `output` as it goes, then `rc`.
 """
 
 import errno
+import io
 import json
 import os
 import select
@@ -26,10 +27,10 @@ GRACE_SECONDS = 2
 class Output:
     """The start of the output goes straight to disk. Its end follows when the command is over."""
 
-    def __init__(self, pipe: int) -> None:
+    def __init__(self, pipe: int, file: io.FileIO) -> None:
         self.pipe = pipe
         self.is_open = True
-        self._file = Path("output").open("wb", buffering=0)  # noqa: SIM115
+        self._file = file
         self._total = 0
         self._tail, self._unsaved = bytearray(), bytearray()
 
@@ -88,6 +89,7 @@ def write_durably(name: str, text: str) -> None:
 
 
 def run(orders: dict[str, Any], reason_to_stop: Callable[[], str | None]) -> dict[str, Any]:
+    file = io.FileIO("output", "w")  # First, so that a failure here leaves no command unwatched.
     process = subprocess.Popen(
         [*orders["shell"], "-c", orders["command"]],
         cwd=orders["folder"],
@@ -98,7 +100,7 @@ def run(orders: dict[str, Any], reason_to_stop: Callable[[], str | None]) -> dic
         start_new_session=True,
     )
     assert process.stdout
-    output, stopped = Output(process.stdout.fileno()), None
+    output, stopped = Output(process.stdout.fileno(), file), None
     try:
         while process.poll() is None and not (stopped := reason_to_stop()):
             if output.is_open:
