@@ -99,6 +99,13 @@ def agent_in(run: Run) -> Agent:
     return found.limited_to(run.contract["tools"]) if run.contract else found
 
 
+def settings_or_defaults(agent_id: str) -> Shared:
+    """For a commit that holds a result, which must not fail because the agent was removed."""
+    with suppress(ConfigError, NotFound):
+        return agent(agent_id).settings
+    return config()
+
+
 def may_be_private(agent_id: str) -> bool:
     return bool(agent_problem(agent_id)) or agent(agent_id).settings.private
 

@@ -26,6 +26,8 @@ def back_up(target: Path, with_secrets: bool) -> None:
         raise BadInput(f"{target} exists, and a backup overwrites nothing. Choose another name.")
     if target.resolve().is_relative_to(home.root):
         raise BadInput(f"{target} is inside the home that it would copy. Choose another place.")
+    if not target.parent.is_dir():  # Perhaps a disk that is not mounted.
+        raise BadInput(f"There is no folder {target.parent}. Make it, or choose another place.")
     left_out = _OF_THE_MOMENT + (() if with_secrets else SECRETS)
     try:
         with (

@@ -83,7 +83,7 @@ def ask_for_more(run: Run, job: Run, reason: str, limit: str) -> None:
         why = t(
             "The job is at a limit ({limit}), after {n} model calls and {cost}. "
             "Approving grants another {steps} calls or {more}, whichever ran out.",
-            steps=agents.agent(run.agent).settings.max_steps,
+            steps=agents.settings_or_defaults(run.agent).max_steps,
             more=money(limits.allowance(job)),
             limit=limit,
             n=run.model_calls,

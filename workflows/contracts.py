@@ -11,7 +11,7 @@ from crew.flows import fields
 from crew.flows.fields import Fields, InvalidArtifact
 from crew.models.reply import Reply
 from tasks.steps import Commit
-from workflows import runs
+from workflows import inbox, runs
 from workflows.rounds import next_round
 
 MOST_CORRECTIONS = 2
@@ -38,7 +38,9 @@ def judge_answer(run: Run, reply: Reply) -> Commit:
 
 def _accept(run_id: int, answer: dict[str, Any]) -> None:
     run = Run.load(run_id)
-    if review := run.contract["self_review"]:
+    if inbox.has_unread(run):  # The owner steered while this was being written.
+        next_round(run)
+    elif review := run.contract["self_review"]:
         run.change(contract=run.contract | {"self_review": None})
         _ask_again(run, f"Review your answer. {review.strip()} Then give the whole JSON again.")
     else:

@@ -12,6 +12,7 @@ from workflows import reopening, runs
 from workflows.flows import resuming as flows
 
 LONGEST_STEER = 100_000
+_READ_NO_MESSAGES = ("schedule_script", "memory_upkeep", "remind")
 
 
 def cancel(run_ref: str, by: str = "owner") -> Run:
@@ -69,8 +70,11 @@ def steer(run_ref: str, text: str) -> Run:
             raise Conflict(f"{run.ref} has ended ({run.status}), so it reads nothing more.")
         if Flow.of(run):
             raise Conflict(f"{run.ref} is a flow, whose inputs are frozen. It cannot be steered.")
+        steps = control.unfinished_steps(run.id)
+        if any(step.kind in _READ_NO_MESSAGES for step in steps):
+            raise Conflict(f"{run.ref} is a fixed job that reads no messages. You can cancel it.")
         Inbox.add(run_id=run.id, text=storable(text))
-        for step in control.unfinished_steps(run.id):
+        for step in steps:
             if step.kind == "sleep":
                 control.wake(step.id)
         return run

@@ -95,7 +95,7 @@ def record_spend(step: Step, route: str, reply: Reply) -> None:
 
 def allowance(run: Run) -> float:
     """The money that one more grant gives. A cap of zero, granted again, would be nothing."""
-    usual = agents.agent(run.agent).settings.cost_cap_usd or Shared().cost_cap_usd
+    usual = agents.settings_or_defaults(run.agent).cost_cap_usd or Shared().cost_cap_usd
     return run.own_budget or usual or 0
 
 
@@ -104,7 +104,8 @@ def grant_more(run: Run, steps: int | None = None, usd: float | None = None) -> 
     more = usd or allowance(run)
     run.change(repeats=0, last_call=None)
     if steps or run.model_calls >= run.max_steps:
-        run.change(max_steps=run.max_steps + (steps or agents.agent(run.agent).settings.max_steps))
+        usual = agents.settings_or_defaults(run.agent).max_steps
+        run.change(max_steps=run.max_steps + (steps or usual))
     if any(map(run_cap_is_spent, run.payers()[1:])):  # A job, whose parent's money is gone.
         run.change(own_budget=more, cost_cap=run.cost + more)
     elif run.cost_cap is not None and (usd or run_cap_is_spent(run)):

@@ -150,6 +150,8 @@ def call_of(step: Step) -> Call | None:
 def stop_everything(run: Run, status: str) -> None:
     for step in control.unfinished_steps(run.id):
         control.cancel(step)
+        if step.kind == "hook_after":  # The call itself has ended, so its result is known.
+            Call.load(step.input["call"]).change(status="ok", result=step.input["result"])
         if words := bus.text_of(step.ref):  # The owner was reading this. The model never gets it.
             run.add_message("partial", storable(words))
     for approval in Approval.where("status = 'pending' AND run_id = ?", run.id):

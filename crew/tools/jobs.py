@@ -109,7 +109,10 @@ def job_cancel(context: ToolContext, id: str) -> CancelJob:
 
 
 def _jobs(context: ToolContext) -> list[Run]:
-    return [job for job in Run.background_jobs() if job.root.agent == context.agent.id]
+    """Without the job that asks: it ends by answering, and cannot stop its own step."""
+    own = {run.id for run in context.run.lineage()}
+    jobs = (job for job in Run.background_jobs() if job.id not in own)
+    return [job for job in jobs if job.root.agent == context.agent.id]
 
 
 def _job(context: ToolContext, ref: str) -> Run:

@@ -193,6 +193,15 @@ def test_hooks_get_claudes_names_can_allow_and_add_to_the_result(server):
     assert (seen["tool_name"], seen["tool_response"]) == ("workspace_read", "x")
 
 
+def test_a_cancel_during_the_hook_after_a_call_keeps_its_result(server):
+    hooks(server, "touch began; until [ -e go ]; do sleep 0.05; done", event="PostToolUse")
+    run_id = start_call(server, "shell_run", command="echo ran")
+    until((server.home / "began").exists)
+    assert "unknown" not in server.post(f"runs/{run_id}/cancel")["why"]
+    server.write("go", "")
+    assert server.sql("SELECT status, result FROM call") == [("ok", "ran\n[exit code 0]")]
+
+
 def test_every_template_installs_checks_clean_and_is_never_overwritten(crew, model):
     names = crew.cli_json("agent", "list")["templates"]
     assert set(names) == {"secretary", "health-coach", "researcher", "developer", "reviewer"}

@@ -48,6 +48,17 @@ def test_an_invalid_answer_goes_back_at_most_twice(crew, model):
     assert crew.cli_json("flow", "resume", "r1")["stage"] == "done"
 
 
+def test_a_role_that_is_steered_while_it_writes_answers_again(server, model):
+    define(server, WRITER)
+    model.script("Shorter", answer(text="second"))
+    model.script("the writer", held := Hold(answer(text="first")))
+    run_id = start(server)
+    until(lambda: held.arrivals)
+    server.post(f"runs/{server.run(run_id)['children'][0]}/steer", text="Shorter")
+    held.release()
+    assert reach(server, run_id)["result"] == {"note": {"text": "second"}}
+
+
 def test_a_route_that_refuses_the_schema_is_asked_without_it(crew, model):
     define(crew, WRITER)
     model.script("the writer", tries(fail(400, "response_format"), answer(text="ok")))

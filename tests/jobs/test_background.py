@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 
 import pytest
@@ -247,3 +248,26 @@ def test_a_jobs_child_at_its_own_cap_halts_like_any_child(server, model):
     model.script("start", in_background(), say("Started."))
     server.turn("start")
     assert "status: halted" in server.wait("r2")["reply"]
+
+
+def test_a_job_and_its_children_cannot_cancel_that_job(server, model):
+    server.agent("helper", delegates=["master"])
+    model.script("go", in_background(), say("Started."))
+    model.script("child job", use(call("delegate", agent="master", task="piece")), echo)
+    model.script("piece", use(call("job_cancel", id="r2")), echo)
+    server.turn("go", autonomous=True)
+    assert "no background job 'r2'" in server.wait("r2")["reply"]
+
+
+def test_a_result_is_kept_when_a_job_meets_its_limit_with_its_agent_gone(server, model, tmp_path):
+    (desk := tmp_path / "desk").mkdir()
+    server.agent("helper", max_steps=1, workspace=str(desk))
+    model.script("go", in_background(), say("Started."))
+    model.script("child job", use(call("shell_run", command=LONG)))
+    server.turn("go", autonomous=True)
+    until((desk / "pids").exists)
+    shutil.rmtree(server.home / "agents/helper")
+    (desk / "go").touch()
+    assert server.approvals()[0]["tool"] == "continue_job"
+    [(result,)] = server.sql("SELECT result FROM call WHERE tool = 'shell_run'")
+    assert result == "begun\nended\n[exit code 0]"

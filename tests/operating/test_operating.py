@@ -20,6 +20,7 @@ def test_a_live_home_is_backed_up_and_its_parked_turns_go_on_elsewhere(server, m
     server.cli("backup", plain)
     server.cli("backup", whole, "--secrets")
     assert "overwrites nothing" in server.cli("backup", plain, expect=2).stderr
+    assert "no folder" in server.cli("backup", str(tmp_path / "disk/a"), expect=2).stderr
     assert "Stop it" in server.cli("restore", plain, expect=2).stderr
     with tarfile.open(plain) as first, tarfile.open(whole) as second:
         assert set(second.getnames()) - set(first.getnames()) == {"env", "token"}

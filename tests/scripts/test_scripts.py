@@ -202,3 +202,12 @@ def test_what_a_script_found_is_not_lost_when_its_model_turn_fails(server, model
     )
     server.post(f"steps/{failed['id']}/retry")
     assert server.wait("r1")["reply"] == "Judged."
+
+
+def test_a_scheduled_script_refuses_words_that_it_would_never_read(crew):
+    script = 'tools.shell_run(command="touch began; until [ -e go ]; do sleep 0.05; done")'
+    job = {"id": "job", "every": "1d", "script": script}
+    crew.agent("master", script_calls="gated", schedules=[job])
+    crew.start().post("schedules/job/run")
+    until(crew.file("began").exists)
+    assert "reads no messages" in str(crew.post("runs/r1/steer", expect=409, text="Hurry"))
