@@ -1,4 +1,11 @@
+import os
+import time
+
 import pytest
+
+# A time zone where it is about noon, so that no test runs across midnight.
+os.environ["TZ"] = f"NOON{time.gmtime().tm_hour - 12:+d}"
+time.tzset()
 
 pytest.register_assert_rewrite("tests.support", "tests.crashes.scenario")
 

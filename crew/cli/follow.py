@@ -45,8 +45,8 @@ class Follower:
                 stack.enter_context(session.relaying_drafts(f"c{self._run.conversation_id}"))
             else:  # What the owner's code prints is not the command's answer.
                 stack.enter_context(redirect_stdout(sys.stderr))
-            session.wake_server()
             try:
+                session.wake_server()
                 self._watch(stack, prompt, wait)
             except KeyboardInterrupt:
                 self._end_line()

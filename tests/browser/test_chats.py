@@ -11,6 +11,7 @@ def test_a_chat_is_renamed_and_archived_and_its_next_message_brings_it_back(page
     page.get_by_label("Title").fill("<b>Trip</b>")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("<b>Trip</b>")
+    expect(page.locator("#chat-options")).to_be_hidden()
     button(page, "Chat options").click()
     button(page, "Archive").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("What should")

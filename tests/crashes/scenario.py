@@ -1,6 +1,7 @@
 """A Telegram message that leads to every kind of work, and what must then hold."""
 
 import json
+import re
 import sqlite3
 import time
 from collections import Counter
@@ -182,7 +183,7 @@ class Scenario(ExitStack):
         assert "Traceback" not in self.crew.log.read_text()
 
     def _check_that_all_is_finished(self):
-        sql, texts = self.crew.sql, self.telegram.texts()
+        sql, texts = self.crew.sql, self._told()
         # The turn, its three children, job, flow and poet, the job's result, three occurrences,
         # and the consolidation.
         assert sql("SELECT status, count(*) FROM run GROUP BY 1") == [
@@ -199,6 +200,10 @@ class Scenario(ExitStack):
         assert sum("outcome unknown" in text for text in texts) >= len(unknown)
         excused = {json.loads(arguments)["word"] for _, arguments in unknown}
         assert {*EFFECTS, "command"} - excused <= set(logged(self.crew))
+
+    def _told(self):
+        """A slow restart makes a job late, which its message then says."""
+        return [re.sub(r"\s+\(late: .*\)$", "", text) for text in self.telegram.texts()]
 
     def _check_that_nothing_was_done_twice(self):
         sql, effects = self.crew.sql, Counter(logged(self.crew))
@@ -222,5 +227,5 @@ class Scenario(ExitStack):
         assert attempts <= calls + 4 * self.kills
         # A consolidation takes a second batch if the new note lands while it runs.
         assert calls == 19 <= len(self.model.requests) <= attempts + 1
-        told = Counter(text for text in self.telegram.texts() if text.endswith(TOLD))
+        told = Counter(text for text in self._told() if text.endswith(TOLD))
         assert told.total() - len(told) <= self.kills, told

@@ -59,7 +59,9 @@ def test_the_scenario_has_every_kind_of_step(points):
 @pytest.mark.parametrize("share", range(SHARES))
 def test_a_kill_at_any_point_keeps_the_promises(points, share, tmp_path):
     moments = [[side, point] for point in points for side in ("before", "after")]
-    chosen = moments if IS_WHOLE else random.Random(SEED).sample(moments, SAMPLE)
+    # By each moment's own lot, because the list varies a little from run to run.
+    by_lot = sorted(moments, key=lambda moment: random.Random(f"{SEED} {moment}").random())
+    chosen = by_lot if IS_WHOLE else by_lot[:SAMPLE]
     mine, missed = chosen[share::SHARES], []
     for number, (side, point) in enumerate(mine):
         plays = (played(tmp_path / f"{number}-{again}", die=[side, point]) for again in range(3))

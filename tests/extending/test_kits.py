@@ -8,6 +8,7 @@ from tests.support.model import call, echo, text_of, use
 from tests.support.telegram import OWNER, TOKEN
 
 COMMAND, AGENT, HOOK = examples("kits.md")
+WAIT_FOR_GO = "until [ -e go ]; do sleep 0.05; done"
 
 
 def heard(model):
@@ -133,10 +134,11 @@ def test_a_hook_that_fails_makes_the_call_ask(server, command):
 
 
 def test_a_hook_cut_by_a_kill_is_not_run_again_and_the_call_asks(server):
-    hooks(server, "echo ran >> log; sleep 3")
+    hooks(server, f"echo ran >> log; {WAIT_FOR_GO}")
     start_call(server, "workspace_list")
     until((server.home / "log").exists)
     server.restart()
+    server.write("go", "")
     assert "Crew stopped" in server.approvals()[0]["why"]
     assert (server.home / "log").read_text() == "ran\n"
 
@@ -194,7 +196,7 @@ def test_hooks_get_claudes_names_can_allow_and_add_to_the_result(server):
 
 
 def test_a_cancel_during_the_hook_after_a_call_keeps_its_result(server):
-    hooks(server, "touch began; until [ -e go ]; do sleep 0.05; done", event="PostToolUse")
+    hooks(server, f"touch began; {WAIT_FOR_GO}", event="PostToolUse")
     run_id = start_call(server, "shell_run", command="echo ran")
     until((server.home / "began").exists)
     assert "unknown" not in server.post(f"runs/{run_id}/cancel")["why"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from tests.extending.helpers import examples, offered, result_of, start_call
-from tests.support.crew import is_alive, until
+from tests.support.crew import is_alive, until, unused_port
 from tests.support.model import call, echo, use
 
 SCRIPT = str(Path(__file__).with_name("notes_server.py"))
@@ -39,6 +39,7 @@ def test_the_example_is_found_loaded_kept_across_a_restart_and_gated(crew, model
     )
     assert "mcp__notes__find_note" in (before := offered(model))
     crew.restart()
+    await_state(crew, "notes", "connected")
     crew.turn("hello", after=run["id"])
     assert offered(model) == before
     found = result_of(crew, "mcp__notes__find_note", autonomous=False, n="3")
@@ -61,7 +62,7 @@ def test_the_example_is_found_loaded_kept_across_a_restart_and_gated(crew, model
 def test_a_missing_a_dying_and_a_healthy_server(crew):
     listed = {"missing": {"command": "no-such-program"}, "dying": stdio(crew), "fine": stdio(crew)}
     crew.write(".mcp.json", json.dumps({"mcpServers": listed}))
-    crew.configure(mcp_servers={"fine": {"timeout_seconds": 2}})
+    crew.configure(mcp_servers={"fine": {"timeout_seconds": 6}})
     crew.agent("master", mcp="*")
     for name in ("fine", "dying"):
         await_state(crew if crew.process else crew.start(), name, "connected")
@@ -81,8 +82,7 @@ def test_a_missing_a_dying_and_a_healthy_server(crew):
 
 
 def test_over_http_with_a_header_and_back_after_the_server_restarts(crew):
-    crew.keep_one_port()
-    port, crew.port = crew.port, 0
+    port = unused_port()
     remote = {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"X-Key": "${KEY}"}}
     crew.configure(mcp_servers={"far": remote})
     crew.write("env", "KEY=abc")

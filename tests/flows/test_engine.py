@@ -128,7 +128,8 @@ def test_a_cut_function_that_is_not_repeatable_needs_a_confirmation(crew):
     ],
 )
 def test_only_a_timeout_is_retried(server, body, times, words):
-    worker = role("inputs", "note", function="f", retries=1, timeout_seconds=1)
+    seconds = 1 if "sleep" in body else 60
+    worker = role("inputs", "note", function="f", retries=1, timeout_seconds=seconds)
     define(server, {"worker": worker}, f"def f(work): log('try'); {body}")
     assert words in reach(server, start(server), "error")["error"]
     assert len(logged(server)) == times

@@ -67,7 +67,7 @@ def test_a_failing_job_says_so_once_and_again_when_it_recovers(crew, telegram, m
 
 
 def test_overlaps_are_skipped_kills_double_nothing_and_edits_in_mid_run_stand(crew, model):
-    watch(crew, every="1s")
+    watch(crew, every="1s", missed="skip")
     model.script("check prices", held := Hold(say("ok")))
     crew.start()
     until(lambda: held.arrivals)
@@ -115,6 +115,7 @@ def test_a_reminder_is_made_at_once_with_undo_and_comes_with_done_and_snooze(
         lambda: next((m for m in telegram.sent if "Snooze" in (m["ever_had"] or ())), None)
     )
     assert reminder["text"].startswith("drink *tea*") and reminder["topic"] == 7
+    telegram.expect("Will do.")
     assert len(model.requests) == 4
     telegram.press(reminder, "Snooze")
     telegram.press(reminder, "Done")
@@ -198,7 +199,7 @@ def test_a_job_that_cannot_start_says_why_once_on_the_page_too(crew, telegram):
 
 
 def test_a_job_that_is_skipped_behind_an_outage_says_so(crew, model, telegram):
-    watch(crew, every="1s")
+    watch(crew, every="1s", missed="skip")
     model.script("check prices", fail(500, "needs --jinja"))
     crew.start()
     assert "needs --jinja" in telegram.expect("is failing")["text"]

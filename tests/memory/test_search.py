@@ -70,10 +70,10 @@ def test_only_changed_files_are_indexed_again(write, home):
     for ago in range(3):
         write(note_file(ago), f"word{ago}")
     assert [index.refresh(["master"]) for _ in range(2)] == [3, 0]
-    write(note_file(1), "other")
+    write(note_file(1), "another")
     (home / note_file(2)).unlink()
     assert index.refresh(["master"]) == 2
-    assert (texts("word1 word2"), texts("other")) == ([], ["other"])
+    assert (texts("word1 word2"), texts("another")) == ([], ["another"])
 
 
 def test_an_agent_finds_its_own_and_the_shared_and_the_index_can_be_rebuilt(server, model):

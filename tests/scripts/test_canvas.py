@@ -105,6 +105,7 @@ def test_telegram_gets_a_canvas_before_the_question_on_it_and_only_once(crew, mo
     telegram.write("go")
     telegram.expect("Good?")
     assert telegram.texts()[:2] == ["[document Plan.md]", "[photo Plan.md.png]"]
+    crew.await_card("a1")
     telegram.write("yes")
     telegram.expect("Done.")
     until(lambda: not crew.queue())

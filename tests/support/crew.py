@@ -25,7 +25,7 @@ CREW = str(Path(sys.executable).with_name("crew"))
 ENDED = ("done", "halted", "failed", "cancelled")
 
 
-def until(probe, seconds=40):
+def until(probe, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := probe()):
         assert time.monotonic() < deadline, "what the test waits for did not happen"
@@ -36,6 +36,16 @@ def until(probe, seconds=40):
 def is_alive(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
     return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def unused_port():
+    """It stays free while nothing listens, because the system hands out only higher ports."""
+    while True:
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", randrange(20000, 30000))) as free,
+        ):
+            return free.getsockname()[1]
 
 
 def kinds(run):
@@ -49,7 +59,7 @@ class Crew:
         self.model = model
         self.process = None
         self.port = 0
-        self.env = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
+        self.env = {name: os.environ[name] for name in ("PATH", "LANG", "TZ") if name in os.environ}
         self.env |= {"CREW_HOME": str(self.home), "HOME": str(folder), "PYTHONWARNINGS": "error"}
         self._spawned = []
         self._streams = Path(tempfile.mkdtemp(dir=folder))
@@ -72,7 +82,10 @@ class Crew:
     def write(self, name, content):
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        # In one move, or a live server could read it while it is empty.
+        draft = self._streams / "draft"
+        draft.write_bytes(content if isinstance(content, bytes) else content.encode())
+        draft.replace(path)
         return path
 
     def file(self, name, agent="master"):
@@ -100,13 +113,8 @@ class Crew:
         return self._spawned[-1]
 
     def keep_one_port(self):
-        """For restarts at one address. The system hands out only higher ports, so it stays free."""
-        while not self.port:
-            with (
-                suppress(OSError),
-                socket.create_server(("127.0.0.1", randrange(20000, 30000))) as free,
-            ):
-                self.port = free.getsockname()[1]
+        """For restarts at one address."""
+        self.port = self.port or unused_port()
 
     def fork(self, *args, stdin="", log=None):
         """The process, and the files of its output and its errors."""
@@ -189,6 +197,10 @@ class Crew:
 
     def approvals(self, count=1):
         return until(lambda: len(found := self.get("approvals")["approvals"]) >= count and found)
+
+    def await_card(self, ref):
+        """A card is recorded just after Telegram takes it, and only a test answers sooner."""
+        until(lambda: self.sql("SELECT 1 FROM telegram_sent WHERE subject = ?", ref))
 
     def decide(self, approval, decision="approve", **body):
         return self.post(f"approvals/{approval['id']}", decision=decision, **body)

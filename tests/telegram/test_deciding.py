@@ -43,8 +43,11 @@ def test_a_card_shows_its_outcome_wherever_that_came_from(server, telegram, mode
     server.post(f"runs/{run_id}/cancel")
     telegram.expect("Cancelled")
 
-    server.configure(telegram=server.basics["telegram"] | {"approval_ttl_seconds": 3})
+    server.configure(telegram=server.basics["telegram"] | {"approval_ttl_seconds": 77})
     telegram.write("go")
+    server.await_card("a3")
+    server.sql("UPDATE approval SET expires_at = expires_at - 77 WHERE id = 3")
+    server.sql("UPDATE step SET due_at = due_at - 77 WHERE kind = 'approval_wait'")
     telegram.expect("Expired")
     telegram.expect("ok")
     assert [message["buttons"] for message in telegram.sent] == [{}] * 4
@@ -74,6 +77,7 @@ def test_approve_asks_which_when_several_wait(server, telegram, model):
     )
     telegram.write("go")
     second = telegram.expect("touch b")
+    server.await_card("a2")
     telegram.write("/approve")
     telegram.expect("Several are waiting")
     telegram.write("/deny", reply_to_message={"message_id": second["id"]})
@@ -115,12 +119,13 @@ def test_another_conversations_question_takes_free_text_only_while_it_is_last(
     model.script("from the page", use(call("ask_user", question="Which?")), echo)
     run_id = server.send("from the page")
     telegram.expect("Which?")
-    until(lambda: server.sql("SELECT 1 FROM telegram_sent"))
+    server.await_card("a1")
     telegram.write("this one")
     telegram.expect("Taken as the answer to a1.")
     assert server.wait(run_id)["reply"] == "The owner answered: this one"
     run_id = server.send("from the page")
     card = telegram.expect("Which?", 2)
+    server.await_card("a2")
     telegram.write("/cost")
     telegram.write("something else")
     telegram.expect("Hello.")
@@ -138,6 +143,7 @@ def test_a_question_takes_a_button_or_free_text(server, telegram, model):
     telegram.write("go")
     telegram.press(telegram.expect("First?"), "coffee")
     telegram.expect("Second?")
+    server.await_card("a2")
     telegram.write("just water")
     telegram.expect("The owner answered: just water")
     assert model.results()[0] == "The owner answered: coffee"

@@ -73,8 +73,10 @@ def test_a_photo_that_no_model_can_see_gets_a_notice_and_the_next_message_works(
 
 def test_a_file_that_cannot_be_fetched_costs_only_itself(server, telegram, model):
     telegram.before["download"] = lambda params: params["path"].endswith("f0") and (404, b"")
+    server.kill()  # So that both come in one poll.
     telegram.write(document=telegram.file(b"1", file_name="a"), media_group_id="g", caption="both")
     telegram.write(document=telegram.file(b"2", file_name="b"), media_group_id="g")
+    server.start()
     telegram.expect("Hello.")
     assert telegram.texts()[0].startswith("a could not be fetched.")
     lines = model.requests[0]["messages"][1]["content"].splitlines()
@@ -123,9 +125,12 @@ def test_what_cannot_be_handled_gets_a_plain_reply(server, telegram, model):
 
 
 def test_an_album_whose_rest_came_while_crew_was_down_is_one_turn(server, telegram, model):
+    killed = threading.Event()
+    telegram.before["download"] = lambda params: killed.wait() and None
     telegram.write(document=telegram.file(b"1", file_name="a"), media_group_id="g", caption="both")
-    until(lambda: server.sql("SELECT 1 FROM step WHERE kind = 'telegram_media' AND state != '{}'"))
+    until(lambda: telegram.called("download"))
     server.kill()
+    killed.set()
     server.sql("UPDATE telegram_update SET created_at = created_at - 60")
     server.sql("UPDATE step SET due_at = due_at - 60")
     telegram.write(document=telegram.file(b"2", file_name="b"), media_group_id="g")

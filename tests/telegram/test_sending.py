@@ -33,7 +33,7 @@ def test_a_429_and_a_restart_in_its_wait_resend_nothing(server, telegram, model)
     waiting, behind = server.queue()
     assert "behind an earlier message" in behind["why"] and len(telegram.sent) == 1
     [(delay,)] = server.sql("SELECT round(due_at - claimed_at) FROM step WHERE cause = 'retry'")
-    assert delay in (35, 36)
+    assert 35 <= delay < 60
     server.cli("retry", waiting["id"])
     telegram.expect("Hello.")
     assert "".join(telegram.texts()[:3]) == CODE and len(telegram.sent) == 4

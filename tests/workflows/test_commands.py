@@ -53,12 +53,12 @@ def test_a_command_that_died_with_the_machine_is_unknown_with_its_output_so_far(
 
 
 def test_the_timeout_holds_while_the_server_is_down_and_kills_the_whole_group(server, model):
-    model.script("slow", shell("echo begun; sleep 600 & echo $! > pids; wait", timeout_s=2), echo)
+    model.script("slow", shell("echo begun; sleep 600 & echo $! > pids; wait", timeout_s=5), echo)
     run_id = server.send("slow", autonomous=True)
     [pid] = until(lambda: server.lines("pids"))
     server.kill()
     until(lambda: not is_alive(pid))
-    assert server.start().wait(run_id)["reply"] == "begun\n[timed out after 2 s and was killed]"
+    assert server.start().wait(run_id)["reply"] == "begun\n[timed out after 5 s and was killed]"
 
 
 def test_odd_commands(server, model):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.crew import until
+from tests.support.crew import until, unused_port
 from tests.support.model import (
     Hold,
     Model,
@@ -49,7 +49,7 @@ def retries(run):
     ],
 )
 def test_a_passing_fault_is_retried_and_leaves_no_partial_text(server, model, trouble, shown):
-    server.configure(model_timeout_seconds=1)
+    server.configure(model_timeout_seconds=1 if "1 s" in shown else 60)
     model.script("go", tries(trouble, say("whole")))
     run = server.turn("go")
     assert run["reply"] == "whole"
@@ -124,13 +124,14 @@ def test_retry_after_is_waited_out_without_a_worker_and_can_be_cut_short(crew, m
     crew.wait(run["id"])
 
 
-def test_with_no_network_a_turn_waits_says_so_and_then_goes_on(server, model):
-    model.close()
+def test_with_no_network_a_turn_waits_says_so_and_then_goes_on(server):
+    port = unused_port()
+    server.configure(providers={"local": {"base_url": f"http://127.0.0.1:{port}/v1"}})
     run_id = server.send("hi")
     [step] = until(lambda: server.queue(stuck=1))
     assert step["attempts"] >= 4
     until(lambda: "cannot be reached" in server.run(run_id)["why"])
-    revived = Model(model.server_port)
+    revived = Model(port)
     try:
         assert server.wait(run_id)["reply"] == "Hello."
     finally:

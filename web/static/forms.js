@@ -25,9 +25,10 @@ export async function submit(event) {
   const { target: form, submitter } = event;
   if (form.method === "get") return;
   event.preventDefault();
-  if (sending.has(form)) return;
+  const action = submitter?.hasAttribute("formaction") ? submitter : form;
+  if (sending.has(action)) return;
   if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) return;
-  sending.add(form);
+  sending.add(action);
   form.setAttribute("aria-busy", "true");
   toast(null);
   // Saving reloads an editor, which would lose whatever was typed meanwhile.
@@ -49,5 +50,5 @@ export async function submit(event) {
   if (!response) frozen.forEach((field) => (field.readOnly = false));
   refresh();
   form.removeAttribute("aria-busy");
-  sending.delete(form);
+  sending.delete(action);
 }
