@@ -13,6 +13,8 @@ _NO_MARKUP = re.compile(
     r"|(?<=[A-Za-z0-9:])\\\*(?=\.[A-Za-z0-9])"  # C:\code\*.txt
     r"|(?<![0-9])\\(?=[.%])"  # C:\code\.env
 )
+_FORMULA = re.compile(r"(?s)\\[\[(]((?:(?!\\[\[(]).){1,1000}?)\\[\])]")
+_MATHS = re.compile(r"\\[A-Za-z]|[=^+]")  # Without any, as in \[1\], brackets were only escaped.
 
 
 class Parser(MarkdownIt):
@@ -22,6 +24,7 @@ class Parser(MarkdownIt):
         super().__init__("commonmark", {"html": False, "breaks": True})
         self.enable(["table", "strikethrough"])
         self.inline.ruler.before("escape", "as_written", _as_written)
+        self.inline.ruler.before("as_written", "formula", _formula)
 
     def validateLink(self, url: str) -> bool:
         return bool(re.match(r"(https?://|mailto:)\S+$", url, re.IGNORECASE))
@@ -37,3 +40,14 @@ def _as_written(state: StateInline, silent: bool) -> bool:
     state.pending += state.src[state.pos : end]
     state.pos = end
     return bool(in_url or match)
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    """Shows LaTeX as code. As Markdown, it would lose its backslashes and underscores."""
+    match = _FORMULA.match(state.src, state.pos, state.posMax)
+    if not match or not _MATHS.search(match[1]):
+        return False
+    if not silent:
+        state.push("code_inline", "code", 0).content = " ".join(match[0].split())
+    state.pos = match.end()
+    return True

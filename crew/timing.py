@@ -51,16 +51,27 @@ def moment_in(text: str, zone: tzinfo, now: float) -> float:
     text = text.strip()
     if text.lower().startswith(("in ", "+")):
         return now + seconds_in(text[3:] if text[0] != "+" else text[1:])
-    padded = re.sub(r"(^|[ T])(\d):", r"\g<1>0\2:", text)
+    today = datetime.fromtimestamp(now, zone).date()
+    padded = _as_iso(text, today)
     try:
         if re.match(r"\d\d:", padded):
-            today, clock_time = datetime.fromtimestamp(now, zone).date(), time.fromisoformat(padded)
             days = (today, today + timedelta(days=1), today + timedelta(days=2))
-            return next(at for day in days if (at := _on(day, clock_time, zone)) > now)
+            return next(
+                at for day in days if (at := _on(day, time.fromisoformat(padded), zone)) > now
+            )
         given = datetime.fromisoformat(padded)
         return _on(given.date(), given.timetz(), zone)
     except (ValueError, OverflowError):
-        raise ValueError("give a time such as 2027-01-05 09:00, 09:00, or in 20m") from None
+        raise ValueError("give a time such as 2027-01-05 09:00, tomorrow 9am, or in 20m") from None
+
+
+def _as_iso(text: str, today: date) -> str:
+    if said := re.fullmatch(r"(?i)(today|tomorrow) +(?:at +)?(.+)", text):
+        text = f"{today + timedelta(days=said[1].lower() == 'tomorrow')} {said[2]}"
+    if said := re.fullmatch(r"(?i)(.* |)(0?[1-9]|1[0-2])(:\d\d)? *([ap])m", text):
+        hour = int(said[2]) % 12 + (12 if said[4].lower() == "p" else 0)
+        text = f"{said[1]}{hour}{said[3] or ':00'}"
+    return re.sub(r"(^|[ T])(\d):", r"\g<1>0\2:", text)
 
 
 def _on(day: date, clock_time: time, zone: tzinfo) -> float:

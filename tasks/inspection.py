@@ -23,10 +23,10 @@ def _stuck() -> str:
         OR ({UNFINISHED} AND cause != 'wait' AND attempts >= {MANY_ATTEMPTS}), 0)"""
 
 
-def listed_steps(stuck: bool, after: int, limit: int) -> list[Step]:
+def listed_steps(stuck: bool, after: int, limit: int, but_kind: str = "") -> list[Step]:
     """The unfinished and failed steps that are stuck, or those that are not, oldest first."""
-    clause = f"{_LISTED} AND {_stuck()} = ? AND +id > ? ORDER BY +id LIMIT ?"
-    return Step.where(clause, stuck, after, limit)
+    clause = f"{_LISTED} AND {_stuck()} = ? AND kind != ? AND +id > ? ORDER BY +id LIMIT ?"
+    return Step.where(clause, stuck, but_kind, after, limit)
 
 
 def stuck_count() -> int:

@@ -1,7 +1,7 @@
 """Files in and out: the page's own assets, uploads, and downloads from a workspace."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 import bottle
@@ -35,11 +35,15 @@ def upload(agent_id: str) -> dict[str, str]:
 def download(agent_id: str) -> Any:
     """Only plain images are shown. Anything else, HTML and SVG above all, is only ever saved."""
     found = attachments.find(agent_id, query("path") or "")
-    how = "inline" if found.image_type else "attachment"
+    return as_file(found.path.open("rb"), found.path.name, found.size, found.image_type)
+
+
+def as_file(content: bytes | BinaryIO, name: str, size: int, image_type: str | None = None) -> Any:
+    how = "inline" if image_type else "attachment"
     headers = {
-        "Content-Type": found.image_type or "application/octet-stream",
-        "Content-Length": str(found.size),
-        "Content-Disposition": f"{how}; filename*=UTF-8''{quote(found.path.name, safe='')}",
+        "Content-Type": image_type or "application/octet-stream",
+        "Content-Length": str(size),
+        "Content-Disposition": f"{how}; filename*=UTF-8''{quote(name, safe='')}",
         "Content-Security-Policy": "sandbox; default-src 'none'",
     }
-    return bottle.HTTPResponse(found.path.open("rb"), headers=headers)
+    return bottle.HTTPResponse(content, headers=headers)

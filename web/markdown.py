@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 from linkify_it import LinkifyIt
@@ -79,8 +80,18 @@ def _tick_boxes(state: StateCore) -> None:
             item.attrs["class"], inline.content = "task", box + inline.content[4:]
 
 
+def _break_cells(state: StateCore) -> None:
+    """A cell cannot hold a newline, so models write <br> there."""
+    for cell, inline in pairwise(state.tokens):
+        for token in (inline.children or ()) if cell.type in ("td_open", "th_open") else ():
+            if token.type == "text":
+                lines = map(escape, re.split(r"<br ?/?>", token.content))
+                token.type, token.content = "html_inline", "<br>".join(lines)
+
+
 _parser = Parser().enable("linkify")
 _parser.core.ruler.before("inline", "tick_boxes", _tick_boxes)
+_parser.core.ruler.push("break_cells", _break_cells)
 _parser.inline.ruler.before("link", "wiki_link", _wiki_link)
 _parser.options["linkify"] = True
 _parser.linkify = LinkifyIt(

@@ -1,4 +1,4 @@
-"""Templates, and the frame that every page shares."""
+"""Rendering templates, and the helpers that they may call."""
 
 from datetime import datetime
 from functools import cache
@@ -9,20 +9,14 @@ from urllib.parse import urlencode, urlsplit
 import bottle
 
 from crew import clock
-from crew.check import check_home
 from crew.config.settings import config
-from crew.db.connection import rows
-from crew.db.tables import Approval, Conversation, MemoryProposal, Run
 from crew.secrets import known_secrets
 from crew.text import duration, exact, language, money, status_word, t
-from tasks import inspection
+from web.frame import Frame
 from web.icons import icon
 from web.markdown import as_text, copy_button, markdown, with_diagrams, with_links
-from workflows import approvals
-from workflows.telegram.polling import health as telegram
 
 TEMPLATES = Path(__file__).parent / "templates"
-CONVERSATIONS_IN_SIDEBAR = 25
 
 
 class _Template(bottle.SimpleTemplate):  # type: ignore[misc]
@@ -43,38 +37,8 @@ def render(name: str, **values: Any) -> str:
 
 def page(name: str, section: str, title: str, **values: Any) -> str:
     """A template inside the frame, with its navigation, counts and problems."""
-    latest = (
-        "delegated = 0 AND coalesce(archived_at, 0) < active_at ORDER BY active_at DESC LIMIT ?"
-    )
-    frame = {
-        "approvals": pending_count(),
-        "proposals": MemoryProposal.count("status = 'pending'"),
-        "stuck": inspection.stuck_count(),
-        "conversations": Conversation.where(latest, CONVERSATIONS_IN_SIDEBAR),
-        "busy": _busy_conversations(),
-        "problems": check_home().errors + _telegram_trouble(section),
-        "path": bottle.request.path,
-    }
+    frame = Frame(section, bottle.request.path)
     return render(name, section=section, title=title, frame=frame, **values)
-
-
-def _busy_conversations() -> dict[int, str]:
-    """For the latest turns at work: whether each is running, or waits for the owner."""
-    at_work = Run.where("status = 'running' AND parent_id IS NULL ORDER BY id DESC LIMIT 30")
-    asking = "status = 'waiting' AND kind = 'approval_wait' AND scope >= ?"
-    oldest = at_work[-1].id if at_work else 2**62
-    trees = {scope for (scope,) in rows(f"SELECT scope FROM step WHERE {asking}", oldest)}
-    return {run.conversation_id: "waiting" if run.id in trees else "running" for run in at_work}
-
-
-def _telegram_trouble(section: str) -> list[str]:
-    """An outage is left to Telegram's own page. What needs the owner is shown on all the others."""
-    needs_owner = telegram.fault and telegram.kind != "down" and section != "connections"
-    return [str(telegram.fault)] if needs_owner else []
-
-
-def pending_count() -> int:
-    return Approval.count(approvals.PENDING, clock.now())
 
 
 def see_other(path: str, **query: object) -> str:
@@ -113,6 +77,12 @@ def span(seconds: float) -> str:
     return t("{n} s", n=f"{seconds:.1f}") if seconds < 10 else duration(seconds)
 
 
+def size(count: int) -> str:
+    if count < 1000:
+        return f"{count} B"
+    return f"{count / 1000:.1f} kB" if count < 999_950 else f"{count / 1e6:,.1f} MB"
+
+
 def badge(status: str) -> str:
     return f'<span class="badge {as_text(status)}">{as_text(status_word(status))}</span>'
 
@@ -132,6 +102,7 @@ _HELPERS = {
         address,
         when,
         span,
+        size,
         status_word,
         badge,
     )

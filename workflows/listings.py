@@ -31,7 +31,7 @@ def list_approvals(limit: int, cursor: str | None) -> Page:
 
 
 def queue_page(
-    only_stuck: bool, limit: int, cursor: str | None
+    only_stuck: bool, limit: int, cursor: str | None, with_timers: bool = True
 ) -> tuple[list[tuple[Step, bool]], str | None]:
     """Stuck steps, then the others. A cursor that starts with w is among the others."""
     past_stuck = (cursor or "").startswith("w")
@@ -42,7 +42,8 @@ def queue_page(
         else [(s, True) for s in inspection.listed_steps(True, after, _size(limit) + 1)]
     )
     if not only_stuck and len(rows) <= _size(limit):
-        others = inspection.listed_steps(False, after if past_stuck else 0, limit + 1 - len(rows))
+        room, left_out = limit + 1 - len(rows), "" if with_timers else "schedule_fire"
+        others = inspection.listed_steps(False, after if past_stuck else 0, room, left_out)
         rows += [(step, False) for step in others]
     if len(rows) <= limit:
         return rows, None

@@ -6,7 +6,7 @@ All of this happens inside a commit.
 import secrets
 from typing import Any
 
-from crew import gate
+from crew import clock, gate
 from crew.config.settings import owners_language
 from crew.db.tables import Call, Conversation, Message, Run
 from crew.files import storable
@@ -29,7 +29,10 @@ def record_reply(run: Run, reply: Reply, route: str) -> Message:
 
 def give_answer(run: Run, message: Message, is_cut: bool) -> None:
     outbox.answer(run, message)
-    if (conversation := Conversation.load(run.conversation_id)).is_archived:
+    conversation = Conversation.load(run.conversation_id)
+    if run.unattended or clock.now() - run.created_at > background.PATIENCE_SECONDS:
+        conversation.announce(message)
+    elif conversation.is_archived:
         conversation.change(archived_at=None)
     if is_cut:
         with owners_language():

@@ -151,6 +151,12 @@ def who_asks(approval: Approval, call: Call, agent: str) -> str:
     return t("{agent} wants to use {tool}", agent=agent, tool=call.tool)
 
 
+def what_always_allows(call: Call) -> str:
+    if Conversation.load(call.conversation_id).delegated:
+        return t("“Always” allows {tool} until this task ends.", tool=call.tool)
+    return t("“Always” allows {tool} for the rest of this conversation.", tool=call.tool)
+
+
 def why_it_asks(approval: Approval, call: Call) -> str:
     if approval.cause == "question":
         return t("It needs your answer to go on.")

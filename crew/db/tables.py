@@ -28,10 +28,16 @@ class Conversation(Table):
     chat_id = IntegerField(null=True)  # The Telegram chat that hears its answers.
     active_at = FloatField(default=_now)
     archived_at = FloatField(null=True)  # Any later activity brings it back.
+    unseen_id = IntegerField(null=True)  # The latest message that came while no one waited for it.
 
     @property
     def is_archived(self) -> bool:
         return (self.archived_at or 0) >= self.active_at
+
+    def announce(self, message: "Message") -> None:
+        """Brings it to the top of the page's list. Telegram has unread marks of its own."""
+        is_on_page = not (self.delegated or self.chat_id)
+        self.change(active_at=clock.now(), unseen_id=message.id if is_on_page else None)
 
 
 class Run(Table):

@@ -70,7 +70,7 @@ def test_steer_stop_and_the_autonomous_switch(desktop, server, model):
     assert model.requests[-1]["messages"][-1]["content"].startswith("Also hurry")
     expect(desktop.locator(".draft")).to_have_text("Half a thought,")
     button(desktop, "Stop").click()
-    expect(desktop.locator(".message.partial")).to_have_text("Half a thought,")
+    expect(desktop.locator(".message.partial .prose")).to_have_text("Half a thought,")
     expect(desktop.locator(".notice")).to_contain_text("Cancelled by the owner.")
 
 
@@ -195,29 +195,3 @@ def test_connecting_and_pairing_telegram(page, crew, telegram):
     expect(page.get_by_text("User ids: 42.")).to_be_visible()
     expect(page.get_by_text(re.compile(r"Last good poll: \d"))).to_be_visible()
     assert telegram.token not in page.content()
-
-
-def test_scheduling_a_reminder_and_waking_a_sleeper(page, server, model):
-    model.script("[Crew] The owner woke", say("Awake."))
-    model.script("nap", use(call("sleep", seconds=3600)))
-    log_in(page, server, "/jobs")
-    page.get_by_label("Kind").select_option("message")
-    page.get_by_label("What to do or say").fill("Drink tea")
-    page.get_by_label("Repeat").select_option("cron")
-    for line in ("0 0 30 2 *", "0 9 * * *"):
-        page.get_by_label("When").fill(line)
-        button(page, "Add schedule").click()
-        told = page.get_by_role("alert") if "30" in line else page.locator("#j1")
-        expect(told).to_contain_text("never comes" if "30" in line else "At 09:00 every day")
-    button(page, "Pause").click()
-    expect(page.locator("#j1 .badge").first).to_have_text("paused")
-    button(page, "Run now").click()
-    expect(page.locator("#link-c2")).to_be_attached()
-
-    page.goto(f"{server.url}/chats/c2")
-    button(page, "Snooze").click()
-    expect(button(page, "Done")).to_have_count(0)
-    send(page, "nap")
-    button(page, "Wake now").click()
-    expect(page.locator(".message.assistant .prose")).to_have_text("Awake.")
-    assert len(server.get("schedules")["schedules"]) == 2

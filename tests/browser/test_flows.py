@@ -14,6 +14,7 @@ def test_a_flow_is_started_reviewed_edited_and_published(page, server):
     form.get_by_label("output").fill("brief.md")
     button(form, "Start").click()
     expect(page.locator("#role-reviewer")).to_contain_text("needs your review")
+    expect(page.locator(".count.flows")).to_have_text("1")
     expect(page.locator("#role-researcher")).to_contain_text("done")
     expect(page.locator("#artifact")).to_contain_text("billed twice")
     page.get_by_role("link", name="Edit").click()
@@ -23,3 +24,7 @@ def test_a_flow_is_started_reviewed_edited_and_published(page, server):
     button(page, "Approve").click()
     expect(page.locator("#published")).to_be_visible()
     assert server.lines("brief.md")[0] == "# Mine"
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert download.value.suggested_filename == "brief.md"
+    assert download.value.path().read_text() == server.file("brief.md").read_text()

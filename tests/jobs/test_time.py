@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from crew import clock, schedules
+from crew import clock, schedules, timing
 from crew.db.connection import database
 from crew.db.opening import open_database
 from crew.db.tables import Message, Occurrence
@@ -171,3 +171,20 @@ def test_a_bad_time_is_refused_with_its_cause_and_an_example(world, given, told)
     with pytest.raises(BadInput) as error:
         schedules.new_spec(given | {"message": "ping"})
     assert told in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("9am", "2027-03-28 09:00"),
+        ("12 AM", "2027-03-28 00:00"),
+        ("11:30pm", "2027-03-27 23:30"),
+        ("Tomorrow at 12pm", "2027-03-28 12:00"),
+        ("today 7:05", "2027-03-27 07:05"),
+        ("2027-05-01 3pm", "2027-05-01 15:00"),
+    ],
+)
+def test_times_as_people_type_them(typed, meant):
+    zone = ZoneInfo("Europe/Berlin")
+    now = datetime(2027, 3, 27, 23, tzinfo=zone).timestamp()
+    assert timing.local(timing.moment_in(typed, zone, now), zone) == meant

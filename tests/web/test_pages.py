@@ -112,6 +112,12 @@ def test_markdown_loads_nothing_and_links_only_to_the_web():
     assert not re.search("<img|<script|style=|\u202e", html)
 
 
+def test_a_table_cell_may_hold_a_line_break_and_no_other_markup():
+    shown = markdown("| h |\n|-|\n| a<br>b <i>&amp; `<br>` |\n\nc<br>d")
+    assert "<td>a<br>b &lt;i&gt;&amp; <code>&lt;br&gt;</code></td>" in shown
+    assert "c&lt;br&gt;d" in shown
+
+
 def test_only_plain_images_are_served_inline_and_only_from_the_workspace(server, owner, tmp_path):
     server.put("drawing.svg", "<svg onload='alert(1)'/>")
     server.put("disguised.png", "<html><script>alert(1)</script>")

@@ -4,9 +4,10 @@ from crew.db.connection import snapshot
 from crew.db.tables import Approval, Conversation, StandingGrant
 from crew.errors import BadInput
 from crew.text import t
+from web.frame import Frame
 from web.http import Routes, form, query, whole_number
 from web.pages.cards import ApprovalCard
-from web.rendering import go_back, page, pending_count
+from web.rendering import go_back, page
 from workflows import approvals
 
 PAGE_SIZE = 20
@@ -48,9 +49,10 @@ def inbox() -> str:
 
 
 @routes.get("/approvals/count")
-def count() -> dict[str, int]:
+def count() -> dict[str, int | str]:
     """For hidden tabs, which keep no stream but still show the count in their title."""
-    return {"count": pending_count()}
+    frame = Frame()
+    return {"count": frame.approvals, "prefix": frame.title_prefix}
 
 
 @routes.post("/approvals/<ref>")

@@ -10,7 +10,7 @@ from crew.secrets import redact
 from crew.tools.base import ToolError
 from crew.tools.files import edited, text_of
 from workflows.explain import call_subject
-from workflows.views import arguments_of, who_asks, why_it_asks
+from workflows.views import arguments_of, what_always_allows, who_asks, why_it_asks
 
 
 class ApprovalCard:
@@ -22,6 +22,7 @@ class ApprovalCard:
         self.is_question = approval.cause == "question"
         self.title = who_asks(approval, self.call, self.run.agent)
         self.why = why_it_asks(approval, self.call)
+        self.always = what_always_allows(self.call) if approval.cause == "tool" else ""
         self.seconds_left = approval.expires_at - clock.now()
 
     @property

@@ -57,6 +57,7 @@ def show(ref: str) -> str:
             conversation.title,
             conversation=conversation,
             agent_name=agent.name if agent else conversation.agent,
+            is_orphan=conversation.agent not in agents.agent_ids(),
             autonomous=bool(agent and agent.settings.autonomous)
             if autonomous is None
             else autonomous,
@@ -116,6 +117,15 @@ def archive(ref: str) -> str:
         conversation = Conversation.named(ref)
         conversation.change(archived_at=conversation.active_at if is_on else None)
     return see_other("/") if is_on else go_back()
+
+
+@routes.post("/chats/<ref>/seen")
+def mark_seen(ref: str) -> str:
+    with transaction():
+        conversation = Conversation.named(ref)
+        if form().get("message") == str(conversation.unseen_id):  # A later one is still unseen.
+            conversation.change(unseen_id=None)
+    return ""
 
 
 def readable_agent(agent_id: str) -> Agent | None:

@@ -1,13 +1,16 @@
 """Starting flows, and watching one: its roles, its artifacts and its events."""
 
 from pathlib import Path
+from typing import Any
 
 from crew import agents
 from crew.db.connection import snapshot
 from crew.db.tables import Artifact, Flow, Run
+from crew.errors import NotFound
 from crew.flows import library
 from crew.flows.documents import section, title_of
 from crew.text import t
+from web.files import as_file
 from web.http import Routes, form, query, whole_number
 from web.pages.cards import ApprovalCard
 from web.pages.flow_chart import FlowChart
@@ -72,6 +75,16 @@ def show(ref: str) -> str:
             may_edit=kind and resuming.is_editable(board) and resuming.may_be_edited(board, kind),
             events=views.events_of(board),
         )
+
+
+@routes.get("/flows/<ref>/download")
+def download(ref: str) -> Any:
+    """What the flow published or would publish, whatever has become of the file since."""
+    board = resuming.board_of(ref)
+    if not (publish := board.definition.publish) or board.run.status != "done":
+        raise NotFound(t("There is no such page."))
+    content = board.value_at(publish.content).encode()
+    return as_file(content, Path(board.flow.output or f"{board.flow.name}.md").name, len(content))
 
 
 @routes.get("/flows/<ref>/edit/<kind>")

@@ -1,12 +1,16 @@
 """Schedules and background jobs."""
 
 from crew import agents, schedules
+from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
 from crew.db.connection import snapshot
-from crew.db.tables import Run
+from crew.db.tables import Run, Schedule
+from crew.errors import BadInput
+from crew.secrets import mask
 from crew.text import t
+from crew.timing import moment_in
 from web.http import Routes, form
-from web.rendering import go_back, page
+from web.rendering import go_back, page, see_other
 from workflows import controls
 from workflows.explain import explain_run
 from workflows.schedules import firing, registry
@@ -33,13 +37,49 @@ def show() -> str:
 @routes.post("/schedules")
 def add() -> str:
     fields = form()
-    given = {
-        fields.get("timing", "at"): fields.get("when"),
-        fields.get("kind", "prompt"): fields.get("text"),
-    }
-    spec = schedules.new_spec(given | {"id": fields.get("id", "").strip()})
+    spec = schedules.new_spec(_typed(fields))
     registry.create(agents.agent(fields.get("agent") or agents.MASTER).id, spec, "owner")
     return go_back()
+
+
+@routes.get("/jobs/<name>")
+def show_editor(name: str) -> str:
+    schedule, spec = _editable(name)
+    timing = "at" if spec.at else "every" if spec.every else "cron"
+    when = spec.every or spec.cron or schedules.local(moment_in(spec.at or "", config().zone, 0))
+    given = {"kind": "prompt" if spec.prompt else "message", "text": spec.task, "id": spec.id or ""}
+    return page(
+        "schedule",
+        "jobs",
+        schedules.title_of(schedule),
+        schedule=schedule,
+        given=given | {"timing": timing, "when": when},
+        zone=config().zone,
+    )
+
+
+@routes.post("/jobs/<name>")
+def edit(name: str) -> str:
+    schedule, spec = _editable(name)
+    kept = spec.model_dump(include={"missed", "approval_ttl_seconds"})
+    registry.edit(schedule.id, schedules.new_spec(kept | _typed(form())))
+    return see_other("/jobs")
+
+
+def _editable(name: str) -> tuple[Schedule, ScheduleSpec]:
+    spec = schedules.spec_of(schedule := schedules.find(name))
+    # The page masks secrets, so saving would store the mask.
+    if not (spec.prompt or spec.message) or mask(spec.task) != spec.task:
+        raise BadInput(t("A script, a flow or a text with a secret cannot be edited here."))
+    return schedule, spec
+
+
+def _typed(fields: dict[str, str]) -> dict[str, str | None]:
+    return {
+        fields.get("timing", "at"): fields.get("when"),
+        fields.get("kind", "prompt"): fields.get("text"),
+        "id": fields.get("id", "").strip(),
+    }
 
 
 @routes.post("/schedules/<name>/<action>")

@@ -3,7 +3,7 @@
 from crew import clock
 from crew.config.settings import config
 from crew.db.connection import snapshot
-from crew.db.tables import Run
+from crew.db.tables import Run, Schedule
 from crew.text import t
 from tasks import inspection
 from web.http import Routes, form, query
@@ -18,7 +18,7 @@ routes = Routes()
 @routes.get("/queue")
 def show() -> str:
     with snapshot():
-        steps, following = listings.queue_page(False, PAGE_SIZE, query("cursor"))
+        steps, following = listings.queue_page(False, PAGE_SIZE, query("cursor"), with_timers=False)
         rows = [
             (step, stuck, Run.first("id = ?", step.run_id), explain_step(step))
             for step, stuck in steps
@@ -26,6 +26,7 @@ def show() -> str:
         load = inspection.load()
         oldest = None if load.oldest_due_at is None else clock.now() - load.oldest_due_at
         figures = {"load": load, "oldest": oldest, "workers": config().workers}
+        figures["schedules"] = Schedule.count("next_at IS NOT NULL")
         halted = [] if query("cursor") else [(run, explain_ending(run)) for run in runs.resumable()]
         return page(
             "queue", "queue", t("Queue"), rows=rows, halted=halted, following=following, **figures

@@ -5,15 +5,32 @@ from functools import cache, cached_property
 
 from crew import attachments, workspace
 from crew.bus import bus
-from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Occurrence, Run, Schedule
+from crew.db.tables import (
+    Approval,
+    Call,
+    Conversation,
+    Inbox,
+    MemoryProposal,
+    Message,
+    Occurrence,
+    Run,
+    Schedule,
+)
 from crew.errors import NotFound
 from crew.tools.commands import Command
 from tasks import control
 from tasks.table import Step
 from web.pages.cards import ApprovalCard
 from workflows import approvals, runs, views
-from workflows.explain import Explanation, call_subject, explain_ending, explain_step, telling_steps
-from workflows.schedules.registry import reminder_text
+from workflows.explain import (
+    Explanation,
+    call_subject,
+    explain_ending,
+    explain_run,
+    explain_step,
+    telling_steps,
+)
+from workflows.schedules.registry import acknowledgement, reminder_text
 
 MESSAGES_SHOWN = 40
 LIVE_CHARS = 2000
@@ -55,10 +72,11 @@ class CallCard:
         return Command(self.call.key).tail(LIVE_CHARS) if is_running else ""
 
     @cached_property
-    def undoable(self) -> Schedule | None:
+    def reminder(self) -> Schedule | None:
+        """One that was made without asking, and so can be undone."""
         if self.call.tool != "schedule_create" or self.call.approved:
             return None
-        return Schedule.first("call_id = ? AND next_at IS NOT NULL", self.call.id)
+        return Schedule.first("call_id = ?", self.call.id)
 
     @property
     def latest_note(self) -> str | None:
@@ -92,9 +110,20 @@ class Entry:
         return "note" if is_crews else looks.get(self.message.role, self.message.role)
 
     @cached_property
+    def proposals(self) -> list[MemoryProposal]:
+        """Those of its turn that still wait, shown once, under the answer."""
+        if self.look != "assistant" or self.cards:
+            return []
+        return MemoryProposal.where("status = 'pending' AND run_id = ?", self.message.run_id)
+
+    @cached_property
     def reminder(self) -> Occurrence | None:
         is_reminder = self.look == "posted" and reminder_text(self.message.run_id)
         return Occurrence.first("run_id = ?", self.message.run_id) if is_reminder else None
+
+    @property
+    def acknowledgement(self) -> str | None:
+        return acknowledgement(self.reminder) if self.reminder else None
 
 
 class Thread:
@@ -135,6 +164,13 @@ class Thread:
             for run in asleep
             for step in control.unfinished_steps(run.id)[:1]
         ]
+
+    @property
+    def jobs(self) -> list[Standing]:
+        """Its background jobs, whose cards may be far up by now."""
+        here = "parent_id IN (SELECT id FROM run WHERE conversation_id = ?)"
+        at_work = Run.where(f"status = 'running' AND background AND {here}", self._conversation.id)
+        return [Standing(job, None, explain_run(job)) for job in at_work]
 
     @property
     def question(self) -> Approval | None:

@@ -1,5 +1,5 @@
 // One event stream for the whole browser, which allows only six connections to a server.
-// A visible tab holds it and tells the others. Hidden tabs only poll the approval count.
+// A visible tab holds it and tells the others. Hidden tabs only poll for their title.
 import { refresh, refreshCount, showDraft } from "./view.js";
 
 const RETRY_MS = 1000;

@@ -27,6 +27,14 @@ export function show(html, number) {
   for (const button of decisiveButtons()) {
     if (before.get(button) !== place(button)) settle(button);
   }
+  markSeen();
+}
+
+// A failure needs no telling: the mark stays, and the next refresh tries again.
+function markSeen() {
+  const form = document.getElementById("seen");
+  if (!form || document.hidden) return;
+  fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) }).catch(() => {});
 }
 
 const decisiveButtons = () => [...document.querySelectorAll(".approval button, .actions button")];
@@ -68,12 +76,15 @@ export async function refresh() {
 }
 
 export async function refreshCount() {
-  const { count } = await (await fetch("/approvals/count")).json();
-  document.title = (count ? `(${count}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+  const { prefix } = await (await fetch("/approvals/count")).json();
+  document.title = prefix + document.title.replace(/^(\(\d+\) )?(• )?/, "");
 }
 
 function setReachable(reachable) {
-  document.getElementById("offline").hidden = reachable;
+  const banner = document.getElementById("offline");
+  const toldOffline = document.querySelector("#toast p").textContent === document.body.dataset.textOffline;
+  if (reachable && !banner.hidden && toldOffline) toast(null);
+  banner.hidden = reachable;
 }
 
 export function toast(message) {

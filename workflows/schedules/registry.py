@@ -21,20 +21,30 @@ SNOOZE_MINUTES = 10
 
 def create(agent_id: str, spec: ScheduleSpec, origin: str, **columns: Any) -> Schedule:
     with transaction():
-        live = [s for s in schedules.current(agent_id) if s.next_at or s.paused]
-        if origin != "file" and spec.id and any(s.spec.get("id") == spec.id for s in live):
-            raise Conflict(t("There is already a schedule called {id}.", id=spec.id))
-        if origin != "file" and len(live) >= MOST_SCHEDULES:
-            raise BadInput(f"An agent has at most {MOST_SCHEDULES} schedules. Delete one first.")
+        if origin != "file":
+            _check_room(agent_id, spec)
         about = {"spec": spec.model_dump(), "zone": str(config().zone), "origin": origin}
         schedule = Schedule.add(agent=agent_id, **about, **columns)
-        if (
-            spec.at and origin != "file"
-        ):  # It was accepted, so it runs even if its time just passed.
+        if spec.at and origin != "file":  # Once accepted, it runs even if its time just passed.
             set_timer(schedule, timing.moment_in(spec.at, config().zone, clock.now()))
         else:
             _start_afresh(schedule)
         return schedule
+
+
+def edit(schedule_id: int, spec: ScheduleSpec) -> None:
+    with transaction():
+        schedule = _not_from_file(schedule_id)
+        _check_room(schedule.agent, spec, replacing=schedule.id)
+        _rewrite(schedule, spec)
+
+
+def _check_room(agent_id: str, spec: ScheduleSpec, replacing: int | None = None) -> None:
+    live = [s for s in schedules.current(agent_id) if (s.next_at or s.paused) and s.id != replacing]
+    if spec.id and any(s.spec.get("id") == spec.id for s in live):
+        raise Conflict(t("There is already a schedule called {id}.", id=spec.id))
+    if len(live) >= MOST_SCHEDULES:
+        raise BadInput(f"An agent has at most {MOST_SCHEDULES} schedules. Delete one first.")
 
 
 def set_timer(schedule: Schedule, due: float | None) -> None:
@@ -59,15 +69,19 @@ def pause(name: str, paused: bool = True) -> Schedule:
 
 def delete(schedule_id: int) -> Schedule:
     with transaction():
-        schedule = Schedule.load(schedule_id)
-        if schedule.origin == "file":
-            words = t(
-                "This schedule is in the agent.yaml of {agent}. Remove it there, or pause it.",
-                agent=schedule.agent,
-            )
-            raise BadInput(words)
-        _remove(schedule)
+        _remove(schedule := _not_from_file(schedule_id))
         return schedule
+
+
+def _not_from_file(schedule_id: int) -> Schedule:
+    schedule = Schedule.load(schedule_id)
+    if schedule.origin == "file":
+        words = t(
+            "This schedule is in the agent.yaml of {agent}. Remove it there, or pause it.",
+            agent=schedule.agent,
+        )
+        raise BadInput(words)
+    return schedule
 
 
 def reminder_text(run_id: int | None) -> str | None:
@@ -85,11 +99,15 @@ def acknowledge(occurrence_ref: str, snooze: bool) -> str:
         if occurrence.acknowledged or text is None:
             raise Conflict(t("That reminder has been dealt with already."))
         occurrence.change(acknowledged="snoozed" if snooze else "done")
-        if not snooze:
-            return t("Done")
-        again = schedules.new_spec({"message": text, "at": f"in {SNOOZE_MINUTES}m"})
-        create(schedule.agent, again, "chat", conversation_id=schedule.conversation_id)
-        return t("Snoozed for {n} min", n=SNOOZE_MINUTES)
+        if snooze:
+            again = schedules.new_spec({"message": text, "at": f"in {SNOOZE_MINUTES}m"})
+            create(schedule.agent, again, "chat", conversation_id=schedule.conversation_id)
+        return acknowledgement(occurrence)
+
+
+def acknowledgement(occurrence: Occurrence) -> str:
+    is_snoozed = occurrence.acknowledged == "snoozed"
+    return t("Snoozed for {n} min", n=SNOOZE_MINUTES) if is_snoozed else t("Done")
 
 
 def follow_files() -> None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from crew import agents, clock, schedules
+from crew import agents, schedules
 from crew.config.settings import owners_language
 from crew.db.tables import Conversation, Occurrence, Run, Schedule
 from crew.text import t
@@ -91,8 +91,8 @@ def _post(
     if schedule.conversation_id and not Conversation.load(schedule.conversation_id).chat_id:
         targets.append(schedule.conversation_id)
     for conversation in map(Conversation.load, targets):
-        conversation.change(active_at=clock.now())
         role = "aside" if agents.is_private(run) and conversation.agent != run.agent else "posted"
         message = run.add_message(role, text, conversation_id=conversation.id, is_plain=is_plain)
+        conversation.announce(message)
         if chat and conversation.chat_id:
             outbox.post(chat, message, reminder)

@@ -20,7 +20,7 @@ from workflows.telegram.parts import (
     stamp_of_call,
     styled_parts,
 )
-from workflows.views import arguments_of, who_asks, why_it_asks
+from workflows.views import arguments_of, what_always_allows, who_asks, why_it_asks
 
 LONGEST_IN_CARD = 2500
 MOST_OPTION_BUTTONS = 20
@@ -50,9 +50,7 @@ def of_outcome(step: Step) -> list[Part]:
     words += f": {excerpt(approval.answer, 200)}" if approval.answer else ""
     call = Call.load(approval.call_id)
     if approval.status == "always":
-        words += ". " + t(
-            "“Always” allows {tool} for the rest of this conversation.", tool=call.tool
-        )
+        words += f". {what_always_allows(call)}"
     card, _ = _card_text(approval, call, words)
     return [replace(card, only_edit=True)]
 

@@ -26,6 +26,7 @@ CREATE TABLE conversation (
     created_at REAL NOT NULL,
     active_at REAL NOT NULL,
     archived_at REAL,
+    unseen_id INTEGER,
     chat_id INTEGER REFERENCES telegram_chat,
     schedule_id INTEGER REFERENCES schedule
 );
