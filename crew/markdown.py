@@ -13,8 +13,9 @@ _NO_MARKUP = re.compile(
     r"|(?<=[A-Za-z0-9:])\\\*(?=\.[A-Za-z0-9])"  # C:\code\*.txt
     r"|(?<![0-9])\\(?=[.%])"  # C:\code\.env
 )
-_FORMULA = re.compile(r"(?s)\\[\[(]((?:(?!\\[\[(]).){1,1000}?)\\[\])]")
-_MATHS = re.compile(r"\\[A-Za-z]|[=^+]")  # Without any, as in \[1\], brackets were only escaped.
+_FORMULA = re.compile(r"(\\\(|\\\[|\$\$)((?:\\\\|[^`\\]|\\(?![\[(\\])){1,1000}?)(\\[\])]|\$\$)")
+_MATHS = re.compile(r"\\[A-Za-z]|[=^_{]|\w *\+ *\w")
+_PROSE = re.compile(r"://|\*\*")
 
 
 class Parser(MarkdownIt):
@@ -45,8 +46,8 @@ def _as_written(state: StateInline, silent: bool) -> bool:
 def _formula(state: StateInline, silent: bool) -> bool:
     """Shows LaTeX as code. As Markdown, it would lose its backslashes and underscores."""
     match = _FORMULA.match(state.src, state.pos, state.posMax)
-    if not match or not _MATHS.search(match[1]):
-        return False
+    if not match or not _MATHS.search(match[2]) or _PROSE.search(match[2]):
+        return False  # Such as \[1\], whose brackets were only escaped.
     if not silent:
         state.push("code_inline", "code", 0).content = " ".join(match[0].split())
     state.pos = match.end()

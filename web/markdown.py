@@ -91,7 +91,7 @@ def _break_cells(state: StateCore) -> None:
 
 _parser = Parser().enable("linkify")
 _parser.core.ruler.before("inline", "tick_boxes", _tick_boxes)
-_parser.core.ruler.push("break_cells", _break_cells)
+_parser.core.ruler.before("text_join", "break_cells", _break_cells)
 _parser.inline.ruler.before("link", "wiki_link", _wiki_link)
 _parser.options["linkify"] = True
 _parser.linkify = LinkifyIt(

@@ -71,7 +71,7 @@ def steer(run_ref: str, text: str) -> Run:
         if Flow.of(run):
             raise Conflict(f"{run.ref} is a flow, whose inputs are frozen. It cannot be steered.")
         steps = control.unfinished_steps(run.id)
-        if any(step.kind in _READ_NO_MESSAGES for step in steps):
+        if any(step.kind in _READ_NO_MESSAGES and not step.input.get("then") for step in steps):
             raise Conflict(f"{run.ref} is a fixed job that reads no messages. You can cancel it.")
         Inbox.add(run_id=run.id, text=storable(text))
         for step in steps:

@@ -583,4 +583,4 @@
 "Cancel job": "Hủy công việc"
 "Schedules that wait for their time: {n}": "Số lịch đang chờ đến giờ: {n}"
 "New run": "Chạy mới"
-"A script, a flow or a text with a secret cannot be edited here.": "Không thể sửa tại đây một tập lệnh, một quy trình hay văn bản có chứa bí mật."
+"A script, a flow or a text with hidden parts cannot be edited here.": "Không thể sửa tại đây một tập lệnh, một quy trình hay văn bản có phần bị ẩn."

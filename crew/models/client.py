@@ -22,7 +22,7 @@ from crew.version import VERSION
 CONNECT_SECONDS = 10
 LARGEST_RESPONSE = 64_000_000  # Each token of a stream comes in some 300 bytes of JSON.
 _DONE = object()
-_SIGNS_OF_LIFE = (b"", b"ping", b"keep-alive", b"keepalive")
+_SIGNS_OF_LIFE = {b"ping", b"keep-alive", b"keepalive", b"heartbeat", b"null"}
 
 
 class _Content(NamedTuple):
@@ -178,25 +178,27 @@ def _lines(
 
 def _chunks(lines: Iterator[bytes]) -> Iterator[Any]:
     """Each event of a stream or, from a server that ignores `stream`, the whole body."""
-    plain, data, is_error = list[bytes](), b"", False
+    plain, data, event = list[bytes](), b"", b""
     for line in lines:
         line = line.removeprefix(codecs.BOM_UTF8)
         if line.startswith(b"data:"):
             data = (data + line[5:]).strip()
             if data == b"[DONE]" and not plain:
                 yield _DONE
-            elif data.lower() not in _SIGNS_OF_LIFE:
+            elif data and not _SIGNS_OF_LIFE & {event, data.lower().strip(b'"')}:
                 try:
                     chunk = json.loads(data)
                 except ValueError:  # It may go on in the next line.
                     continue
-                yield {"error": chunk.get("error") or chunk} if is_error else chunk
+                yield {"error": chunk.get("error") or chunk} if event == b"error" else chunk
             data = b""
         elif data:
             raise ValueError
         elif line.startswith(b"event:"):
-            is_error = line[6:].strip() == b"error"
-        elif line.strip() and not line.startswith((b":", b"id:", b"retry:")):
+            event = line[6:].strip()
+        elif not line.strip():
+            event = b""
+        elif not line.startswith((b":", b"id:", b"retry:")):
             plain.append(line)
     if plain or data:
         yield json.loads(data or b"\n".join(plain))

@@ -7,6 +7,7 @@ import pytest
 from tests.flows.helpers import answer, events, reach, start
 from tests.support.crew import until
 from tests.support.model import Hold, tries
+from workflows.flows.built_in.research_brief import review
 
 SOURCE = {"id": "s1", "title": "Notes", "topics": ["Queues"], "claims": ["A queue keeps order."]}
 CLAIMS = [{"text": "It keeps order.", "source_ids": ["s1"]}]
@@ -193,3 +194,21 @@ def test_the_trials_report_a_pass_rate_and_a_cost(crew, model):
     model.script("the writer", answer(markdown="Calls may be billed twice. [source-4]"))
     report = crew.cli_json("flow", "trial", "research-brief", expect=1)
     assert (report["pass_rate"], report["cost_usd"]) == (0.4, 0.01)
+
+
+def test_underlined_headings_are_headings(crew):
+    crew.write("notes/a.md", "---\nk: v\n---\nNode.js upgrade\n===\nSetup\n---\nRun it.\n")
+    [source] = brief(crew, topic="upgrade", sources=crew.home / "notes")["result"]["catalog"][
+        "sources"
+    ]
+    assert (source["title"], source["claims"]) == ("a.md: Setup", ["Run it."])
+
+
+@pytest.mark.parametrize(("line", "passes"), [("Billing", True), ("Billing was hacked.", False)])
+def test_only_a_sources_name_may_stand_uncited_under_sources(line, passes):
+    work = {
+        "catalog": {"sources": [{"id": "s1", "title": "Billing", "claims": ["a"]}]},
+        "research": {"claims": [{"text": "a", "source_ids": ["s1"]}], "unknowns": []},
+        "draft": {"markdown": f"- a [s1]\n\n# Sources\n\n{line}"},
+    }
+    assert review(work)["passed"] == passes

@@ -81,6 +81,8 @@ def test_a_code_block_keeps_every_character(lines):
             "log_*.txt, tmp_*.txt, C:\\a\\*.txt, <b>b</b>.txt",
         ),
         (r"\(a_1 < \pi_1\) \[1\]", r"<code>\(a_1 &lt; \pi_1\)</code> [1]"),
+        (r"$$\{a\} \\[2mm] b$$ \[C++\]", r"<code>$$\{a\} \\[2mm] b$$</code> [C++]"),
+        (r"\[[a](https://a.example/?q=1)\]", '[<a href="https://a.example/?q=1">a</a>]'),
         ("[tap](tg://user?id=1)", "[tap](tg://user?id=1)"),
         ("3. a\n   - b\n4. c", "3. a\n    • b\n4. c"),
         ("> a\n> > b", "<blockquote>a\nb</blockquote>"),

@@ -113,8 +113,8 @@ def test_markdown_loads_nothing_and_links_only_to_the_web():
 
 
 def test_a_table_cell_may_hold_a_line_break_and_no_other_markup():
-    shown = markdown("| h |\n|-|\n| a<br>b <i>&amp; `<br>` |\n\nc<br>d")
-    assert "<td>a<br>b &lt;i&gt;&amp; <code>&lt;br&gt;</code></td>" in shown
+    shown = markdown("| h |\n|-|\n| a<br>b <i>&lt;br&gt; `<br>` |\n\nc<br>d")
+    assert "<td>a<br>b &lt;i&gt;&lt;br&gt; <code>&lt;br&gt;</code></td>" in shown
     assert "c&lt;br&gt;d" in shown
 
 

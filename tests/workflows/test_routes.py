@@ -65,7 +65,7 @@ WHOLE = delta_event({"content": "whole"})
     [
         events(WHOLE, "[DONE]"),
         events(WHOLE, "[DONE]", Hold()),
-        events("ping", WHOLE, "[DONE]"),
+        events("ping", "null", "\nevent: ping\ndata: 2026-01-01 10:00:00", WHOLE, "[DONE]"),
         respond(200, f"\ufeffdata: {json.dumps(WHOLE)}\n\ndata: [DONE]"),
         events(json.dumps(WHOLE, indent=1).replace("\n", "\ndata: "), "[DONE]"),
     ],

@@ -5,8 +5,8 @@ from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
 from crew.db.connection import snapshot
 from crew.db.tables import Run, Schedule
+from crew.editing import as_shown
 from crew.errors import BadInput
-from crew.secrets import mask
 from crew.text import t
 from crew.timing import moment_in
 from web.http import Routes, form
@@ -46,7 +46,7 @@ def add() -> str:
 def show_editor(name: str) -> str:
     schedule, spec = _editable(name)
     timing = "at" if spec.at else "every" if spec.every else "cron"
-    when = spec.every or spec.cron or schedules.local(moment_in(spec.at or "", config().zone, 0))
+    when = spec.every or spec.cron or _shown_time(spec)
     given = {"kind": "prompt" if spec.prompt else "message", "text": spec.task, "id": spec.id or ""}
     return page(
         "schedule",
@@ -62,16 +62,23 @@ def show_editor(name: str) -> str:
 def edit(name: str) -> str:
     schedule, spec = _editable(name)
     kept = spec.model_dump(include={"missed", "approval_ttl_seconds"})
-    registry.edit(schedule.id, schedules.new_spec(kept | _typed(form())))
+    typed = _typed(form())
+    if spec.at and typed.get("at") == _shown_time(spec):  # Which lacks the seconds.
+        typed["at"] = spec.at
+    registry.edit(schedule.id, schedules.new_spec(kept | typed))
     return see_other("/jobs")
 
 
 def _editable(name: str) -> tuple[Schedule, ScheduleSpec]:
     spec = schedules.spec_of(schedule := schedules.find(name))
-    # The page masks secrets, so saving would store the mask.
-    if not (spec.prompt or spec.message) or mask(spec.task) != spec.task:
-        raise BadInput(t("A script, a flow or a text with a secret cannot be edited here."))
+    # The page masks secrets and spells out control characters, and saving would store that.
+    if not (spec.prompt or spec.message) or as_shown(spec.task) != spec.task:
+        raise BadInput(t("A script, a flow or a text with hidden parts cannot be edited here."))
     return schedule, spec
+
+
+def _shown_time(spec: ScheduleSpec) -> str:
+    return schedules.local(moment_in(spec.at or "", config().zone, 0))
 
 
 def _typed(fields: dict[str, str]) -> dict[str, str | None]:

@@ -22,7 +22,8 @@ LARGEST_CATALOG = 10_000_000
 MOST_CLAIMS = 60
 TEXT_FILES = (".md", ".markdown", ".txt")
 CITATION = re.compile(r"\[([^\[\]\n]+)\](?!\()")
-_UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w[^\n.\[]{0,80})\n(?:(={3,})|-{3,})$")
+# A sentence above a rule is no heading, whatever Markdown makes of it.
+_UNDERLINED = re.compile(r"(?m)^(\w[^\n\[]{0,80})(?<!\.)\n(?:(={3,})|-{3,})$")
 _TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[ :|-]+$")
 
 
@@ -202,7 +203,7 @@ def review(work: Work) -> dict[str, Any]:
     quoted = " ".join(" ".join([*texts, *found["unknowns"]]).split())
     with_rows_as_items = re.sub(r"(?m)^\|", "- ", _TABLE_HEAD.sub("", markdown))
     blocks, cited = list(_blocks(with_rows_as_items)), set()
-    names = [source[key] for source in work["catalog"]["sources"] for key in ("id", "title")]
+    titles = [words_in(source["title"]) for source in work["catalog"]["sources"]]
     closing = len(list(takewhile(_is_closing, reversed(blocks))))
     for position, (headings, block) in enumerate(blocks):
         marks = [m for m in CITATION.findall(block) if m in known or f"[{m}]" not in quoted]
@@ -211,7 +212,9 @@ def review(work: Work) -> dict[str, Any]:
             f"The draft cites [{each}], which is no source." for each in sorted(here - known)
         ]
         if closing < len(blocks) <= position + closing and (
-            words_in(headings[-1]) == ["unknowns"] or any(each in block for each in names)
+            words_in(headings[-1]) == ["unknowns"]
+            or any(each in block for each in known)
+            or words_in(block) in titles
         ):
             continue
         if not here:
