@@ -4,11 +4,13 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.crew import PATIENCE_SECONDS
+
 SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},
     "phone": {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True},
 }
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 @pytest.fixture(scope="package")
@@ -25,6 +27,7 @@ def watched_page(browser, screen):
     """A page that fails its test on a script error, a policy violation or sideways scrolling."""
     problems = []
     with browser.new_context(**SCREENS[screen]) as context:
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
         context.on("weberror", lambda error: problems.append(error.error))
         context.on("console", lambda line: "Security" in line.text and problems.append(line.text))
         page = context.new_page()

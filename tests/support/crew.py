@@ -23,9 +23,10 @@ from tests.support.forking import Forked
 
 CREW = str(Path(sys.executable).with_name("crew"))
 ENDED = ("done", "halted", "failed", "cancelled")
+PATIENCE_SECONDS = 120  # Only a failing test waits this long, so it can allow for a busy machine.
 
 
-def until(probe, seconds=120):
+def until(probe, seconds=PATIENCE_SECONDS):
     deadline = time.monotonic() + seconds
     while not (found := probe()):
         assert time.monotonic() < deadline, "what the test waits for did not happen"
