@@ -58,10 +58,11 @@ class Context:
         self.history = history_for(run, route, self._trim)
         self.tools = offered_tools(agent, marks.tools if marks else [])
         self._prompt_within = partial(prompt_for, run, agent, self.history.last_heard)
-        self._fixed = self._fixed_within(self._budget)
+        self._prompt = self._prompt_within(self._budget)
+        self._fixed = self._size_with_tools(self._prompt)
 
     def messages(self) -> list[Fixed]:
-        return [self._prompt_within(self._budget), *self.history.messages]
+        return [self._prompt, *self.history.messages]
 
     def make_room(self) -> Commit | None:
         """The commit that trims the history, if that has to come first."""
@@ -99,7 +100,10 @@ class Context:
 
     def _fixed_within(self, budget: int) -> int:
         """The size of the tools and the prompt, whose memory takes a share of the budget."""
-        return size_of([self._prompt_within(budget), *(tool.schema for tool in self.tools)])
+        return self._size_with_tools(self._prompt_within(budget))
+
+    def _size_with_tools(self, prompt: Fixed) -> int:
+        return size_of([prompt, *(tool.schema for tool in self.tools)])
 
     def _apply(self, trim: Trim, room: int) -> Wait:
         if room == LEAST_ROOM and not self._kept:

@@ -131,7 +131,7 @@ def _show_news(conversation: str | None, since: float) -> float:
     for message in Message.where(news, here, since, here):
         if message.text:
             say(f"Meanwhile: {message.text}")
-    for job in (job for job in Run.background_jobs() if job.root.conversation_id == here):
+    for job in Run.background_jobs_of(here):
         if approvals.asked_under(job):
             warn(f"The job {job.ref} waits for you. `crew approvals` shows what for.")
     return now

@@ -112,6 +112,10 @@ class Run(Table):
     def background_jobs(cls) -> list["Run"]:
         return cls.where("status IN ('queued', 'running') AND background ORDER BY id")
 
+    @classmethod
+    def background_jobs_of(cls, conversation_id: int | None) -> list["Run"]:
+        return [job for job in cls.background_jobs() if job.root.conversation_id == conversation_id]
+
     def children(self) -> list["Run"]:
         return Run.where("parent_id = ? ORDER BY id", self.id)
 

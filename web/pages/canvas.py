@@ -1,7 +1,6 @@
 """The canvas beside a chat: showing, editing and restoring it, and the frame that it runs in."""
 
 from typing import Any
-from urllib.parse import quote
 
 import bottle
 
@@ -12,6 +11,7 @@ from crew.editing import is_masked
 from crew.errors import BadInput, NotFound, TooLarge
 from crew.secrets import redact
 from crew.text import t
+from web.files import as_file
 from web.http import Forbidden, Routes, form, query, whole_number
 from web.rendering import address, see_other
 
@@ -86,9 +86,8 @@ def save(ref: str) -> str:
 @routes.get("/canvases/<ref>/<number:int>/download")
 def download(ref: str, number: int) -> Any:
     canvas = Canvas.named(ref)
-    name = quote(store.file_name(canvas), safe="")
-    saved = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-    return _isolated(store.version_of(canvas, number).content, "application/octet-stream", **saved)
+    content = store.version_of(canvas, number).content.encode()
+    return as_file(content, store.file_name(canvas), len(content))
 
 
 @routes.get("/canvases/<ref>/<number:int>/frame")
@@ -116,13 +115,13 @@ def diagram(key: str) -> Any:
     return _isolated(drawing.svg, "image/svg+xml")
 
 
-def _isolated(content: str, kind: str, policy: str = _ISOLATED, **more: str) -> Any:
+def _isolated(content: str, kind: str, policy: str = _ISOLATED) -> Any:
     headers = {
         "Content-Type": f"{kind}; charset=utf-8",
         "Content-Security-Policy": policy,
         "X-DNS-Prefetch-Control": "off",
     }
-    return bottle.HTTPResponse(content.encode(), headers=headers | more)
+    return bottle.HTTPResponse(content.encode(), headers=headers)
 
 
 def _number(text: str) -> int:

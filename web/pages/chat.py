@@ -121,9 +121,10 @@ def archive(ref: str) -> str:
 
 @routes.post("/chats/<ref>/seen")
 def mark_seen(ref: str) -> str:
+    seen = form().get("message")
     with transaction():
         conversation = Conversation.named(ref)
-        if form().get("message") == str(conversation.unseen_id):  # A later one is still unseen.
+        if seen == str(conversation.unseen_id):  # A later one is still unseen.
             conversation.change(unseen_id=None)
     return ""
 

@@ -5,7 +5,7 @@ from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
 from crew.db.connection import snapshot
 from crew.db.tables import Run, Schedule
-from crew.editing import as_shown
+from crew.editing import is_masked
 from crew.errors import BadInput
 from crew.text import t
 from crew.timing import moment_in
@@ -71,8 +71,7 @@ def edit(name: str) -> str:
 
 def _editable(name: str) -> tuple[Schedule, ScheduleSpec]:
     spec = schedules.spec_of(schedule := schedules.find(name))
-    # The page masks secrets and spells out control characters, and saving would store that.
-    if not (spec.prompt or spec.message) or as_shown(spec.task) != spec.task:
+    if not (spec.prompt or spec.message) or is_masked(spec.task):
         raise BadInput(t("A script, a flow or a text with hidden parts cannot be edited here."))
     return schedule, spec
 

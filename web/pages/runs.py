@@ -9,11 +9,10 @@ from crew import agents, clock
 from crew.db.connection import snapshot
 from crew.db.tables import Call, Flow, Run, ServerStart, Spend
 from crew.text import t
-from crew.tools.commands import Command
 from crew.tools.outputs import shorten, whole_result
 from tasks.table import Step
 from web.http import Routes, query, whole_number
-from web.pages.thread import LIVE_CHARS
+from web.pages.thread import live_output
 from web.rendering import page
 from workflows import listings, runs, views
 from workflows.explain import call_subject, explain_ending, explain_step, telling_steps
@@ -91,8 +90,8 @@ class Row:
             return [("", exchange["input"])] if exchange["input"] else [], exchange["reply"]
         if "decision" in self.step.output:
             return views.arguments_of(self.call.arguments), self.step.output["decision"]
-        if self.call.tool == "shell_run" and self.call.result is None:
-            return views.arguments_of(self.call.arguments), Command(self.call.key).tail(LIVE_CHARS)
+        if so_far := live_output(self.call):
+            return views.arguments_of(self.call.arguments), so_far
         result = shorten(whole_result(self.call), LONGEST_OUTPUT_SHOWN, self.call.wire_id)
         return views.arguments_of(self.call.arguments), result
 

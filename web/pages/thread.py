@@ -68,8 +68,7 @@ class CallCard:
 
     @cached_property
     def live_output(self) -> str:
-        is_running = self.call.tool == "shell_run" and self.call.result is None
-        return Command(self.call.key).tail(LIVE_CHARS) if is_running else ""
+        return live_output(self.call)
 
     @cached_property
     def reminder(self) -> Schedule | None:
@@ -168,8 +167,7 @@ class Thread:
     @property
     def jobs(self) -> list[Standing]:
         """Its background jobs, whose cards may be far up by now."""
-        here = "parent_id IN (SELECT id FROM run WHERE conversation_id = ?)"
-        at_work = Run.where(f"status = 'running' AND background AND {here}", self._conversation.id)
+        at_work = Run.background_jobs_of(self._conversation.id)
         return [Standing(job, None, explain_run(job)) for job in at_work]
 
     @property
@@ -203,6 +201,11 @@ class Thread:
     def _child_of(self, call: Call) -> Run | None:
         child_id = self._children(call.run_id).get(call.id) if call.starts_child else None
         return Run.load(child_id) if child_id else None
+
+
+def live_output(call: Call) -> str:
+    is_running = call.tool == "shell_run" and call.result is None
+    return Command(call.key).tail(LIVE_CHARS) if is_running else ""
 
 
 def _link(agent_id: str, name: str) -> FileLink:
