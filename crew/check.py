@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
-from crew import agents, clock, schedules, secrets, workspace
+from crew import agents, schedules, workspace
+from crew.agents.kit_agents import kit_agents
+from crew.base import clock, secrets
+from crew.base.errors import ConfigError, suggest
+from crew.base.home import home
 from crew.config.schema import AgentSettings
 from crew.config.settings import config_problem
-from crew.errors import ConfigError, suggest
 from crew.flows import library
-from crew.home import home
-from crew.kits.agent_files import kit_agents
 from crew.kits.review import review
 from crew.mcp import servers
 from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local

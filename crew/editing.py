@@ -8,15 +8,15 @@ from datetime import datetime
 from pathlib import Path
 
 from crew import agents
+from crew.agents.kit_agents import kit_agents
+from crew.base.errors import BadInput, ChangedMeanwhile, ConfigError, Conflict, NotFound, TooLarge
+from crew.base.files import make_folder, read_text, storable, write_file
+from crew.base.home import home
+from crew.base.secrets import redact
 from crew.check import unknown_names
 from crew.config.editor import with_changes
 from crew.config.settings import parse_config
 from crew.db.tables import Run
-from crew.errors import BadInput, ChangedMeanwhile, ConfigError, Conflict, NotFound, TooLarge
-from crew.files import make_folder, read_text, storable, write_file
-from crew.home import home
-from crew.kits.agent_files import kit_agents
-from crew.secrets import redact
 from crew.text import t, visible
 
 LARGEST_FILE = 200_000

@@ -5,11 +5,12 @@ from typing import Any
 
 from crew import workspace
 from crew.agents import Agent
+from crew.base.errors import ToolError
 from crew.config.settings import owners_language
 from crew.db.tables import Run, StandingGrant
 from crew.kits import hooks
 from crew.text import t
-from crew.tools.base import Review, Tool, ToolError
+from crew.tools.base import Review, Tool
 from crew.tools.registry import held_tool
 
 

@@ -2,15 +2,16 @@
 
 from functools import lru_cache
 
-from crew import agents, skills
+from crew import agents
 from crew.agents import Agent
+from crew.base.errors import CrewError
+from crew.base.secrets import redact
+from crew.config.mcp_names import PREFIX
 from crew.db.tables import Run
-from crew.errors import CrewError
-from crew.mcp.names import PREFIX
+from crew.kits import skills
 from crew.mcp.tools import servers_of
 from crew.memory import layers
 from crew.models.wire import Fixed
-from crew.secrets import redact
 from crew.text import excerpt
 from crew.tools.base import Tool
 from crew.tools.registry import held_tools, is_held_back

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crew import clock
+from crew.base import clock
 from crew.db.connection import after_commit, transaction
 from tasks.broker import storage
 from tasks.table import UNFINISHED, Step

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crew import clock
+from crew.base import clock
 from tasks.table import SLOW, UNFINISHED, Step
 
 UNTAKEN_SECONDS = 30

@@ -6,7 +6,7 @@ import os
 import time
 from dataclasses import asdict, dataclass
 
-from crew.home import home
+from crew.base.home import home
 
 
 @dataclass(frozen=True)

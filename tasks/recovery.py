@@ -1,6 +1,6 @@
 """Putting back steps whose attempt was cut."""
 
-from crew import clock
+from crew.base import clock
 from crew.db.connection import transaction
 from tasks.table import ALONE, Step
 

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from crew import clock
+from crew.base import clock
+from crew.base.errors import CrewError, StorageUnavailable
+from crew.base.files import storable
+from crew.base.secrets import redact
+from crew.base.watching import one_look
 from crew.db.connection import transaction
-from crew.errors import CrewError, StorageUnavailable
-from crew.files import storable
-from crew.secrets import redact
-from crew.watching import one_look
 from tasks import control
 from tasks.broker import huey, storage
 from tasks.recovery import CUTS_BEFORE_FAILING

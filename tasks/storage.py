@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from huey.storage import BaseStorage
 
-from crew import clock
+from crew.base import clock
+from crew.base.errors import StorageUnavailable
 from crew.db.connection import after_commit, database, execute, rows, transaction
-from crew.errors import StorageUnavailable
 from tasks.table import ALONE, QUICK, SLOW, Step
 
 log = logging.getLogger(__name__)

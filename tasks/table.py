@@ -12,7 +12,7 @@ from typing import Any
 
 from peewee import BooleanField, FloatField, IntegerField, TextField
 
-from crew import clock
+from crew.base import clock
 from crew.db.base import JSONField, Table
 
 # Lanes. Slow steps share the configured workers, and quick ones have spare workers of their own.

@@ -9,7 +9,7 @@ time.tzset()
 
 pytest.register_assert_rewrite("tests.support", "tests.crashes.scenario")
 
-from crew.home import home as the_home  # noqa: E402
+from crew.base.home import home as the_home  # noqa: E402
 from tests.support.crew import Crew  # noqa: E402
 from tests.support.model import Model  # noqa: E402
 from tests.support.telegram import Telegram  # noqa: E402

@@ -7,9 +7,9 @@ from typing import Any
 
 import bottle
 
+from crew.base.errors import CrewError
 from crew.config.settings import config
 from crew.db.connection import database
-from crew.errors import CrewError
 from crew.text import language, t
 from web import api, events, files, metrics
 from web.auth import Door

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 import bottle
 
+from crew.base.home import home
+from crew.base.secrets import login_token, remember
 from crew.config.settings import config
-from crew.home import home
 from crew.models.routes import LOOPBACK
-from crew.secrets import login_token, remember
 from web.http import Forbidden, Unauthorized
 
 COOKIE_SECONDS = 90 * 86400

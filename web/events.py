@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 import bottle
 
-from crew.bus import Snapshot, bus
+from crew.base.bus import Snapshot, bus
 from web.http import Routes, TooManyStreams, query
 from web.markdown import markdown
 

@@ -6,9 +6,10 @@ from urllib.parse import quote
 
 import bottle
 
-from crew import agents, attachments
-from crew.errors import NotFound
+from crew import agents
+from crew.base.errors import NotFound
 from crew.text import t
+from crew.workspace import attachments
 from web.http import Routes, query, raw_body
 
 STATIC = Path(__file__).parent / "static"

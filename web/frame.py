@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from crew import clock
+from crew.base import clock
 from crew.check import check_home
 from crew.db.connection import rows
 from crew.db.tables import Approval, Conversation, MemoryProposal, Run

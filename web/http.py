@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl
 import bottle
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from crew import errors
-from crew.errors import BadInput, CrewError, TooLarge
-from crew.files import storable
-from crew.secrets import redact
+from crew.base import errors
+from crew.base.errors import BadInput, CrewError, TooLarge
+from crew.base.files import decode, storable
+from crew.base.secrets import redact
 from crew.text import t
 
 LARGEST_BODY = 1_000_000
@@ -116,7 +116,7 @@ def json_body(shape: type[Shape]) -> Shape:
 
 def form(largest: int = 10 * LARGEST_BODY) -> dict[str, str]:
     # Percent-encoding can make text nine times as long as it is.
-    fields = parse_qsl(raw_body(largest).decode(errors="replace"), keep_blank_values=True)
+    fields = parse_qsl(decode(raw_body(largest)), keep_blank_values=True)
     return {name: value.replace("\r\n", "\n") for name, value in fields}
 
 

@@ -12,11 +12,11 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from crew.base.secrets import mask
 from crew.canvas import diagrams
-from crew.markdown import Parser
 from crew.memory.wiki import LINK
-from crew.secrets import mask
 from crew.text import language, t, visible
+from crew.text.markdown import Parser
 from web.icons import icon
 
 LONGEST_PARSED = 60_000

@@ -2,10 +2,10 @@
 
 import bottle
 
-from crew import clock
+from crew.base import clock
+from crew.base.home import home
 from crew.db.connection import rows
 from crew.db.tables import Approval, Run
-from crew.home import home
 from tasks import inspection
 from web.http import Routes
 from workflows import approvals, limits

@@ -8,9 +8,9 @@ from urllib.parse import urlencode, urlsplit
 
 import bottle
 
-from crew import clock
+from crew.base import clock
+from crew.base.secrets import known_secrets
 from crew.config.settings import config
-from crew.secrets import known_secrets
 from crew.text import duration, exact, language, money, status_word, t
 from web.frame import Frame
 from web.icons import icon

@@ -4,8 +4,8 @@ import threading
 
 from cheroot import wsgi
 
-from crew.bus import bus
-from crew.errors import BadInput
+from crew.base.bus import bus
+from crew.base.errors import BadInput
 from web.app import make_app
 from web.auth import Door
 

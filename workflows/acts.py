@@ -1,9 +1,9 @@
 """Carrying out the requests of tools that need only a commit."""
 
-from crew import schedules
+from crew.base.errors import CrewError
+from crew.config.settings import local_time
 from crew.db.connection import savepoint
 from crew.db.tables import Call, Conversation, Run
-from crew.errors import CrewError
 from crew.tools.requests import (
     Act,
     AddSchedule,
@@ -43,16 +43,14 @@ def _act(run: Run, call: Call, request: Act) -> str:
             return act()
         case Sleep(until):
             run.change(wake_at=until)
-            return f"Sleeping until {schedules.local(until)}. A message will wake you."
+            return f"Sleeping until {local_time(until)}. A message will wake you."
         case AddSchedule(spec):
             here = Conversation.load(run.root.conversation_id)
             origin = None if here.delegated else here.id
             made = registry.create(run.agent, spec, "chat", conversation_id=origin, call_id=call.id)
             if not call.approved:
                 outbox.undoable(run, made)
-            return (
-                f"Scheduled as {made.ref}. It is first due at {schedules.local(made.next_at or 0)}."
-            )
+            return f"Scheduled as {made.ref}. It is first due at {local_time(made.next_at or 0)}."
         case DropSchedule(schedule_id):
             return f"Deleted {registry.delete(schedule_id).ref}."
         case SteerJob(ref, text):

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from crew import clock, gate
+from crew import gate
+from crew.base import clock
+from crew.base.errors import AlreadyDecided, BadInput, TooLarge
+from crew.base.files import storable
 from crew.config.settings import owners_language
 from crew.db.connection import transaction
 from crew.db.tables import Approval, Call, Run, StandingGrant
-from crew.errors import AlreadyDecided, BadInput, TooLarge
-from crew.files import storable
 from crew.text import duration, t
 from tasks import control
 from tasks.steps import Wait

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from crew import clock
 from crew.agents import Agent
-from crew.bus import Draft, bus
+from crew.base import clock
+from crew.base.bus import Draft, bus
+from crew.base.secrets import known_secrets, redact
 from crew.config.settings import owners_language
 from crew.db.tables import Conversation, Run
 from crew.models.faults import ModelFault
@@ -12,7 +13,6 @@ from crew.models.images import add_images, images_in, vision_routes
 from crew.models.reply import TOOL_MARKUP, Reply
 from crew.models.request import request_body
 from crew.models.wire import Fixed
-from crew.secrets import known_secrets, redact
 from crew.text import t
 from tasks.steps import Commit, Fail, Wait
 from tasks.table import Step

@@ -1,6 +1,7 @@
 """Background jobs: children that outlive the turn which started them."""
 
-from crew import agents, clock
+from crew import agents
+from crew.base import clock
 from crew.config.settings import owners_language
 from crew.db.tables import IN_TREE, Approval, Call, Conversation, Run
 from crew.text import money, t

@@ -4,10 +4,11 @@ import logging
 from functools import partial
 
 from crew import agents, gate
+from crew.base.errors import CrewError, CutOff, ToolError
 from crew.db.tables import Call, Run
-from crew.errors import CrewError
 from crew.models.reply import Reply
-from crew.tools.base import CutOff, Tool, ToolContext, ToolError
+from crew.tools.base import Tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import (
     AskModel,
     AskOwner,

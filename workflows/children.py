@@ -3,15 +3,16 @@
 import json
 from functools import partial
 
-from crew import agents, clock
+from crew import agents
+from crew.base import clock
+from crew.base.errors import CrewError
+from crew.base.secrets import redact
 from crew.db.tables import Call, Conversation, Flow, Message, Run
-from crew.errors import CrewError
-from crew.handover import Handed, hand_back, hand_over
-from crew.secrets import redact
 from crew.text import excerpt
-from crew.tools.base import ToolContext
+from crew.tools.context import ToolContext
 from crew.tools.requests import StartChild, StartFlow
 from crew.workspace import files_named_in
+from crew.workspace.handover import Handed, hand_back, hand_over
 from tasks.steps import Commit, Outcome, Wait, step
 from tasks.table import QUICK, Step
 from workflows import background, runs

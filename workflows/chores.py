@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from crew.base.errors import CrewError
 from crew.db.connection import database
-from crew.errors import CrewError
 from workflows.pruning import prune
 from workflows.schedules.registry import follow_files
 

@@ -5,11 +5,11 @@ import threading
 import time
 from functools import partial
 
-from crew import clock
-from crew.bus import bus
+from crew.base import clock
+from crew.base.bus import bus
+from crew.base.errors import StorageUnavailable
 from crew.db.connection import after_commit, database
 from crew.db.tables import Call
-from crew.errors import StorageUnavailable
 from crew.tools.commands import Command, all_commands
 from crew.tools.requests import RunCommand
 from tasks import control

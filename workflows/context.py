@@ -4,12 +4,13 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from crew import agents, clock
+from crew import agents
 from crew.agents import Agent
+from crew.base import clock
+from crew.base.errors import CrewError
+from crew.base.files import storable
 from crew.config.settings import owners_language
 from crew.db.tables import ContextMarks, Run
-from crew.errors import CrewError
-from crew.files import storable
 from crew.models import trimming
 from crew.models.history import Entry, Trim, entries_after, entries_for, history_for
 from crew.models.reply import Reply
@@ -17,7 +18,7 @@ from crew.models.routes import endpoint
 from crew.models.windows import budget_of, is_ollama, window_of
 from crew.models.wire import Fixed, size_of
 from crew.prompt import prompt_for
-from crew.text import t
+from crew.text import first_bytes, t
 from crew.tools.registry import offered_tools
 from tasks import control
 from tasks.steps import Commit, Fail, Retry, Wait, step
@@ -139,7 +140,7 @@ def summarise(step: Step) -> Commit:
     if isinstance(answer, Retry):
         return lambda: answer
     if isinstance(answer, Reply):
-        summary = trimming.first_bytes(storable(answer.text.strip()), trimming.summary_room(room))
+        summary = first_bytes(storable(answer.text.strip()), trimming.summary_room(room))
     else:
         summary = _digest(run, before, trim, room)
         step.output["without_model"] = answer.why

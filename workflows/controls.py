@@ -2,10 +2,10 @@
 
 import math
 
+from crew.base.errors import BadInput, Conflict
+from crew.base.files import storable
 from crew.db.connection import transaction
 from crew.db.tables import Flow, Inbox, Run
-from crew.errors import BadInput, Conflict
-from crew.files import storable
 from tasks import control
 from tasks.table import Step
 from workflows import reopening, runs

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from itertools import chain
 
-from crew import clock, schedules
+from crew import schedules
+from crew.base import clock
+from crew.base.secrets import redact
+from crew.config.settings import local_time
 from crew.db.tables import Approval, Call, Flow, Run, Schedule
-from crew.secrets import redact
 from crew.text import duration, excerpt, money, t
 from tasks import control
 from tasks.inspection import UNTAKEN_SECONDS
@@ -184,7 +186,7 @@ def _parked(step: Step) -> Explanation:
 
 def _for_its_time(step: Step) -> Explanation:
     due = step.due_at or 0
-    times = {"time": schedules.local(due), "left": duration(due - clock.now())}
+    times = {"time": local_time(due), "left": duration(due - clock.now())}
     if step.kind == "sleep":
         state = t(
             "Asleep for {since} so far, until {time}, in {left}.",

@@ -3,13 +3,12 @@
 from functools import partial
 
 from crew import agents, gate
+from crew.base.errors import CrewError, ToolError
 from crew.config.settings import owners_language
 from crew.db.tables import Call, Output, Run
-from crew.errors import CrewError
 from crew.kits import hook_calls
 from crew.kits.hook_calls import Heard
 from crew.text import t
-from crew.tools.base import ToolError
 from crew.tools.registry import held_tool
 from tasks.steps import Commit, step
 from tasks.table import SLOW, Step

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Literal
 
-from crew import agents, clock
+from crew import agents
 from crew.agents import Agent
+from crew.base import clock
+from crew.base.errors import BadInput, InboundBusy, TooLarge
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.db.connection import transaction
 from crew.db.tables import Conversation, Inbox, Run
-from crew.errors import BadInput, InboundBusy, TooLarge
-from crew.files import storable
 from crew.kits.commands import expanded
-from crew.secrets import redact
 from crew.text import excerpt, t
 from crew.workspace import without_file_lines
 from tasks.steps import Wait

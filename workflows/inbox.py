@@ -1,6 +1,6 @@
 """Messages wait here, and enter the history only when no call is open."""
 
-from crew import clock
+from crew.base import clock
 from crew.canvas import store as canvases
 from crew.db.tables import Inbox, Run
 from tasks.steps import Wait

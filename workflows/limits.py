@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from crew import agents, clock
+from crew import agents
+from crew.base import clock
+from crew.base.files import digest
 from crew.config.schema import Shared
 from crew.config.settings import config
 from crew.db.connection import rows
 from crew.db.tables import Call, Conversation, Day, Run, Spend
-from crew.files import digest
 from crew.models.reply import Reply
 from tasks.table import Step
 

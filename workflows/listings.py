@@ -1,8 +1,8 @@
 """Runs, approvals and the queue, a page at a time."""
 
+from crew.base.errors import BadInput, suggest
 from crew.db.connection import snapshot
 from crew.db.tables import Run
-from crew.errors import BadInput, suggest
 from tasks import inspection
 from tasks.table import Step
 from workflows import approvals

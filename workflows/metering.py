@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from crew import clock
 from crew.agents import is_private
+from crew.base import clock
+from crew.base.errors import ConfigError
 from crew.config.settings import config
 from crew.db.tables import Run
-from crew.errors import ConfigError
 from crew.models import client, health
 from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault

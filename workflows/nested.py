@@ -5,7 +5,8 @@ The step parks, and the commit that gives the call its result wakes it.
 
 from typing import Any
 
-from crew import clock, gate
+from crew import gate
+from crew.base import clock
 from crew.db.tables import Call, Message, Run
 from tasks.steps import Wait
 from tasks.table import Step

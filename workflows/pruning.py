@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crew import clock
+from crew.base import clock
 from crew.config.settings import config
 from crew.db.connection import rows, transaction
 from crew.db.tables import Output, Run, Snapshot, TelegramUpdate

@@ -1,7 +1,7 @@
 """Taking up a turn that has ended: from its failed step, or past the limit that halted it."""
 
+from crew.base.errors import Conflict, NeedsConfirmation, Superseded
 from crew.db.tables import Call, Message, Run
-from crew.errors import Conflict, NeedsConfirmation, Superseded
 from crew.text import t
 from tasks import control
 from tasks.table import Step

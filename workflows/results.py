@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from crew import agents
+from crew.base.errors import CrewError
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.config.settings import config, owners_language
 from crew.db.tables import Call, Output, Run
-from crew.errors import CrewError
-from crew.files import storable
 from crew.kits import hooks
-from crew.secrets import redact
 from crew.text import excerpt, t
 from crew.tools.outputs import NO_OUTPUT, shorten, within_storage_limit
 from tasks.steps import Commit, Fail, Outcome

@@ -6,12 +6,13 @@ All of this happens inside a commit.
 import secrets
 from typing import Any
 
-from crew import clock, gate
+from crew import gate
+from crew.base import clock
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.config.settings import owners_language
 from crew.db.tables import Call, Conversation, Message, Run
-from crew.files import storable
 from crew.models.reply import Reply
-from crew.secrets import redact
 from crew.text import t
 from tasks import control
 from workflows import approvals, background, inbox, limits, runs, script_calls, sleeping

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
-from crew import agents, clock
-from crew.bus import bus
+from crew import agents
+from crew.base import clock
+from crew.base.bus import bus
+from crew.base.errors import CrewError
+from crew.base.files import storable
 from crew.config.settings import config
 from crew.db.connection import after_commit
 from crew.db.tables import Approval, Call, Conversation, Flow, Message, Run
-from crew.errors import CrewError
-from crew.files import storable
 from crew.text import t
 from crew.tools.commands import Command
 from tasks import control

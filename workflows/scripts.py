@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from crew import agents, clock, gate
+from crew import agents, gate
 from crew.agents import Agent
+from crew.base import clock
+from crew.base.errors import ToolError
+from crew.base.secrets import redact
+from crew.config.mcp_names import PREFIX
 from crew.db.tables import Call, Conversation, Run, Schedule, ScriptStore, Snapshot
 from crew.mcp import tools as mcp
-from crew.mcp.names import PREFIX
-from crew.secrets import redact
-from crew.tools.base import ToolError
 from crew.tools.outputs import EMPTY, whole_result
 from crew.tools.registry import held_tool, held_tools
 from crew.tools.scripts import NEVER_IN_SCRIPTS, only_reads

@@ -1,7 +1,7 @@
 """A turn that sleeps gives up its conversation, and comes back through the inbox."""
 
-from crew import clock, schedules
-from crew.config.settings import owners_language
+from crew.base import clock
+from crew.config.settings import local_time, owners_language
 from crew.db.tables import Inbox, Run
 from crew.text import t
 from tasks.steps import Commit, Wait, step
@@ -19,9 +19,7 @@ def fall_asleep(run: Run) -> None:
     queue_step("sleep", run, Wait(due), until=run.wake_at)
     if due and due > clock.now() + TOLD_AFTER_SECONDS and not run.unattended and not run.parent_id:
         with owners_language():
-            outbox.tell(
-                run, t("Asleep until {time}. /wake ends that early.", time=schedules.local(due))
-            )
+            outbox.tell(run, t("Asleep until {time}. /wake ends that early.", time=local_time(due)))
     run.change(wake_at=None)
     runs.give_up_conversation(run)
 
@@ -34,7 +32,7 @@ def sleep(step: Step) -> Commit:
         run = Run.load(step.run_id)
         is_early = clock.now() < step.input["until"]
         how = "The owner woke you early" if is_early else "Your sleep is over"
-        began = schedules.local(step.created_at)
+        began = local_time(step.created_at)
         Inbox.add(
             run_id=run.id, text=f"[Crew] {how}. It began at {began}, for “{run.title}”. Go on."
         )

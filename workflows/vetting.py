@@ -5,9 +5,9 @@ from typing import Any
 
 from crew import gate
 from crew.agents import Agent
+from crew.base.errors import ToolError
 from crew.db.tables import Run
 from crew.models.reply import ProposedCall, Reply
-from crew.tools.base import ToolError
 from crew.tools.files import workspace_list, workspace_read
 from crew.tools.registry import held_tool
 from crew.tools.signature import parse_arguments

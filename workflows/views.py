@@ -4,9 +4,9 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+from crew.base.secrets import redact
 from crew.db.connection import snapshot
 from crew.db.tables import Approval, Call, Conversation, Message, Run, Spend
-from crew.secrets import redact
 from crew.text import exact, t
 from tasks.table import Step
 from workflows import runs

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from crew.errors import CrewError
-from crew.files import digest
-from crew.isolation import run_apart
-from crew.markdown import Parser
-from crew.secrets import redact
+from crew.base.errors import CrewError
+from crew.base.files import digest
+from crew.base.isolation import run_apart
+from crew.base.secrets import redact
+from crew.text.markdown import Parser
 
 LONGEST_SOURCE = 50_000  # Mermaid's own limit.
 MOST_IN_A_TEXT = 10

@@ -1,15 +1,15 @@
 """Canvases and their versions. A write names the version that it is based on."""
 
-from crew import clock
 from crew.agents import is_private
-from crew.attachments import safe_name
+from crew.base import clock
+from crew.base.errors import BadInput, ChangedMeanwhile, NotFound, TooLarge
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.db.connection import transaction
 from crew.db.tables import Canvas, CanvasVersion, Conversation, Run, Schedule
-from crew.diffs import diff_or_whole
-from crew.errors import BadInput, ChangedMeanwhile, NotFound, TooLarge
-from crew.files import storable
-from crew.secrets import redact
 from crew.text import excerpt, t
+from crew.text.diffs import diff_or_whole
+from crew.workspace.attachments import safe_name
 
 EXTENSIONS = {"markdown": "md", "code": "txt", "html": "html", "svg": "svg", "mermaid": "mmd"}
 LARGEST = 4_000_000

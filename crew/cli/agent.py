@@ -2,10 +2,11 @@
 
 import click
 
-from crew import agent_templates, agents, schedules
+from crew import agents, schedules
+from crew.agents import templates
+from crew.base.errors import BadInput, Conflict
 from crew.cli import session
 from crew.cli.terminal import json_option, say, say_json, say_table
-from crew.errors import BadInput, Conflict
 
 
 @click.group()
@@ -20,7 +21,7 @@ def add(template: str, agent_id: str | None) -> None:
     """Add a secretary, health-coach, researcher, developer or reviewer. Overwrites nothing."""
     session.open_home()
     try:
-        added = agents.agent(agent_templates.install(template, agent_id))
+        added = agents.agent(templates.install(template, agent_id))
     except Conflict as error:
         raise BadInput(f"{error} Nothing was changed. Add a second one with --as ID.") from None
     say(f"Added {added.id} in {added.folder}. Try: crew chat --agent {added.id}")
@@ -38,10 +39,10 @@ def list_agents(as_json: bool) -> None:
         problem = agents.agent_problem(agent_id)
         about = "" if problem else agents.agent(agent_id).settings.description
         listed.append({"id": agent_id, "description": about, "problem": problem})
-    templates = {name: each.description for name, each in agent_templates.templates().items()}
+    offered = {name: each.description for name, each in templates.available().items()}
     if as_json:
-        say_json({"agents": listed, "templates": templates})
+        say_json({"agents": listed, "templates": offered})
         return
     rows = [[str(each["id"]), each["problem"] or each["description"] or ""] for each in listed]
     say_table(["Agent", "Description"], rows)
-    say(f"\nTemplates for `crew agent add`: {', '.join(templates)}")
+    say(f"\nTemplates for `crew agent add`: {', '.join(offered)}")

@@ -7,13 +7,15 @@ from contextlib import suppress
 
 import click
 
-from crew import agents, clock
+from crew import agents
+from crew.base import clock
+from crew.base.errors import ConfigError, CrewError
+from crew.base.files import decode
 from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, read_message, say, say_json, warn
 from crew.config.settings import config
 from crew.db.tables import Conversation, Message, Run, Schedule
-from crew.errors import ConfigError, CrewError
 from crew.kits.commands import expanded, help_lines
 from crew.models.routes import NO_ROUTES
 from workflows import approvals, controls, runs, views
@@ -51,7 +53,7 @@ def ask(
     """Run one turn and print the reply. With - as TEXT, read it from standard input."""
     _prepare(agent, conversation)
     if text == "-":
-        text = sys.stdin.buffer.read(LONGEST_MESSAGE * 4 + 1).decode(errors="replace")
+        text = decode(sys.stdin.buffer.read(LONGEST_MESSAGE * 4 + 1))
     _finish_earlier_turn(conversation, "ask", prompt=sys.stdin.isatty())
     run = start_turn(text, agent_id=agent, conversation_ref=conversation, autonomous=autonomous)
     run = Follower(run, "ask", stream=False).follow(prompt=sys.stdin.isatty(), wait=wait)

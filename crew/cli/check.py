@@ -7,13 +7,13 @@ import time
 import click
 
 from crew import agents
+from crew.base.errors import ConfigError
+from crew.base.home import home
 from crew.check import Findings, check_home
 from crew.cli import telegram
 from crew.cli.terminal import json_option, say, say_json, warn
 from crew.db.connection import damage
 from crew.db.opening import open_database
-from crew.errors import ConfigError
-from crew.home import home
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, closing_servers, connections
 from crew.models import setup, windows

@@ -2,10 +2,10 @@
 
 import click
 
+from crew.base.errors import Conflict
 from crew.cli import session
 from crew.cli.terminal import chosen_option, say
 from crew.db.tables import Approval, Call, Run
-from crew.errors import Conflict
 from tasks import control
 from tasks.table import Step
 from workflows import approvals, controls, runs

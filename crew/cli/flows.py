@@ -10,13 +10,13 @@ from typing import Any
 import click
 
 from crew import agents
+from crew.base.errors import BadInput, CrewError
+from crew.base.files import read_text
 from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, say, say_json, say_table, warn
 from crew.config.settings import config
 from crew.db.tables import Run
-from crew.errors import BadInput, CrewError
-from crew.files import read_text
 from crew.flows import library
 from crew.text import money
 from workflows.flows import resuming, starting, views

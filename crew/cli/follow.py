@@ -4,12 +4,12 @@ import sys
 import time
 from contextlib import ExitStack, redirect_stdout
 
-from crew.bus import bus
+from crew.base.bus import bus
+from crew.base.errors import AlreadyDecided
+from crew.base.secrets import redact
 from crew.cli import session
 from crew.cli.terminal import approval_text, chosen_option, read_line, say, warn
 from crew.db.tables import IN_TREE, Approval, Call, Message, Run
-from crew.errors import AlreadyDecided
-from crew.secrets import redact
 from tasks import control
 from tasks.lock import home_lock
 from tasks.table import Step

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import click
 
-from crew import clock
+from crew.base import clock
 from crew.cli import session
 from crew.cli.terminal import approval_text, json_option, say, say_json, say_table, warn
 from crew.db.tables import Run

@@ -3,11 +3,12 @@
 import click
 
 from crew import agents, schedules
+from crew.base.errors import CrewError
 from crew.check import unreadable_files
 from crew.cli import session
 from crew.cli.terminal import json_option, say, say_json, say_table, warn
+from crew.config.settings import local_time
 from crew.db.tables import Run
-from crew.errors import CrewError
 from crew.text import money
 from workflows import views
 from workflows.schedules import firing, registry
@@ -30,9 +31,7 @@ def list_schedules(as_json: bool) -> None:
         return
     rows = []
     for each, view in zip(listed, map(schedule_view, listed), strict=True):
-        due = (
-            "paused" if each.paused else schedules.local(each.next_at) if each.next_at else "never"
-        )
+        due = "paused" if each.paused else local_time(each.next_at) if each.next_at else "never"
         last = next(
             (o["status"] + (", late" if o["late"] else "") for o in view["occurrences"]), ""
         )
@@ -69,7 +68,7 @@ def add(agent: str, **given: str | None) -> None:
     _open()
     spec = schedules.new_spec(given)
     made = registry.create(agents.agent(agent).id, spec, "owner")
-    times = ", ".join(map(schedules.local, schedules.coming_times(spec)))
+    times = ", ".join(map(local_time, schedules.coming_times(spec)))
     say(f"{made.ref}: {schedules.in_words(spec)}. Next: {times}.")
     session.hand_to_server(None)
 

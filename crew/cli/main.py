@@ -7,6 +7,11 @@ import sys
 
 import click
 
+from crew.admin.service import UNDER_LAUNCHD
+from crew.base.errors import BadInput, CrewError
+from crew.base.home import home
+from crew.base.secrets import RedactingFormatter
+from crew.base.version import VERSION
 from crew.cli import (
     agent,
     ask,
@@ -23,11 +28,6 @@ from crew.cli import (
     service,
 )
 from crew.cli.terminal import warn
-from crew.errors import BadInput, CrewError
-from crew.home import home
-from crew.secrets import RedactingFormatter
-from crew.service import UNDER_LAUNCHD
-from crew.version import VERSION
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 
-from crew import agents, schedules
+from crew import agents
+from crew.base.errors import BadInput
+from crew.base.files import read_text
 from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, say, say_json, warn
+from crew.config.settings import local_time
 from crew.db.tables import MemoryProposal
-from crew.errors import BadInput
-from crew.files import read_text
 from crew.memory import index, layers, store
 from crew.memory.search import search
 from workflows.explain import explain_run
@@ -140,7 +141,7 @@ def versions(path: str, as_json: bool) -> None:
     if as_json:
         say_json({"versions": kept})
         return
-    lines = (f"{each}  replaced {schedules.local(store.replaced_at(each))}" for each in kept)
+    lines = (f"{each}  replaced {local_time(store.replaced_at(each))}" for each in kept)
     say("\n".join(lines) or f"{path} has no earlier version.")
 
 

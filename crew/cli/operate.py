@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from crew import backup as backups
+from crew.admin import backup as backups
+from crew.base.errors import BadInput
+from crew.base.home import home
 from crew.cli import session
 from crew.cli.terminal import say, warn
 from crew.db.tables import Run
-from crew.errors import BadInput
-from crew.home import home
 from tasks.lock import home_lock
 from workflows import pruning
 

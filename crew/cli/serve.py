@@ -11,11 +11,11 @@ import time
 
 import click
 
+from crew.base.errors import BadInput
+from crew.base.home import home
 from crew.check import check_home, require_readable_settings
 from crew.cli.terminal import say, warn
 from crew.db.opening import open_database
-from crew.errors import BadInput
-from crew.home import home
 from crew.mcp import servers
 from crew.mcp.connections import connections
 from tasks.lock import home_lock

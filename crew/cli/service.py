@@ -8,14 +8,14 @@ from contextlib import suppress
 
 import click
 
-from crew import secrets
-from crew import service as services
+from crew.admin import service as services
+from crew.base import secrets
+from crew.base.errors import CrewError
+from crew.base.files import write_file
+from crew.base.home import home
 from crew.check import require_readable_settings
 from crew.cli.terminal import say, warn
 from crew.config.settings import config
-from crew.errors import CrewError
-from crew.files import write_file
-from crew.home import home
 from tasks.lock import home_lock
 
 

@@ -10,13 +10,13 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from crew.bus import Draft, bus
+from crew.base.bus import Draft, bus
+from crew.base.errors import CrewError
+from crew.base.home import home
+from crew.base.secrets import login_token
 from crew.cli.terminal import warn
 from crew.db.opening import open_database
 from crew.db.tables import Run
-from crew.errors import CrewError
-from crew.home import home
-from crew.secrets import login_token
 from tasks.lock import home_lock
 
 

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 import click
 
+from crew.base.errors import CrewError
 from crew.cli import session
 from crew.cli.terminal import ask_secret, say
 from crew.db.tables import TelegramPairing
-from crew.errors import CrewError
 from crew.telegram.bot import Bot, TelegramFault, current_bot
 from tasks import control
 from tasks.lock import home_lock

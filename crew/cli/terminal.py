@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from crew.secrets import redact
+from crew.base.secrets import redact
 from crew.text import visible
 from workflows.views import arguments_of
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
+from crew.base.files import read_text, write_file
+from crew.base.home import home
 from crew.config.settings import parse_config
-from crew.files import read_text, write_file
-from crew.home import home
 
 
 def with_changes(text: str, changes: dict[str, Any]) -> str:

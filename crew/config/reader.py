@@ -8,8 +8,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from crew.base.errors import ConfigError, suggest
 from crew.config.schema import AgentSettings, Config
-from crew.errors import ConfigError, suggest
 
 Settings = TypeVar("Settings", bound=BaseModel)
 Location = tuple[str | int, ...]

@@ -15,7 +15,6 @@ from pydantic import (
 )
 from tzlocal import get_localzone
 
-from crew import timing
 from crew.config.values import (
     Cap,
     Cron,
@@ -39,6 +38,7 @@ from crew.config.values import (
     Zone,
     as_section,
 )
+from crew.text import timing
 
 BUILT_IN_PROVIDERS = {
     "openrouter": {"base_url": "https://openrouter.ai/api/v1", "api_key_env": "OPENROUTER_API_KEY"},

@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from crew.base.errors import ConfigError
+from crew.base.files import read_text
+from crew.base.home import home
+from crew.base.secrets import remember
+from crew.base.watching import Reloading, looked_up_once
 from crew.config.reader import Document
 from crew.config.schema import BUILT_IN_PROVIDERS, Config
-from crew.errors import ConfigError
-from crew.files import read_text
-from crew.home import home
-from crew.secrets import remember
-from crew.text import language
-from crew.watching import Reloading, looked_up_once
+from crew.text import language, timing
 
 
 def parse_config(text: str) -> Config:
@@ -58,3 +58,7 @@ def config_problem() -> str | None:
     with suppress(ConfigError):
         config()
     return _source(home.root).problem
+
+
+def local_time(moment: float) -> str:
+    return timing.local(moment, config().zone)

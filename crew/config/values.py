@@ -17,9 +17,9 @@ from pydantic import (
     ValidationInfo,
 )
 
-from crew import timing
-from crew.errors import suggest
-from crew.secrets import VARIABLE_NAME
+from crew.base.errors import suggest
+from crew.base.secrets import VARIABLE_NAME
+from crew.text import timing
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import peewee
 
+from crew.base.errors import NotFound
 from crew.db.connection import database, execute, rows
-from crew.errors import NotFound
 
 # Field is generic in peewee's type stubs only.
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from typing import Any
 import peewee
 from playhouse.pool import PooledSqliteDatabase
 
-from crew.bus import bus
-from crew.errors import Damaged, StorageUnavailable
+from crew.base.bus import bus
+from crew.base.errors import Damaged, StorageUnavailable
 from crew.text import excerpt
 
 log = logging.getLogger(__name__)

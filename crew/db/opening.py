@@ -7,9 +7,9 @@ from pathlib import Path
 import peewee
 from tenacity import Retrying, stop_after_delay, wait_random
 
+from crew.base.errors import ConfigError
 from crew.db.connection import database, execute, rows, transaction
 from crew.db.migrations import MIGRATIONS
-from crew.errors import ConfigError
 
 SMALLEST_PAGE = 512
 

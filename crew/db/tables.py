@@ -5,7 +5,7 @@ from typing import Any
 
 from peewee import BlobField, BooleanField, FloatField, IntegerField, TextField
 
-from crew import clock
+from crew.base import clock
 from crew.db.base import JSONField, Table
 
 MOST_TOOLS_LOADED = 30

@@ -4,8 +4,8 @@ The names exported here are for a flow's own functions. A parked flow keeps its 
 final.
 """
 
-from crew.files import digest, files_under, read_text
+from crew.base.files import digest, files_under, read_text
 from crew.flows.work import FlowError, NeedsReview, Work
-from crew.folding import words_in
+from crew.text.folding import words_in
 
 __all__ = ["FlowError", "NeedsReview", "Work", "digest", "files_under", "read_text", "words_in"]

@@ -11,9 +11,9 @@ import pydantic
 from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
 from typing_extensions import TypedDict
 
+from crew.base.errors import BadInput, suggest
+from crew.base.files import storable
 from crew.config.values import Many, Section, Strict
-from crew.errors import BadInput, suggest
-from crew.files import storable
 from crew.text import excerpt
 
 LARGEST_ARTIFACT = 2_000_000

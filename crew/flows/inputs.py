@@ -5,8 +5,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from crew.errors import BadInput, TooLarge, suggest
-from crew.files import digest, files_under, storable
+from crew.base.errors import BadInput, TooLarge, suggest
+from crew.base.files import digest, files_under, storable
 from crew.flows.library import FlowFile
 
 LONGEST_INPUT = 100_000

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from crew.base.errors import ConfigError, NotFound, suggest
+from crew.base.files import read_text
+from crew.base.home import home
 from crew.config.reader import Document
-from crew.errors import ConfigError, NotFound, suggest
-from crew.files import read_text
 from crew.flows.definition import Definition
 from crew.flows.soundness import faults_in
-from crew.home import home
 
 BUILT_IN = Path(__file__).parents[2] / "workflows" / "flows" / "built_in"
 

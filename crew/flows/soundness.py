@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from graphlib import CycleError
 
+from crew.base.errors import suggest
 from crew.config.reader import Location
-from crew.errors import suggest
 from crew.flows.definition import INPUTS, Definition, Role, Worker
 from crew.flows.fields import Field
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crew.errors import CrewError
+from crew.base.errors import CrewError
 
 
 class FlowError(CrewError):

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Callable
 
 from crew.agents import Agent
-from crew.kits.folders import KitFile, is_in_a_workspace, kits_in, markdown_under
-from crew.kits.names import entries_in
-from crew.skills import skills_of
+from crew.agents.claude_names import entries_in
+from crew.agents.kit_folders import KitFile, is_in_a_workspace, kits_in, markdown_under
+from crew.kits.skills import skills_of
 from crew.text import excerpt
 
 _TYPED = re.compile(r"\s*/([\w.:-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)

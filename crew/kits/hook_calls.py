@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crew.agents import Agent
+from crew.agents.claude_names import claude_keys
+from crew.base.files import decode, storable
+from crew.base.secrets import redact
 from crew.db.tables import Call, Conversation
-from crew.files import storable
 from crew.kits.hooks import AFTER, BEFORE, Hook, matching
-from crew.kits.names import claude_keys
-from crew.secrets import redact
 from crew.text import excerpt
 from crew.tools.shell import environment_for
 
@@ -108,7 +108,7 @@ def _run(hook: Hook, agent: Agent, event: str) -> tuple[int, str, str]:
                     os.killpg(process.pid, signal.SIGKILL)
                 raise
         said = (os.pread(file.fileno(), LARGEST_ANSWER, 0) for file in (out, err))
-        stdout, stderr = (data.decode(errors="replace").strip() for data in said)
+        stdout, stderr = (decode(data).strip() for data in said)
         return process.returncode, stdout, stderr
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from crew.agents import Agent
-from crew.errors import ConfigError
-from crew.files import read_text
-from crew.kits.folders import is_in_a_workspace, kits_in
-from crew.kits.names import claude_names
-from crew.watching import following, watch
+from crew.agents.claude_names import claude_names
+from crew.agents.kit_folders import is_in_a_workspace, kits_in
+from crew.base.errors import ConfigError
+from crew.base.files import read_text
+from crew.base.watching import following, watch
 
 BEFORE, AFTER = "PreToolUse", "PostToolUse"
 SETTINGS_FILES = ("settings.json", "settings.local.json")

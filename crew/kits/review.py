@@ -2,15 +2,14 @@
 
 import re
 
-from crew import skills
-from crew.agents import Agent
-from crew.home import home
-from crew.kits import agent_files, hooks
+from crew.agents import Agent, kit_agents
+from crew.agents.claude_names import crew_names, entries_in
+from crew.agents.kit_folders import KitFile, is_in_a_workspace, kits_in
+from crew.base.home import home
+from crew.base.watching import listing
+from crew.kits import hooks, skills
 from crew.kits.commands import command_files
-from crew.kits.folders import KitFile, is_in_a_workspace, kits_in
-from crew.kits.names import crew_names, entries_in
 from crew.tools.registry import all_tools, is_known
-from crew.watching import listing
 
 _PARTS = {"agents", "commands", "skills", "hooks", *hooks.SETTINGS_FILES}
 _KEYS = {"name", "description", "argument-hint", "arguments", "license", "compatibility"}
@@ -42,10 +41,10 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
         for stray in (p for base in agent.kit_folders for p in listing(base / "skills")):
             if not any(file.path.parent == stray for file in files):
                 warnings.append(f"{stray} is not read. A skill is a folder with SKILL.md in it.")
-    for each in agent_files.all_kit_agents():
-        if agent_files.kit_agents().get(each.id) != each and not is_in_a_workspace(each.file.path):
+    for each in kit_agents.all_kit_agents():
+        if kit_agents.kit_agents().get(each.id) != each and not is_in_a_workspace(each.file.path):
             warnings.append(f"{each.file.path} is not read: the name '{each.id}' is taken.")
-        unsupported += _unsupported_keys(each.file, agent_files.KEYS)
+        unsupported += _unsupported_keys(each.file, kit_agents.KEYS)
         unsupported += [f"{each.file.path}: {what}" for what in _unsupported_tools(each.file)]
     warnings += [f"Not supported, and ignored: {what}" for what in unsupported]
     return list(dict.fromkeys(filter(None, errors))), list(dict.fromkeys(warnings))

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
-from crew.backoff import backoff
-from crew.bus import bus
+from crew.base.backoff import backoff
+from crew.base.bus import bus
+from crew.base.errors import ToolError
+from crew.base.files import decode, storable
+from crew.base.secrets import redact
 from crew.config.schema import McpServer
-from crew.files import storable
 from crew.mcp import servers
-from crew.secrets import redact
 from crew.text import excerpt
-from crew.tools.base import ToolError
 
 if TYPE_CHECKING:
     from crew.mcp.session import Session
@@ -120,7 +120,7 @@ class Connection:
                     error = error.exceptions[0]
                 cause = str(error) or type(error).__name__
             size = os.fstat(errors.fileno()).st_size
-            said = os.pread(errors.fileno(), 2000, max(size - 2000, 0)).decode(errors="replace")
+            said = decode(os.pread(errors.fileno(), 2000, max(size - 2000, 0)))
         last = f" Its last words: {redact(said).strip()[-300:]}" if said.strip() else ""
         return storable(f"Cause: {excerpt(redact(str(cause)), 300).rstrip('.')}.{last}")
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from crew import secrets
+from crew.base import secrets
+from crew.base.errors import ConfigError
+from crew.base.files import read_text
+from crew.base.home import home
+from crew.base.watching import following, watch
 from crew.config.schema import McpServer
 from crew.config.settings import config
-from crew.errors import ConfigError
-from crew.files import read_text
-from crew.home import home
-from crew.watching import following, watch
 
 NO_SDK = "MCP needs an extra. In Crew's clone, run `make install`, or: pip install '.[mcp]'"
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?}")

@@ -14,10 +14,10 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared import exceptions
 from mcp.types import INTERNAL_ERROR
 
+from crew.base.errors import CutOff, ToolError
+from crew.base.home import home
 from crew.config.schema import McpServer
-from crew.home import home
 from crew.models.routes import LOOPBACK
-from crew.tools.base import CutOff, ToolError
 
 CONNECT_SECONDS = 120  # npx and uvx may have to download it first.
 LISTING_SECONDS = 60  # Listing the tools again also shows that the server is alive.

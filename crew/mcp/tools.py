@@ -11,13 +11,15 @@ from operator import getitem
 from typing import Any
 
 from crew.agents import Agent
-from crew.files import storable
+from crew.base.errors import ToolError
+from crew.base.files import storable
+from crew.config.mcp_names import PREFIX, name_of, prefix_of
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, Connection, already_open, connections
-from crew.mcp.names import PREFIX, name_of, prefix_of
 from crew.models.wire import Fixed
 from crew.text import excerpt
-from crew.tools.base import Tool, ToolContext, ToolError, tool
+from crew.tools.base import Tool, tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import Result
 
 LONGEST_DESCRIPTION = 2000

@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from crew.errors import BadInput
+from crew.base.errors import BadInput
+from crew.base.secrets import redact
 from crew.flows import fields
-from crew.folding import words_in
 from crew.memory import store
 from crew.memory.layers import BUDGETS
 from crew.memory.wiki import Page, Wiki, key_of
-from crew.secrets import redact
+from crew.text.folding import words_in
 
 Draft = dict[str, str]
 SMALLEST_BATCH = 1000

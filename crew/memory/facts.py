@@ -4,9 +4,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from crew.errors import BadInput
-from crew.files import fingerprint
-from crew.home import home
+from crew.base.errors import BadInput
+from crew.base.files import fingerprint
+from crew.base.home import home
 from crew.memory import store
 
 

@@ -13,13 +13,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from crew import frontmatter
+from crew.base.home import home
+from crew.base.secrets import redact
 from crew.config.settings import config
 from crew.db.connection import database, rows, transaction
-from crew.folding import words_in
-from crew.home import home
 from crew.memory import notes, store
-from crew.secrets import redact
+from crew.text import frontmatter
+from crew.text.folding import words_in
 
 SHARED = ""
 SHELF_BITS = 36

@@ -6,6 +6,7 @@ from datetime import timedelta
 from crew.agents import Agent
 from crew.memory import facts, notes, store
 from crew.models.windows import budget_of, window_of
+from crew.text import first_bytes
 
 BUDGETS = {"user": 3000, "facts": 4000, "memory": 8000, "notes": 4000}  # In characters.
 SHARE_OF_REQUEST = 0.25
@@ -58,10 +59,10 @@ def layers(agent_id: str, request_budget: int) -> list[Layer]:
     # Where room is short, the smallest layers stay whole and the others share what is left.
     room, budgets = request_budget * SHARE_OF_REQUEST, {}
     for position, name in enumerate(sorted(texts, key=lambda name: len(texts[name]))):
-        wanted = texts[name][: BUDGETS[name]].encode()
-        granted = wanted[: int(room / (len(texts) - position))]
-        room -= len(granted)
-        budgets[name] = BUDGETS[name] if granted == wanted else len(granted.decode(errors="ignore"))
+        wanted = texts[name][: BUDGETS[name]]
+        granted = first_bytes(wanted, int(room / (len(texts) - position)))
+        room -= len(granted.encode())
+        budgets[name] = BUDGETS[name] if granted == wanted else len(granted)
     return [Layer(name, text, budgets[name]) for name, text in texts.items()]
 
 

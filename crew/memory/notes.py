@@ -5,12 +5,13 @@ import re
 from datetime import date, datetime
 from pathlib import Path
 
-from crew import clock
+from crew.base import clock
+from crew.base.errors import ChangedMeanwhile
+from crew.base.files import append_to_file, digest, storable, write_file
+from crew.base.home import home
 from crew.config.settings import config
-from crew.errors import ChangedMeanwhile
-from crew.files import append_to_file, digest, storable, write_file
-from crew.home import home
 from crew.memory import store
+from crew.text import first_bytes
 
 DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MARK = re.compile(r" ?<!-- [0-9a-f]{8} -->")
@@ -70,7 +71,7 @@ def unread(agent_id: str, basis: Basis, room: int) -> tuple[dict[str, str], Basi
         start = length if mark == _mark(text[:length]) else 0  # An edit makes the whole day new.
         if not (rest := text[start:]).strip():
             continue
-        taken = rest.encode()[: max(room, 0)].decode(errors="ignore")
+        taken = first_bytes(rest, room)
         if taken != rest:
             taken = taken.rpartition("\n")[0] or ("" if batch else taken)
         if taken:

@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import groupby, pairwise
 
 from crew.config.settings import config
-from crew.folding import is_unspaced, words_in
 from crew.memory import index
 from crew.memory.index import Indexed
+from crew.text.folding import is_unspaced, words_in
 
 MOST_WORDS, MOST_PAIRS = 16, 64
 # Ranking every match of a common word is too slow, so each term brings only its newest.

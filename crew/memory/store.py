@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from crew import clock
-from crew.errors import ChangedMeanwhile, CrewError, NotFound, TooLarge
-from crew.files import decode, fingerprint, make_folder, replace_file, storable, write_file
-from crew.home import home
+from crew.base import clock
+from crew.base.errors import ChangedMeanwhile, CrewError, NotFound, TooLarge
+from crew.base.files import decode, fingerprint, make_folder, replace_file, storable, write_file
+from crew.base.home import home
 from crew.text import t
 
 LONGEST_WRITTEN = 200_000
@@ -154,11 +154,7 @@ def _bytes(path: Path) -> bytes:
 
 
 def _text_of(data: bytes) -> str:
-    try:
-        text = decode(data)
-    except UnicodeDecodeError:
-        text = data.decode(errors="replace")
-    return storable(text).replace("\r\n", "\n").replace("\r", "\n")
+    return storable(decode(data)).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _changed(name: str) -> ChangedMeanwhile:

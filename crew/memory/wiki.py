@@ -5,10 +5,10 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from crew import frontmatter
-from crew.errors import BadInput
-from crew.home import home
+from crew.base.errors import BadInput
+from crew.base.home import home
 from crew.memory import notes, store
+from crew.text import frontmatter
 
 # Code matches too, with no `to`. In a table, the bar before a label has a backslash.
 LINK = re.compile(

@@ -13,11 +13,12 @@ from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[
 
 import httpx
 
+from crew.base.files import decode
+from crew.base.version import VERSION
 from crew.models.faults import ModelFault, fault_from
 from crew.models.reply import Reply
 from crew.models.routes import LOOPBACK, Endpoint
 from crew.models.wire import encode
-from crew.version import VERSION
 
 CONNECT_SECONDS = 10
 LARGEST_RESPONSE = 64_000_000  # Each token of a stream comes in some 300 bytes of JSON.
@@ -217,5 +218,5 @@ def _error_in(body: bytes) -> Any:
         parsed = parsed[0] if isinstance(parsed, list) else parsed
         return parsed.get("error") or parsed.get("detail") or parsed
     except (ValueError, AttributeError, LookupError):
-        text = body[:2000].decode(errors="replace")
+        text = decode(body[:2000])
         return "an HTML page" if text.lstrip().startswith("<") else text

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crew import clock
-from crew.backoff import backoff
+from crew.base import clock
+from crew.base.backoff import backoff
 from crew.models.faults import ModelFault
 
 TRIES = {"down": 3, "broken": 3, "empty": 3, "markup": 2, "rejected": 1, "overflow": 1}

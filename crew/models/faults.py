@@ -8,12 +8,12 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
-from crew import clock
-from crew.errors import CrewError
-from crew.files import storable
-from crew.home import home
+from crew.base import clock
+from crew.base.errors import CrewError
+from crew.base.files import storable
+from crew.base.home import home
+from crew.base.secrets import redact
 from crew.models.routes import Endpoint
-from crew.secrets import redact
 from crew.text import excerpt
 
 # down: it may pass, so wait.       empty, markup: a useless reply, so ask a few more times.

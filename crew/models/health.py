@@ -1,6 +1,6 @@
 """How each provider's last call went, since this process started."""
 
-from crew import clock
+from crew.base import clock
 from crew.models.faults import ModelFault
 
 last_calls: dict[str, tuple[float, str | None]] = {}  # By provider: when, and what went wrong.

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from crew import timing
 from crew.config.settings import config
 from crew.db.tables import Call, Message, Run
 from crew.models.wire import Fixed, size_of
+from crew.text import timing
 from crew.tools.outputs import shorten, stub
 
 # Keeps the roles alternating, and keeps the model from taking up work that was stopped.

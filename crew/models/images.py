@@ -3,15 +3,14 @@
 import base64
 from contextlib import suppress
 
-from crew import attachments
 from crew.agents import is_private
-from crew.attachments import Attachment
+from crew.base.errors import NotFound
 from crew.config.settings import config
 from crew.db.tables import Message, Run
-from crew.errors import NotFound
 from crew.models.routes import is_local
 from crew.models.wire import Fixed
-from crew.workspace import files_named_in
+from crew.workspace import attachments, files_named_in
+from crew.workspace.attachments import Attachment
 
 MOST_IMAGES = 10
 MOST_BYTES = 20 * 1024 * 1024

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from crew import secrets
+from crew.base import secrets
+from crew.base.errors import ConfigError
+from crew.base.home import home
 from crew.config.settings import config
-from crew.errors import ConfigError
-from crew.home import home
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 NO_ROUTES = (

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from crew import secrets
+from crew.base import secrets
+from crew.base.errors import BadInput, ToolError, suggest
 from crew.config.editor import change_config
 from crew.config.schema import BUILT_IN_PROVIDERS
 from crew.config.settings import config
 from crew.config.values import check_url
-from crew.errors import BadInput, suggest
 from crew.models import client
 from crew.models.faults import ModelFault
 from crew.models.reply import Reply
@@ -21,7 +21,7 @@ from crew.models.routes import Endpoint
 from crew.models.windows import window_in
 from crew.models.wire import Fixed
 from crew.text import t
-from crew.tools.base import ToolError, tool
+from crew.tools.base import tool
 from crew.tools.signature import parse_arguments
 
 SMALLEST_WINDOW = 64_000

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crew.models.history import Entry, History, Trim
-from crew.text import excerpt
+from crew.text import excerpt, first_bytes, last_bytes
 
 # A trim goes well below the limit, so that the cached prefix then holds for many calls.
 GOAL = 0.6
@@ -79,14 +79,6 @@ def digest_without_model(earlier: str, entries: list[Entry], room: int) -> str:
     done = f"Calls to {tools} were made, and are left out." if tools else ""
     recent = last_bytes("\n".join(filter(None, [said, done])), room)
     return f"{first_bytes(earlier, room - len(recent.encode()) - 1)}\n{recent}".strip()
-
-
-def first_bytes(text: str, count: int) -> str:
-    return text.encode()[: max(count, 0)].decode(errors="ignore")
-
-
-def last_bytes(text: str, count: int) -> str:
-    return text.encode()[-count:].decode(errors="ignore") if count > 0 else ""
 
 
 def _pieces(entry: Entry) -> list[str]:

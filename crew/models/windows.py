@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from crew.agents import Agent
-from crew.errors import CrewError
+from crew.base.errors import CrewError
 from crew.models import client
 from crew.models.routes import Endpoint, endpoint, model_of
 

@@ -13,8 +13,8 @@ from typing import Any
 
 import httpx
 
-from crew.tools.base import ToolError
-from crew.version import VERSION
+from crew.base.errors import ToolError
+from crew.base.version import VERSION
 
 LARGEST = 10_000_000
 SECONDS = 30

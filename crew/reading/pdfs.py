@@ -5,10 +5,9 @@ import re
 from itertools import chain, islice
 from pathlib import Path
 
-from crew.errors import CrewError
-from crew.isolation import run_apart
+from crew.base.errors import CrewError, ToolError
+from crew.base.isolation import run_apart
 from crew.models.images import image_part
-from crew.tools.base import ToolError
 from crew.tools.requests import AskModel
 
 MOST_PAGES = 50

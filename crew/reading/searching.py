@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from crew import secrets
+from crew.base import secrets
+from crew.base.errors import ToolError
 from crew.config.schema import WebSearch
 from crew.models.routes import LOOPBACK
-from crew.tools.base import ToolError
 
 RESULTS = 8
 SECONDS = 20

@@ -11,8 +11,8 @@ from typing import Any
 
 import pydantic_monty as monty
 
+from crew.base.files import storable
 from crew.config.settings import config
-from crew.files import storable
 
 CPU_SECONDS = 5
 MOST_MEMORY = 100_000_000

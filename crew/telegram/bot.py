@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import httpx
 
-from crew import secrets
+from crew.base import secrets
+from crew.base.errors import CrewError
+from crew.base.home import home
 from crew.config.settings import config
-from crew.errors import CrewError
-from crew.home import home
 from crew.text import excerpt, t
 
 LARGEST_DOWNLOAD = 20 * 1024 * 1024

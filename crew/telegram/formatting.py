@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from crew.markdown import Parser
 from crew.telegram.pieces import Span, Style
+from crew.text.markdown import Parser
 
 Styles = tuple[Style, ...]
 BOLD, ITALIC, CODE, PRE, QUOTE = map(Style, ("b", "i", "code", "pre", "blockquote"))

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from crew.files import storable
+from crew.base.files import storable
 from crew.text import excerpt
 
 Text = Annotated[

@@ -8,49 +8,20 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from pydantic_core import to_jsonable_python
 
+from crew.base.files import decode
+from crew.tools.context import ToolContext
 from crew.tools.requests import Request, Result
 
 if TYPE_CHECKING:
-    from crew.agents import Agent
     from crew.db.tables import Run
     from crew.models.wire import Fixed
     from crew.tools.signature import Signature
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
-
-
-class ToolError(Exception):
-    """A failure whose message is the call's result, for the model to act on."""
-
-
-class CutOff(ToolError):
-    """The call was sent and no answer came, so what it did is not known."""
-
-
-@dataclass(frozen=True)
-class ToolContext:
-    """Given to a parameter with this annotation. The model neither sees nor sets it."""
-
-    agent: Agent
-    run: Run
-    key: str  # The same on every attempt at one call, and on no other call.
-
-    @property
-    def workspace(self) -> Path:
-        return self.path(".")
-
-    def path(self, path: str) -> Path:
-        """Resolves a path inside the workspace, or raises ToolError."""
-        from crew import workspace
-
-        if not self.agent.workspace.exists():
-            self.agent.workspace.mkdir(parents=True, exist_ok=True)
-        return workspace.resolve(self.agent, path)
 
 
 Review = Callable[["Run", dict[str, Any]], str | None]
@@ -169,7 +140,7 @@ def as_text(value: object) -> str:
     if value is None:
         return "Done."
     if isinstance(value, bytes | bytearray):
-        return value.decode(errors="replace")
+        return decode(bytes(value))
     try:
         return json.dumps(
             value, ensure_ascii=False, default=partial(to_jsonable_python, fallback=str)

@@ -3,13 +3,16 @@
 from pathlib import Path
 from typing import Literal
 
+from crew.base.errors import ToolError
+from crew.base.files import write_file
+from crew.base.secrets import MASK, redact
 from crew.canvas import diagrams, store
 from crew.db.tables import Canvas, ContextMarks
-from crew.files import write_file
-from crew.secrets import MASK, redact
-from crew.tools.base import ToolContext, ToolError, tool
-from crew.tools.files import edited, require_file, text_of
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
+from crew.tools.files import edited
 from crew.tools.requests import InCommit
+from crew.workspace.reading import require_file, text_of
 
 Kind = Literal["markdown", "code", "html", "svg", "mermaid"]
 _KIND_OF_SUFFIX = {f".{suffix}": kind for kind, suffix in store.EXTENSIONS.items()}

@@ -8,9 +8,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from crew.files import make_folder
-from crew.home import home
-from crew.secrets import redact
+from crew.base.files import decode, make_folder
+from crew.base.home import home
+from crew.base.secrets import redact
 from crew.tools.requests import RunCommand
 
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -72,7 +72,7 @@ class Command:
 
     def output(self) -> str:
         try:
-            return (self._folder / "output").read_bytes().decode(errors="replace")
+            return decode((self._folder / "output").read_bytes())
         except FileNotFoundError:
             return ""
 
@@ -87,7 +87,7 @@ class Command:
             with (self._folder / "output").open("rb") as file:
                 # More than is shown, so that the cut cannot split a secret before it is masked.
                 file.seek(max(self.output_size() - length * 8, 0))
-                return redact(file.read(length * 8).decode(errors="replace"))[-length:]
+                return redact(decode(file.read(length * 8)))[-length:]
         except FileNotFoundError:
             return ""
 

@@ -1,19 +1,20 @@
 """The workspace tools."""
 
 import os
-import stat
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from crew import workspace
-from crew.files import decode, write_file
-from crew.secrets import MASK, redact
-from crew.tools.base import ToolContext, ToolError, tool
+from crew.base.errors import ToolError
+from crew.base.files import write_file
+from crew.base.secrets import MASK, redact
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
 from crew.tools.outputs import EMPTY_FILE, EMPTY_FOLDER
+from crew.workspace.reading import bytes_of, text_of
 
-LARGEST_FILE = 10_000_000
 MOST_ENTRIES = 1000
 MOST_MATCHES = 200
 SEARCH_SECONDS = 10
@@ -116,34 +117,6 @@ def edited(text: str, path: str, old: str, new: str) -> str:
             f"`old` occurs {count} times in {path}. Include more of the text around it."
         )
     return text.replace(old, new)
-
-
-def bytes_of(target: Path, name: str, largest: int = LARGEST_FILE) -> bytes:
-    require_file(target, name, largest)
-    return target.read_bytes()
-
-
-def require_file(target: Path, name: str, largest: int) -> None:
-    try:
-        status = target.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        raise ToolError(f"'{name}' does not exist. Use workspace_list to see what does.") from None
-    if not stat.S_ISREG(status.st_mode):  # Opening a pipe or a device could block for ever.
-        raise ToolError(f"'{name}' is not a regular file.")
-    if (size := status.st_size) > largest:
-        raise ToolError(f"'{name}' has {size:,} bytes; the limit is {largest:,}. Use a command.")
-
-
-def text_of(target: Path, name: str) -> str:
-    data = bytes_of(target, name)
-    try:
-        text = decode(data)
-    except UnicodeDecodeError:
-        text = data.decode(errors="replace")
-    if "\0" in text or text.startswith("%PDF-"):
-        hint = "pdf_read reads a PDF, and image_read an image."
-        raise ToolError(f"'{name}' is a binary file of {len(data):,} bytes, not text. {hint}")
-    return text
 
 
 def _texts_under(context: ToolContext, start: Path) -> Iterator[tuple[str, str]]:

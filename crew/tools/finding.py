@@ -2,16 +2,17 @@
 
 import math
 
-from crew import skills
+from crew.base.errors import ToolError, suggest
+from crew.base.files import files_under
 from crew.db.tables import ContextMarks
-from crew.errors import suggest
-from crew.files import files_under
-from crew.folding import words_in
+from crew.kits import skills
 from crew.mcp import tools as mcp
 from crew.text import excerpt
-from crew.tools.base import Tool, ToolContext, ToolError, tool
-from crew.tools.files import text_of
+from crew.text.folding import words_in
+from crew.tools.base import Tool, tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import Result
+from crew.workspace.reading import text_of
 
 FOUND_AT_ONCE = 6
 FILES_LISTED = 100

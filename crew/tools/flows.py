@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from crew.errors import CrewError
-from crew.tools.base import ToolContext, ToolError, as_text, tool
+from crew.base.errors import CrewError, ToolError
+from crew.tools.base import as_text, tool
+from crew.tools.context import ToolContext
 from crew.tools.people import require_room_to_delegate
 from crew.tools.requests import StartFlow
 

@@ -4,12 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from crew import clock, schedules, timing
-from crew.config.settings import config
+from crew import schedules
+from crew.base import clock
+from crew.base.errors import CrewError, ToolError
+from crew.config.settings import config, local_time
 from crew.db.tables import Run
-from crew.errors import CrewError
-from crew.text import excerpt, money, t
-from crew.tools.base import ToolContext, ToolError, tool
+from crew.text import excerpt, money, t, timing
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import AddSchedule, CancelJob, DropSchedule, Sleep, SteerJob
 
 LONGEST_SLEEP = 366 * 86400
@@ -30,7 +32,7 @@ def sleep(seconds: Annotated[float, Field(ge=0)] | None = None, until: str = "")
     except ValueError as error:
         raise ToolError(f"until: {error}.") from None
     if not now <= wake_at <= now + LONGEST_SLEEP:
-        raise ToolError(f"It is {schedules.local(now)} now. Give a time within the coming year.")
+        raise ToolError(f"It is {local_time(now)} now. Give a time within the coming year.")
     return Sleep(wake_at)
 
 
@@ -41,7 +43,7 @@ def _review_schedule(run: Run, arguments: dict[str, Any]) -> str | None:
         raise ToolError(str(error)) from None
     if spec.message and not run.unattended and not run.parent_id:
         return None  # A reminder that the owner has just asked for, which comes with Undo.
-    times = ", ".join(map(schedules.local, schedules.coming_times(spec)))
+    times = ", ".join(map(local_time, schedules.coming_times(spec)))
     words = t("{meaning}. Next: {times}.", meaning=schedules.in_words(spec), times=times)
     return (
         f"{words} {t('It will run unattended, and its tools will not ask.')}"
@@ -73,7 +75,7 @@ def schedule_list(context: ToolContext) -> str:
     lines = []
     for schedule in schedules.current(context.agent.id):
         spec = schedules.spec_of(schedule)
-        due = schedules.local(schedule.next_at) if schedule.next_at else "never"
+        due = local_time(schedule.next_at) if schedule.next_at else "never"
         state = "paused" if schedule.paused else f"next {due}"
         what = excerpt(spec.task, 200)
         lines.append(f"{schedule.ref} {spec.id or ''}: {schedules.in_words(spec)}, {state}: {what}")

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from crew.base.errors import ToolError, suggest
+from crew.base.secrets import redact
 from crew.db.tables import Run
-from crew.errors import suggest
 from crew.memory import facts, notes, store
 from crew.memory.search import search
 from crew.memory.wiki import Wiki
-from crew.secrets import redact
-from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import Propose
 
 HITS = 8

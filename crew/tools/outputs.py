@@ -5,8 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from crew.base.errors import ToolError
 from crew.db.tables import Call, Output
-from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
 
 LONGEST_STORED = 10_000_000
 STUB_CHARS = 60

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
-from crew.files import fingerprint, read_text
-from crew.home import home
-from crew.kits.folders import is_in_a_workspace
-from crew.loading import module_from
+from crew.agents.kit_folders import is_in_a_workspace
+from crew.base.files import fingerprint, read_text
+from crew.base.home import home
+from crew.base.loading import module_from
+from crew.base.watching import following, listing, watch
 from crew.tools.base import TOOL_NAME, Tool
-from crew.watching import following, listing, watch
 
 log = logging.getLogger(__name__)
 LOAD_SECONDS = 5

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from crew import agents
+from crew.base.errors import CrewError, ToolError, suggest
+from crew.base.files import storable
 from crew.db.tables import Conversation, Run
-from crew.errors import CrewError, suggest
-from crew.files import storable
 from crew.text import money, t
-from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import AskOwner, Result, StartChild
 
 DEEPEST = 3

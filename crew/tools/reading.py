@@ -6,15 +6,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from crew.attachments import image_type_of
+from crew.base.errors import ToolError
 from crew.config.settings import config
 from crew.models.images import MOST_BYTES, image_part, vision_routes
 from crew.reading.fetching import fetch
 from crew.reading.pdfs import read_pdf
 from crew.reading.searching import search
-from crew.tools.base import ToolContext, ToolError, tool
-from crew.tools.files import bytes_of, require_file
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import AskModel
+from crew.workspace.attachments import image_type_of
+from crew.workspace.reading import bytes_of, require_file
 
 LARGEST_PDF = 200_000_000
 

@@ -4,10 +4,10 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from crew.agents import Agent
-from crew.errors import suggest
+from crew.base.errors import ToolError, suggest
+from crew.config.mcp_names import PREFIX, as_pattern
+from crew.kits.skills import offered_to_model
 from crew.mcp import tools as mcp
-from crew.mcp.names import PREFIX, as_pattern
-from crew.skills import offered_to_model
 from crew.tools import (
     canvas,
     files,
@@ -21,7 +21,7 @@ from crew.tools import (
     scripts,
     shell,
 )
-from crew.tools.base import Tool, ToolError
+from crew.tools.base import Tool
 from crew.tools.owners import owners_tools, tools_in
 
 BUILT_IN = {

@@ -8,9 +8,10 @@ import time
 from functools import lru_cache
 from pathlib import Path
 
-from crew.home import home
+from crew.base.errors import ToolError
+from crew.base.files import decode
+from crew.base.home import home
 from crew.text import excerpt
-from crew.tools.base import ToolError
 
 ENVIRONMENT = {"HOME": "/tmp", "TMPDIR": "/tmp"} if sys.platform == "linux" else {}
 RECHECK_SECONDS = 30
@@ -48,7 +49,7 @@ def _probe(moment: float) -> str | None:
         with tempfile.TemporaryDirectory() as empty:
             trial = [*_wrapped(Path(empty).resolve(), []), "-c", "true"]
             done = subprocess.run(trial, capture_output=True, timeout=10, check=False)
-        cause = done.returncode and (done.stderr.decode(errors="replace") or "it did not start")
+        cause = done.returncode and (decode(done.stderr) or "it did not start")
     except (OSError, subprocess.TimeoutExpired) as error:
         cause = str(error)
     return f"No sandbox works here ({excerpt(cause, 200)}). {_FIX}" if cause else None

@@ -7,7 +7,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from crew.tools.base import Tool, ToolContext, ToolError, tool
+from crew.base.errors import ToolError
+from crew.tools.base import Tool, tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import AskModel, RunScript
 
 FOR_SCRIPTS_ONLY = ("llm_classify", "llm_summarise")

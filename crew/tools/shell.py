@@ -6,11 +6,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from crew import secrets
 from crew.agents import Agent
-from crew.skills import skills_of
+from crew.base import secrets
+from crew.base.errors import ToolError
+from crew.kits.skills import skills_of
 from crew.tools import sandbox
-from crew.tools.base import ToolContext, ToolError, tool
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
 from crew.tools.requests import RunCommand
 
 DEFAULT_SECONDS = 3600

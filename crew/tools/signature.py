@@ -2,25 +2,29 @@
 
 import inspect
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, get_args, get_type_hints
 
+from docstring_parser import ParseError
+from docstring_parser.google import GoogleParser, Section, SectionType
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
-from crew.files import storable
+from crew.base.errors import ToolError
+from crew.base.files import storable
 from crew.models.wire import Fixed
 from crew.text import excerpt
-from crew.tools.base import ToolContext, ToolError
+from crew.tools.context import ToolContext
+
+# Any other section, such as an example, stays part of the description.
+_DOCSTRINGS = GoogleParser([Section("Args", "param", SectionType.MULTIPLE)])
 
 
 class Signature:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = function.__name__
-        about, _, documented = (inspect.getdoc(function) or "").partition("Args:\n")
-        notes = dict(re.findall(r"(?m)^ {2,4}(\w+)(?: \(.*?\))?: (.+(?:\n {5,}.+)*)", documented))
+        about, notes = _documentation(function)
         hints = get_type_hints(function, include_extras=True)
         self._context_parameters = [name for name, hint in hints.items() if hint is ToolContext]
         self._optional: set[str] = set()
@@ -35,7 +39,7 @@ class Signature:
                 self._optional.add(name)
                 field["default"] = parameter.default
             if name in notes:
-                field["description"] = " ".join(notes[name].split())
+                field["description"] = notes[name]
             # The prefix lets a parameter be called `json` or `schema`, which pydantic reserves.
             fields[f"arg_{name}"] = (hints.get(name, Any), Field(**field))
         self._model: type[BaseModel] = create_model(
@@ -43,7 +47,7 @@ class Signature:
         )
         self.parameter_names = [name.removeprefix("arg_") for name in fields]
         parameters = _without_filler(self._model.model_json_schema())
-        described = {"name": self._name, "description": " ".join(about.split())}
+        described = {"name": self._name, "description": about}
         self.schema = Fixed(type="function", function=described | {"parameters": parameters})
 
     def convert(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -77,6 +81,17 @@ class Signature:
             raise ToolError(
                 f"Invalid arguments for {self._name}({names}). {'; '.join(faults)}."
             ) from None
+
+
+def _documentation(function: Callable[..., Any]) -> tuple[str, dict[str, str]]:
+    """What the function does, and what it says of each parameter, each on one line."""
+    whole = inspect.getdoc(function) or ""
+    try:
+        parsed = _DOCSTRINGS.parse(f"\n{whole}")
+    except ParseError:  # The model can still read it as it is.
+        return " ".join(whole.split()), {}
+    notes = {each.arg_name: " ".join((each.description or "").split()) for each in parsed.params}
+    return " ".join((parsed.description or "").split()), notes
 
 
 def parse_arguments(raw: str) -> dict[str, Any]:

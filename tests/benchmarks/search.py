@@ -8,8 +8,8 @@ from datetime import date, timedelta
 from itertools import accumulate
 from pathlib import Path
 
+from crew.base.home import home
 from crew.db.opening import open_database
-from crew.home import home
 from crew.memory import notes
 from crew.memory.search import search
 

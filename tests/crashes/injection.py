@@ -11,7 +11,7 @@ import threading
 from collections import Counter
 from pathlib import Path
 
-from crew import files
+from crew.base import files
 from crew.db.connection import database
 from crew.kits import hook_calls
 from crew.memory import notes

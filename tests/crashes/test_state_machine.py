@@ -15,12 +15,12 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from crew import clock
+from crew.base import clock
+from crew.base.errors import AlreadyDecided
+from crew.base.home import home
 from crew.db.connection import database, rows, transaction
 from crew.db.opening import open_database
 from crew.db.tables import Approval, Call, Run
-from crew.errors import AlreadyDecided
-from crew.home import home
 from tasks import control, recovery, steps
 from tasks.broker import huey, storage
 from tasks.table import UNFINISHED, Step

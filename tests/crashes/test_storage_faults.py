@@ -82,7 +82,7 @@ def test_a_command_that_ends_on_a_full_disk_keeps_its_result(server, model):
 def test_only_the_claim_on_a_quick_read_waits_for_the_next_sync(crew, model):
     crew.tools("""
         from crew.db.connection import database, rows
-        from crew.home import home
+        from crew.base.home import home
         real = database.commit
 
         def commit():

@@ -2,12 +2,13 @@ import codecs
 
 import pytest
 
-from crew import agents, secrets
+from crew import agents
+from crew.base import secrets
+from crew.base.errors import ConfigError
 from crew.check import check_home
 from crew.config.editor import change_config
 from crew.config.schema import ASK_PATTERNS
 from crew.config.settings import config, parse_config
-from crew.errors import ConfigError
 
 CLEAN = """\
 providers:

@@ -1,10 +1,10 @@
 import pytest
 
+from crew.base.errors import ConfigError, StorageUnavailable
 from crew.db import opening, tables
 from crew.db.base import Table
 from crew.db.connection import after_commit, database, transaction
 from crew.db.opening import open_database
-from crew.errors import ConfigError, StorageUnavailable
 from tasks.table import Step
 
 

@@ -3,8 +3,9 @@ import os
 import pytest
 
 from crew import agents
+from crew.base.errors import ToolError
 from crew.tools import files
-from crew.tools.base import ToolContext, ToolError
+from crew.tools.context import ToolContext
 from crew.tools.files import (
     workspace_edit,
     workspace_list,

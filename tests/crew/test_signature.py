@@ -78,3 +78,21 @@ def test_anything_else_is_refused_by_name(given):
 def test_arguments_that_could_not_be_sent_back_are_refused(raw):
     with pytest.raises(ToolError):
         parse_arguments(raw)
+
+
+@pytest.mark.parametrize(
+    ("docstring", "about", "note"),
+    [
+        ("Do it.\n\nArgs:\n    a (int): One\n        more.", "Do it.", "One more."),
+        ("Args:\n    a: One.", "", "One."),
+        ("Do it.\n\nExample:\n    do(1)", "Do it. Example: do(1)", None),
+        ("Do it.\n\nArgs:\n    no colon", "Do it. Args: no colon", None),
+    ],
+)
+def test_a_docstring_reaches_the_model_however_it_is_written(docstring, about, note):
+    def do(a: int): ...
+
+    do.__doc__ = f"\n{docstring}"
+    described = tool(do).schema["function"]
+    assert described["description"] == about
+    assert described["parameters"]["properties"]["a"].get("description") == note

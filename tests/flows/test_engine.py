@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from crew.errors import ConfigError
+from crew.base.errors import ConfigError
 from crew.flows import library
 from tests.flows.helpers import answer, define, events, logged, reach, role, start, text_kinds
 from tests.support.crew import until

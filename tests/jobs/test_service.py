@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from crew import service
+from crew.admin import service
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="systemd is for Linux")
 

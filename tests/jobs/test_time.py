@@ -5,11 +5,14 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from crew import clock, schedules, timing
+from crew import schedules
+from crew.base import clock
+from crew.base.errors import BadInput
+from crew.config.settings import local_time
 from crew.db.connection import database
 from crew.db.opening import open_database
 from crew.db.tables import Message, Occurrence
-from crew.errors import BadInput
+from crew.text import timing
 from tasks import control
 from tasks.table import Step
 from tests.support.crew import until
@@ -58,7 +61,7 @@ class World:
         return [f"{time:%d %H:%M %Z}{mark}" for time, mark in zip(times, marks, strict=True)]
 
     def next_time(self, name):
-        return schedules.local(schedules.find(name).next_at)
+        return local_time(schedules.find(name).next_at)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from crew.errors import ChangedMeanwhile, CrewError
+from crew.base.errors import ChangedMeanwhile, CrewError
 from crew.memory import notes, store
 from tests.memory.helpers import MEMORY, note_file, prompt, used, waiting
 from tests.support.crew import until
@@ -73,7 +73,7 @@ def test_a_fact_from_a_scheduled_job_is_a_proposal(server, model):
 def test_a_kill_between_the_append_and_its_commit_appends_once(crew, model):
     crew.tools("""
         from crew.memory import notes
-        from crew.home import home
+        from crew.base.home import home
         real = notes.append
 
         def dying(*args):

@@ -49,8 +49,8 @@ class Forked:
 
 
 def _run(args, env, streams):
+    from crew.base.home import home
     from crew.cli.main import main
-    from crew.home import home
 
     for number, path in enumerate(streams):
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND if number else os.O_RDONLY

@@ -6,8 +6,8 @@ from typing import Literal
 import bottle
 
 from crew import agents
+from crew.base.secrets import redact
 from crew.memory.search import search
-from crew.secrets import redact
 from web.http import Body, Routes, json_body, page_size, query
 from workflows.memory import proposals, upkeep
 from workflows.views import View

@@ -1,8 +1,8 @@
 """Whether the server is up, and what is wrong with its home."""
 
+from crew.base.secrets import redact
+from crew.base.version import VERSION
 from crew.check import check_home
-from crew.secrets import redact
-from crew.version import VERSION
 from web.http import Routes
 from workflows import views
 from workflows.telegram.polling import health as telegram

@@ -6,7 +6,7 @@ from typing import Annotated
 import bottle
 from pydantic import Field
 
-from crew.bus import bus
+from crew.base.bus import bus
 from crew.db.tables import Conversation, Run
 from tasks import control
 from web.http import Body, Routes, json_body, page_size, query

@@ -1,8 +1,8 @@
 """One inbox for every agent's approvals, with standing grants and past decisions."""
 
+from crew.base.errors import BadInput
 from crew.db.connection import snapshot
 from crew.db.tables import Approval, Conversation, StandingGrant
-from crew.errors import BadInput
 from crew.text import t
 from web.frame import Frame
 from web.http import Routes, form, query, whole_number

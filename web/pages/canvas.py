@@ -4,12 +4,12 @@ from typing import Any
 
 import bottle
 
+from crew.base.errors import BadInput, NotFound, TooLarge
+from crew.base.secrets import redact
 from crew.canvas import diagrams, store
 from crew.db.connection import rows
 from crew.db.tables import Canvas, Conversation
 from crew.editing import is_masked
-from crew.errors import BadInput, NotFound, TooLarge
-from crew.secrets import redact
 from crew.text import t
 from web.files import as_file
 from web.http import Forbidden, Routes, form, query, whole_number

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from crew import agents, clock, workspace
+from crew import agents, workspace
+from crew.base import clock
+from crew.base.errors import CrewError, ToolError
+from crew.base.secrets import redact
 from crew.db.tables import Approval, Call, Run
-from crew.diffs import diff
-from crew.errors import CrewError
-from crew.secrets import redact
-from crew.tools.base import ToolError
-from crew.tools.files import edited, text_of
+from crew.text.diffs import diff
+from crew.tools.files import edited
+from crew.workspace.reading import text_of
 from workflows.explain import call_subject
 from workflows.views import arguments_of, what_always_allows, who_asks, why_it_asks
 

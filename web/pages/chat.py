@@ -4,14 +4,13 @@ import secrets
 
 from crew import agents
 from crew.agents import Agent
+from crew.base.errors import BadInput, CrewError, ToolError
+from crew.base.files import storable
 from crew.db.connection import snapshot, transaction
 from crew.db.tables import Approval, Conversation, Flow, Run
-from crew.errors import BadInput, CrewError
-from crew.files import storable
-from crew.handover import hand_over
 from crew.kits.commands import help_lines
 from crew.text import excerpt, t
-from crew.tools.base import ToolError
+from crew.workspace.handover import hand_over
 from web.http import Routes, form, query, whole_number
 from web.pages.canvas import Panel
 from web.pages.thread import Thread

@@ -1,8 +1,8 @@
 """Everything outside that Crew talks to, and how each stands."""
 
 from crew import agents
+from crew.base.errors import ConfigError
 from crew.config.settings import config
-from crew.errors import ConfigError
 from crew.mcp import servers
 from crew.mcp.connections import connections
 from crew.mcp.tools import servers_of, tools_on

@@ -3,12 +3,13 @@
 from typing import Any
 from urllib.parse import quote
 
-from crew import agent_templates, agents, editing
+from crew import agents, editing
+from crew.agents import templates
+from crew.agents.kit_agents import kit_agents
+from crew.base.errors import BadInput
+from crew.base.home import home
 from crew.config.settings import config
 from crew.editing import Editable
-from crew.errors import BadInput
-from crew.home import home
-from crew.kits.agent_files import kit_agents
 from crew.memory import layers
 from crew.prompt import system_prompt
 from crew.text import t
@@ -32,7 +33,7 @@ def show() -> str:
         held={agent_id: held_tools(agent) if agent else {} for agent_id, agent in crew.items()},
         model_routes=config().routes,
         version=Editable(home.config).version(),
-        templates={k: v for k, v in agent_templates.templates().items() if k not in crew},
+        templates={k: v for k, v in templates.available().items() if k not in crew},
         trashed=query("trashed"),
     )
 
@@ -41,7 +42,7 @@ def show() -> str:
 def add() -> str:
     fields = form()
     if "template" in fields:
-        return see_other(f"/crew/{quote(agent_templates.install(fields['template']))}/AGENTS.md")
+        return see_other(f"/crew/{quote(templates.install(fields['template']))}/AGENTS.md")
     agent_id = editing.add_agent(fields.get("id", ""), fields.get("description", ""))
     return see_other(f"/crew/{quote(agent_id)}/AGENTS.md")
 

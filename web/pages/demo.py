@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 
-from crew.bus import bus
+from crew.base.bus import bus
 from crew.text import t
 from web.http import Routes
 from web.rendering import page, see_other

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from crew import agents
+from crew.base.errors import NotFound
 from crew.db.connection import snapshot
 from crew.db.tables import Artifact, Flow, Run
-from crew.errors import NotFound
 from crew.flows import library
 from crew.flows.documents import section, title_of
 from crew.text import t

@@ -1,14 +1,14 @@
 """Schedules and background jobs."""
 
 from crew import agents, schedules
+from crew.base.errors import BadInput
 from crew.config.schema import ScheduleSpec
-from crew.config.settings import config
+from crew.config.settings import config, local_time
 from crew.db.connection import snapshot
 from crew.db.tables import Run, Schedule
 from crew.editing import is_masked
-from crew.errors import BadInput
 from crew.text import t
-from crew.timing import moment_in
+from crew.text.timing import moment_in
 from web.http import Routes, form
 from web.rendering import go_back, page, see_other
 from workflows import controls
@@ -77,7 +77,7 @@ def _editable(name: str) -> tuple[Schedule, ScheduleSpec]:
 
 
 def _shown_time(spec: ScheduleSpec) -> str:
-    return schedules.local(moment_in(spec.at or "", config().zone, 0))
+    return local_time(moment_in(spec.at or "", config().zone, 0))
 
 
 def _typed(fields: dict[str, str]) -> dict[str, str | None]:

@@ -4,15 +4,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crew import agents
+from crew.base.errors import BadInput, NotFound
+from crew.base.files import digest
+from crew.base.secrets import redact
 from crew.db.tables import Conversation, MemoryProposal, Run
-from crew.diffs import diff_or_whole
 from crew.editing import as_shown, changed_since_opened, is_masked
-from crew.errors import BadInput, NotFound
-from crew.files import digest
 from crew.memory import facts, layers, notes, store, wiki
 from crew.memory.search import Hit, search
-from crew.secrets import redact
 from crew.text import excerpt, t
+from crew.text.diffs import diff_or_whole
 from web.http import Routes, form, query, whole_number
 from web.markdown import wiki_markdown
 from web.rendering import go_back, page, see_other

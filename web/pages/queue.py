@@ -1,6 +1,6 @@
 """The queue inspector, and the buttons that move a turn from any page."""
 
-from crew import clock
+from crew.base import clock
 from crew.config.settings import config
 from crew.db.connection import snapshot
 from crew.db.tables import Run, Schedule

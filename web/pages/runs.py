@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from crew import agents, clock
+from crew import agents
+from crew.base import clock
 from crew.db.connection import snapshot
 from crew.db.tables import Call, Flow, Run, ServerStart, Spend
 from crew.text import t

@@ -2,7 +2,7 @@
 
 import secrets
 
-from crew.errors import BadInput
+from crew.base.errors import BadInput
 from crew.models import setup
 from crew.models.faults import ModelFault
 from crew.models.routes import Endpoint

@@ -1,8 +1,8 @@
 """Connecting Telegram, pairing, and how the connection stands."""
 
+from crew.base.errors import BadInput, ConfigError
 from crew.config.settings import config
 from crew.db.tables import TelegramBot
-from crew.errors import BadInput, ConfigError
 from crew.telegram.bot import TelegramFault, current_bot, required_bot
 from web.http import Routes, form
 from web.rendering import go_back, page

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-from crew import attachments, workspace
-from crew.bus import bus
+from crew import workspace
+from crew.base.bus import bus
+from crew.base.errors import NotFound
 from crew.db.tables import (
     Approval,
     Call,
@@ -16,8 +17,8 @@ from crew.db.tables import (
     Run,
     Schedule,
 )
-from crew.errors import NotFound
 from crew.tools.commands import Command
+from crew.workspace import attachments
 from tasks import control
 from tasks.table import Step
 from web.pages.cards import ApprovalCard

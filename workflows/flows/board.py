@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.db.tables import Artifact, Flow, FlowEvent, Run
-from crew.files import storable
 from crew.flows import Work
 from crew.flows.definition import INPUTS, Definition, Role
-from crew.secrets import redact
 from crew.text import excerpt
 
 

@@ -8,10 +8,10 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
+from crew.base.errors import CrewError
+from crew.base.loading import module_from
 from crew.db.tables import Flow
-from crew.errors import CrewError
 from crew.flows import FlowError, Work
-from crew.loading import module_from
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ of the first two: for `review`, `halted` at a limit, or `failed`.
 
 from typing import Any
 
+from crew.base.files import digest
 from crew.config.settings import owners_language
 from crew.db.tables import Artifact
-from crew.files import digest
 from crew.flows.definition import INPUTS, PIECES, Role
 from crew.flows.documents import document
 from crew.text import excerpt, t

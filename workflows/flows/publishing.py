@@ -4,14 +4,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from crew.base.errors import CrewError
+from crew.base.files import create_file, digest
+from crew.base.secrets import redact
 from crew.config.settings import owners_language
 from crew.db.tables import Approval, Call
-from crew.errors import CrewError
-from crew.files import create_file, digest
 from crew.flows import FlowError, fields
 from crew.flows.definition import Publish
 from crew.flows.soundness import YES
-from crew.secrets import redact
 from crew.text import t
 from tasks.steps import Commit, Fail
 from tasks.table import Step

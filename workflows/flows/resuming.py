@@ -3,13 +3,13 @@
 import json
 from pathlib import Path
 
-from crew import clock
+from crew.base import clock
+from crew.base.errors import BadInput, ChangedMeanwhile, Conflict, NotFound, suggest
+from crew.base.secrets import redact
 from crew.db.connection import transaction
 from crew.db.tables import Artifact, Conversation, Flow, Run
-from crew.errors import BadInput, ChangedMeanwhile, Conflict, NotFound, suggest
 from crew.flows import fields
 from crew.flows.fields import Fields
-from crew.secrets import redact
 from crew.text import t
 from tasks import control
 from tasks.table import Step

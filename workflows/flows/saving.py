@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from crew import agents, workspace
+from crew.base.errors import ToolError
+from crew.base.files import write_file
 from crew.db.tables import Artifact
-from crew.files import write_file
 from crew.flows import FlowError
 from crew.flows.documents import document
 from crew.flows.fields import files_in
-from crew.tools.base import ToolError
-from crew.tools.files import text_of
+from crew.workspace.reading import text_of
 from workflows.flows.board import Board
 
 

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from crew import agents, workspace
 from crew.agents import Agent
+from crew.base.errors import BadInput, ToolError
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.db.connection import transaction
 from crew.db.tables import Conversation, Flow, Run
-from crew.errors import BadInput
-from crew.files import storable
 from crew.flows import inputs
 from crew.flows.inputs import Locate
 from crew.flows.library import FlowFile
-from crew.secrets import redact
 from crew.text import excerpt
-from crew.tools.base import ToolError
 from tasks.table import Step
 from workflows.flows.board import Board
 from workflows.inbound import start_turn

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from crew.base.errors import CrewError
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.db.tables import Artifact
-from crew.errors import CrewError
-from crew.files import storable
 from crew.flows import NeedsReview
-from crew.secrets import redact
 from tasks.steps import Commit, Fail, Outcome, step
 from tasks.table import QUICK, SLOW, Step
 from workflows.flows import progress, publishing, saving, workers

@@ -1,9 +1,9 @@
 """Flows as the API, the command line and the page show them."""
 
+from crew.base.secrets import redact
 from crew.db.connection import snapshot
 from crew.db.tables import Artifact, FlowEvent
 from crew.flows import library
-from crew.secrets import redact
 from workflows import approvals
 from workflows.explain import explain_run
 from workflows.flows.board import Board

@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from crew import agents, clock, gate
-from crew.backoff import backoff
+from crew import agents, gate
+from crew.base import clock
+from crew.base.backoff import backoff
+from crew.base.files import storable
+from crew.base.secrets import redact
 from crew.config.settings import owners_language
 from crew.db.tables import Approval, Call, Conversation, Run
-from crew.files import storable
 from crew.flows import FlowError, NeedsReview, fields
 from crew.flows.documents import document
-from crew.secrets import redact
 from crew.text import t
 from crew.tools.outputs import whole_result
 from tasks import control

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from crew import clock
+from crew.base import clock
+from crew.base.errors import AlreadyDecided, BadInput
+from crew.base.secrets import redact
 from crew.db.connection import transaction
 from crew.db.tables import MemoryProposal, Run
-from crew.diffs import diff_or_whole
-from crew.errors import AlreadyDecided, BadInput
 from crew.memory import store, wiki
 from crew.memory.store import Change
-from crew.secrets import redact
 from crew.text import exact, status_word, t
+from crew.text.diffs import diff_or_whole
 from workflows.telegram import outbox
 
 MOST_PENDING = 100

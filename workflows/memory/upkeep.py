@@ -2,18 +2,19 @@
 
 from functools import partial
 
-from crew import agents, clock
+from crew import agents
+from crew.base import clock
+from crew.base.errors import Conflict
+from crew.base.secrets import redact
 from crew.config.settings import owners_language
 from crew.db.connection import transaction
 from crew.db.tables import Conversation, MemoryProposal, Run
-from crew.errors import Conflict
 from crew.memory import notes, store
 from crew.memory.drafting import SMALLEST_BATCH, Compilation, Consolidation
 from crew.memory.store import Change
 from crew.memory.wiki import Wiki
 from crew.models.reply import Reply
 from crew.models.windows import budget_of, window_of
-from crew.secrets import redact
 from crew.text import t
 from tasks.steps import Commit, Fail, Retry, Wait, step
 from tasks.table import SLOW, UNFINISHED, Step

@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from crew import agents, clock, schedules
-from crew.config.settings import owners_language
+from crew import agents, schedules
+from crew.base import clock
+from crew.base.errors import Conflict, CrewError, NotFound
+from crew.base.files import storable
+from crew.base.secrets import redact
+from crew.config.settings import local_time, owners_language
 from crew.db.connection import savepoint, transaction
 from crew.db.tables import Conversation, Occurrence, Run, Schedule
-from crew.errors import Conflict, CrewError, NotFound
-from crew.files import storable
 from crew.flows import library
-from crew.secrets import redact
 from crew.text import duration, t
 from tasks import control
 from tasks.inspection import MANY_ATTEMPTS
@@ -141,7 +142,7 @@ def _start(schedule: Schedule, due: float, is_late: bool) -> Run:
     conversation = _own_conversation(schedule)
     if spec.flow:
         agent = agents.agent(schedule.agent)
-        output = spec.output and spec.output.replace("{date}", schedules.local(due).split()[0])
+        output = spec.output and spec.output.replace("{date}", local_time(due).split()[0])
         given = spec.inputs, output, flows.owners_paths(agent)
         ordered = flows.order(library.load(spec.flow), agent, *given)
         run = flows.start_flow(ordered, conversation=conversation)
@@ -168,7 +169,7 @@ def _briefing(schedule: Schedule, due: float, is_late: bool) -> str:
     )
     last = (schedule.last_result or "")[:PREVIOUS_RESULT_CHARS]
     return (
-        f"[Crew] This is a scheduled job, due at {schedules.local(due)}.{late} No one is watching. "
+        f"[Crew] This is a scheduled job, due at {local_time(due)}.{late} No one is watching. "
         "Your answer is sent to the owner. "
         f"If there is nothing to tell, answer only {results.NO_REPLY}."
         + (f"\nThe last result that you sent was:\n{last}" if last else "")

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from crew import agents, clock, schedules, timing
+from crew import agents, schedules
+from crew.base import clock
+from crew.base.errors import BadInput, Conflict, CrewError
 from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.db.tables import Occurrence, Schedule
-from crew.errors import BadInput, Conflict, CrewError
-from crew.text import t
+from crew.text import t, timing
 from tasks import control
 from tasks.steps import Wait, add_step
 from tasks.table import Step

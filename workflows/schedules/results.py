@@ -3,7 +3,7 @@
 from functools import partial
 
 from crew import agents, schedules
-from crew.config.settings import owners_language
+from crew.config.settings import local_time, owners_language
 from crew.db.tables import Conversation, Occurrence, Run, Schedule
 from crew.text import t
 from tasks.steps import Commit, step
@@ -35,7 +35,7 @@ def _report(step: Step) -> None:
             schedule.change(failing=False)
             _post(schedule, run, t("The job “{name}” works again.", name=title))
         late = (
-            f" ({t('late: due {time}', time=schedules.local(occurrence.due_at))})"
+            f" ({t('late: due {time}', time=local_time(occurrence.due_at))})"
             if occurrence and occurrence.late
             else ""
         )

@@ -1,9 +1,10 @@
 """Schedules as the API, the command line and the page show them."""
 
-from crew import clock, schedules
+from crew import schedules
+from crew.base import clock
+from crew.base.secrets import redact
 from crew.db.connection import rows
 from crew.db.tables import Occurrence, Run, Schedule
-from crew.secrets import redact
 from workflows.views import View, iso, status_of
 
 OCCURRENCES_SHOWN = 10

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from crew import agents, clock
+from crew import agents
+from crew.base import clock
+from crew.base.secrets import redact
 from crew.db.tables import Approval, Call, MemoryProposal, Message, Run
-from crew.secrets import redact
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import BOLD, CODE, PRE
 from crew.telegram.pieces import Span, units

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from crew import agents
+from crew.base.errors import BadInput, CrewError
 from crew.db.tables import Run, StandingGrant, TelegramBot
-from crew.errors import BadInput, CrewError
 from crew.kits.commands import expanded, help_lines, key_of
 from crew.text import money, status_word, t
 from tasks import control

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crew import schedules
+from crew.base.secrets import redact
+from crew.config.settings import local_time
 from crew.db.tables import IN_TREE, Message, Occurrence, Run, Schedule
-from crew.secrets import redact
 from crew.telegram.formatting import ITALIC
 from crew.telegram.pieces import Span
 from crew.text import excerpt, t
@@ -46,7 +47,7 @@ def _undoable(step: Step) -> list[Part]:
     schedule = Schedule.load(step.input["schedule"])
     if schedule.next_at is None:
         return []
-    due, name = schedules.local(schedule.next_at), schedules.title_of(schedule)
+    due, name = local_time(schedule.next_at), schedules.title_of(schedule)
     [part] = plain_parts(t("Reminder set for {time}: {name}", time=due, name=name))
     return [
         replace(

@@ -2,8 +2,8 @@
 
 import re
 
+from crew.base.errors import BadInput, Conflict
 from crew.db.tables import Approval, Call, MemoryProposal, Occurrence, Run, Schedule, TelegramSent
-from crew.errors import BadInput, Conflict
 from crew.text import status_word, t
 from tasks.table import Step
 from workflows import approvals, controls, runs

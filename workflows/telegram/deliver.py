@@ -4,14 +4,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 
-from crew import attachments, clock
-from crew.backoff import backoff
+from crew.base import clock
+from crew.base.backoff import backoff
+from crew.base.errors import ConfigError, CrewError, NotFound
+from crew.base.secrets import redact
 from crew.canvas import diagrams
 from crew.canvas import store as canvases
 from crew.config.settings import owners_language
 from crew.db.tables import Canvas, Run, TelegramChat, TelegramSent
-from crew.errors import ConfigError, CrewError, NotFound
-from crew.secrets import redact
 from crew.telegram.bot import (
     LARGEST_PHOTO,
     LARGEST_UPLOAD,
@@ -22,6 +22,7 @@ from crew.telegram.bot import (
     required_bot,
 )
 from crew.text import t
+from crew.workspace import attachments
 from tasks.steps import Commit, Fail, Outcome, Retry, Wait, step
 from tasks.table import QUICK, Step
 from workflows.telegram.compose import compose

@@ -3,10 +3,10 @@
 import logging
 from functools import partial
 
+from crew.base.errors import CrewError
 from crew.config.settings import config, owners_language
 from crew.db.connection import savepoint
 from crew.db.tables import TelegramChat, TelegramUpdate
-from crew.errors import CrewError
 from crew.telegram.updates import Incoming, Update
 from crew.text import t
 from tasks.steps import Commit, step

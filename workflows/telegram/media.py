@@ -5,15 +5,17 @@ So a slow download keeps its place in the conversation, and holds up no command.
 
 from functools import partial
 
-from crew import agents, attachments, clock, workspace
+from crew import agents, workspace
+from crew.base import clock
+from crew.base.files import storable
 from crew.config.settings import owners_language
 from crew.db.tables import Inbox, Run, TelegramUpdate
-from crew.files import storable
 from crew.models import speech
 from crew.models.faults import ModelFault
 from crew.telegram.bot import LARGEST_DOWNLOAD, TelegramFault, required_bot
 from crew.telegram.updates import Incoming, Update
 from crew.text import t
+from crew.workspace import attachments
 from tasks.steps import Commit, Fail, Outcome, Wait, step
 from tasks.table import SLOW, UNFINISHED, Step
 from workflows import limits

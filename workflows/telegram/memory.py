@@ -2,8 +2,8 @@
 
 import re
 
+from crew.base.errors import BadInput
 from crew.db.tables import MemoryProposal
-from crew.errors import BadInput
 from crew.text import status_word, t
 from workflows.memory import proposals, upkeep
 from workflows.telegram import outbox

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
+from crew.base.errors import CrewError
+from crew.base.secrets import redact
 from crew.config.settings import config
 from crew.db.tables import (
     Approval,
@@ -14,8 +16,6 @@ from crew.db.tables import (
     Schedule,
     TelegramChat,
 )
-from crew.errors import CrewError
-from crew.secrets import redact
 from crew.telegram.bot import current_bot
 from tasks.steps import add_step
 from tasks.table import Step

@@ -4,12 +4,12 @@ import os
 import re
 import secrets as randomness
 
-from crew import clock, secrets
+from crew.base import clock, secrets
+from crew.base.errors import BadInput
 from crew.config.editor import change_config
 from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.db.tables import TelegramChat, TelegramPairing
-from crew.errors import BadInput
 from crew.telegram.bot import Bot, TelegramFault
 from crew.telegram.updates import Incoming
 from crew.text import t

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from crew import workspace
+from crew.base.secrets import redact
 from crew.canvas import diagrams
 from crew.canvas import store as canvases
 from crew.db.tables import Call, Message, Run
-from crew.secrets import redact
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import spans_of
 from crew.telegram.pieces import Span, split

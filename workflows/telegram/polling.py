@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from crew import clock
-from crew.backoff import backoff
-from crew.bus import bus
+from crew.base import clock
+from crew.base.backoff import backoff
+from crew.base.bus import bus
+from crew.base.errors import CrewError
 from crew.config.settings import config, owners_language
 from crew.db.connection import database, transaction
 from crew.db.tables import TelegramBot, TelegramUpdate
-from crew.errors import CrewError
 from crew.telegram.bot import Bot, TelegramFault, current_bot
 from crew.telegram.updates import Update
 from crew.text import duration, t

@@ -4,10 +4,10 @@ import threading
 import time
 from contextlib import suppress
 
-from crew.bus import bus
+from crew.base.bus import bus
+from crew.base.errors import CrewError
 from crew.db.connection import database
 from crew.db.tables import TelegramChat
-from crew.errors import CrewError
 from crew.telegram.bot import Place, current_bot
 
 REPEAT_SECONDS = 4  # Telegram shows it for five.

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from crew.base.errors import CrewError
 from crew.cli.demo.model import scripted_model
-from crew.errors import CrewError
 
 
 class ScratchServer:

@@ -8,9 +8,9 @@ from typing import Any
 import click
 import httpx
 
+from crew.base.errors import CrewError
 from crew.cli.demo.scratch import ScratchServer, scratch_server
 from crew.cli.terminal import approval_text, say, say_table
-from crew.errors import CrewError
 
 PATIENCE_SECONDS = 60
 

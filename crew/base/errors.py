@@ -64,3 +64,11 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if near := get_close_matches(word.lower(), known, n=1):
         return f"Did you mean '{near[0]}'?"
     return f"Choose from: {', '.join(known)}." if known else "There are none to choose from."
+
+
+class ToolError(Exception):
+    """A failure whose message is the call's result, for the model to act on."""
+
+
+class CutOff(ToolError):
+    """The call was sent and no answer came, so what it did is not known."""

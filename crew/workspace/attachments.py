@@ -5,12 +5,12 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from crew import agents, workspace
+from crew import agents
 from crew.agents import Agent
-from crew.errors import BadInput, CrewError, NotFound
-from crew.handover import place
-from crew.text import t
-from crew.tools.base import ToolError
+from crew.base.errors import BadInput, CrewError, NotFound, ToolError
+from crew.text import first_bytes, t
+from crew.workspace.handover import place
+from crew.workspace.paths import resolve
 
 LARGEST_UPLOAD = 20 * 1024 * 1024
 
@@ -33,7 +33,7 @@ class Attachment:
 def find(agent_id: str, name: str) -> Attachment:
     """A file of this agent's workspace, and nowhere else."""
     try:
-        path = workspace.resolve(agents.agent(agent_id), name)
+        path = resolve(agents.agent(agent_id), name)
         if path.is_file():
             with path.open("rb") as file:
                 return Attachment(path, path.stat().st_size, image_type_of(file.read(12)))
@@ -60,4 +60,4 @@ def safe_name(name: str) -> str:
     base = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1])
     kept = (c if c in ".-" or unicodedata.category(c)[0] in "LMN" else " " for c in base)
     path = Path("_".join("".join(kept).split()).lstrip("._-") or "file")
-    return path.stem.encode()[:120].decode(errors="ignore") + path.suffix[:12]
+    return first_bytes(path.stem, 120) + path.suffix[:12]

@@ -5,35 +5,35 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from crew import agents
+from crew.agents.loading import AGENT_ID, FILES, agent_ids, parse_settings
+from crew.base.errors import BadInput, Conflict, NotFound, suggest
+from crew.base.files import read_text, write_file
+from crew.base.home import home
 from crew.config.schema import AgentSettings
-from crew.errors import BadInput, Conflict, NotFound, suggest
-from crew.files import read_text, write_file
-from crew.home import home
 from crew.text import t
 
-FOLDER = Path(__file__).parent / "templates"
+FOLDER = Path(__file__).parent / "ready_made"
 
 
 @cache
-def templates() -> dict[str, AgentSettings]:
+def available() -> dict[str, AgentSettings]:
     paths = sorted(FOLDER.glob("*/agent.yaml"))
-    return {path.parent.name: agents.parse_settings(path, read_text(path)) for path in paths}
+    return {path.parent.name: parse_settings(path, read_text(path)) for path in paths}
 
 
 def install(name: str, agent_id: str | None = None) -> str:
     """Returns the agent's id. Its folder appears whole or not at all."""
     name = "-".join(name.lower().replace("_", " ").split())
-    if name not in templates():
-        raise NotFound(f"There is no template '{name[:40]}'. {suggest(name[:40], templates())}")
-    if not agents.AGENT_ID.fullmatch(agent_id := agent_id or name):
+    if name not in available():
+        raise NotFound(f"There is no template '{name[:40]}'. {suggest(name[:40], available())}")
+    if not AGENT_ID.fullmatch(agent_id := agent_id or name):
         raise BadInput("An agent's id has up to 64 letters, digits, - and _.")
     taken = Conflict(t("There is already an agent called {id}.", id=agent_id))
-    if agent_id.lower() in map(str.lower, agents.agent_ids()):
+    if agent_id.lower() in map(str.lower, agent_ids()):
         raise taken
     draft = home.agents / f".new-{secrets.token_hex(4)}"
     try:
-        for file in agents.FILES:
+        for file in FILES:
             write_file(draft / file, (FOLDER / name / file).read_bytes())
         draft.rename(home.agents / agent_id)  # This fails if anything is there already.
     except OSError:

@@ -14,10 +14,10 @@ from typing import Any, TypeVar
 
 from dotenv.parser import parse_stream
 
-from crew.errors import ConfigError
-from crew.files import read_text, write_file
-from crew.home import home
-from crew.watching import Reloading
+from crew.base.errors import ConfigError
+from crew.base.files import read_text, write_file
+from crew.base.home import home
+from crew.base.watching import Reloading
 
 T = TypeVar("T")
 

@@ -11,16 +11,15 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
-from crew.errors import ConfigError, TooLarge
+from crew.base.errors import ConfigError, TooLarge
 
 
-def decode(data: bytes) -> str:
-    """Decodes UTF-8, or UTF-16 that has a byte-order mark. Raises UnicodeDecodeError."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    return data.decode("utf-8-sig")
+def decode(data: bytes, errors: Literal["strict", "replace"] = "replace") -> str:
+    """Bytes as text: UTF-8, or UTF-16 that has a byte-order mark. No other encoding is guessed."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors)
 
 
 def storable(text: str) -> str:
@@ -32,7 +31,7 @@ def storable(text: str) -> str:
 def read_text(path: Path) -> str:
     """A settings or persona file with plain newlines. A missing file reads as empty."""
     try:
-        text = decode(path.read_bytes())
+        text = decode(path.read_bytes(), "strict")
     except FileNotFoundError:
         return ""
     except OSError as error:

@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from crew.errors import CrewError
+from crew.base.errors import CrewError
 
 _room = threading.Semaphore(2)  # Each may take some hundred megabytes.
 

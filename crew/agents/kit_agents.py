@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from crew.home import home
-from crew.kits.folders import KitFile, is_in_a_workspace, kits_in, markdown_under
-from crew.kits.names import crew_names, entries_in
-from crew.watching import following, listing
+from crew.agents.claude_names import crew_names, entries_in
+from crew.agents.kit_folders import KitFile, is_in_a_workspace, kits_in, markdown_under
+from crew.base.home import home
+from crew.base.watching import following, listing
 
 KEYS = {"name", "description", "tools", "disallowedTools", "maxTurns", "mcpServers", "color"}
 

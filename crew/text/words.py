@@ -1,25 +1,6 @@
-"""Fixed text for the owner. The English is written in place, and is the key in each catalog."""
+"""Times, money and statuses in the owner's words."""
 
-import re
-import unicodedata
-from contextvars import ContextVar
-from functools import cache
-from pathlib import Path
-
-import yaml
-
-language: ContextVar[str] = ContextVar("language", default="en")
-_HIDING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-@cache
-def catalog(code: str) -> dict[str, str]:
-    path = Path(__file__).parent / "locales" / f"{code}.yaml"
-    return yaml.safe_load(path.read_text("utf-8")) if path.exists() else {}
-
-
-def t(english: str, **values: object) -> str:
-    return catalog(language.get()).get(english, english).format(**values)
+from crew.text.translation import t
 
 
 def duration(seconds: float) -> str:
@@ -39,26 +20,6 @@ def money(usd: float | None) -> str:
     if 0 < usd < 0.00005:
         return "<$0.0001"
     return f"${usd:.2f}" if usd >= 0.1 or round(usd, 2) == round(usd, 4) else f"${usd:.4f}"
-
-
-def excerpt(text: str, length: int = 80) -> str:
-    line = " ".join(text[: length * 4].split())
-    return line if len(line) <= length else line[: length - 1] + "…"
-
-
-def visible(text: str) -> str:
-    """Spells out the characters that could hide or reorder what is on the screen."""
-    return _HIDING.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
-def exact(text: str) -> str:
-    """For what is to be approved: also spells out whatever is invisible or poses as a space."""
-
-    def spelled(match: re.Match[str]) -> str:
-        is_hidden = unicodedata.category(match[0]) in ("Cf", "Zs", "Zl", "Zp")
-        return match[0].encode("unicode_escape").decode() if is_hidden else match[0]
-
-    return re.sub(r"[^\x00-\x7f]", spelled, visible(text))
 
 
 def status_word(status: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from crew.files import digest
+from crew.base.files import digest
 
 PREFIX = "mcp__"
 LONGEST = 64

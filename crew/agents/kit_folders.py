@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from crew import frontmatter
+from crew.base.errors import ConfigError
+from crew.base.files import read_text
+from crew.base.home import home
+from crew.base.watching import following, listing, watch
 from crew.config.reader import Document
-from crew.errors import ConfigError
-from crew.files import read_text
-from crew.home import home
-from crew.watching import following, listing, watch
+from crew.text import frontmatter
 
 KIT_NAMES = (".agents", ".claude")
 DEEPEST = 3

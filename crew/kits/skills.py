@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from crew.agents import Agent
-from crew.kits.folders import KitFile, is_in_a_workspace, kits_in, read_markdown
+from crew.agents.kit_folders import KitFile, is_in_a_workspace, kits_in, read_markdown
+from crew.base.watching import following, listing
 from crew.text import excerpt
-from crew.watching import following, listing
 
 LISTING_CHARS = 6000
 

@@ -7,16 +7,16 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path
 
+from crew.agents.kit_agents import kit_agents
+from crew.base.errors import ConfigError, NotFound, suggest
+from crew.base.files import fingerprint, read_text
+from crew.base.home import home
+from crew.base.watching import Reloading, following, listing, looked_up_once
+from crew.config.mcp_names import as_pattern
 from crew.config.reader import Document
 from crew.config.schema import AgentSettings, Shared
 from crew.config.settings import config
 from crew.db.tables import Run
-from crew.errors import ConfigError, NotFound, suggest
-from crew.files import fingerprint, read_text
-from crew.home import home
-from crew.kits.agent_files import kit_agents
-from crew.mcp.names import as_pattern
-from crew.watching import Reloading, following, listing, looked_up_once
 
 MASTER = "master"
 AGENT_ID = re.compile(r"\w[\w-]{0,63}")

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from crew import clock, timing
+from crew.base import clock
+from crew.base.errors import BadInput, NotFound, suggest
 from crew.config.schema import ScheduleSpec
-from crew.config.settings import config
+from crew.config.settings import config, local_time
 from crew.db.tables import Schedule
-from crew.errors import BadInput, NotFound, suggest
-from crew.text import excerpt, t
+from crew.text import excerpt, t, timing
 
 
 def new_spec(given: dict[str, Any]) -> ScheduleSpec:
@@ -22,7 +22,7 @@ def new_spec(given: dict[str, Any]) -> ScheduleSpec:
         said = error["msg"].removeprefix("Value error, ")
         raise BadInput(": ".join([*map(str, error["loc"]), said]) + ".") from None
     if (first := first_time(spec, clock.now())) is None:
-        example = local(clock.now() + 3600)
+        example = local_time(clock.now() + 3600)
         raise BadInput(t("That time has passed. Give a later one, such as {time}.", time=example))
     # "In 20m" must mean the same moment however often it is read.
     exact = datetime.fromtimestamp(first, config().zone).isoformat(" ")
@@ -68,10 +68,6 @@ def in_words(spec: ScheduleSpec) -> str:
 def title_of(schedule: Schedule) -> str:
     spec = spec_of(schedule)
     return spec.id or excerpt(spec.task, 50)
-
-
-def local(moment: float) -> str:
-    return timing.local(moment, config().zone)
 
 
 def current(agent_id: str | None = None) -> list[Schedule]:

@@ -7,15 +7,9 @@ from itertools import accumulate, islice
 from pathlib import Path
 
 from crew.agents import Agent
-from crew.home import home
-from crew.tools.base import ToolError
-from crew.watching import looked_up_once
-
-# A code block matches too, with no path, so that a FILE line inside one stays as it is.
-_FILE_LINE = re.compile(
-    r"^```(?s:.*?)(?:^```|\Z)|^[ \t]*FILE:[ \t]*`?(?P<path>[^`\s][^`\n]{0,1000}?)`?[ \t\r]*$",
-    re.MULTILINE,
-)
+from crew.base.errors import ToolError
+from crew.base.home import home
+from crew.base.watching import looked_up_once
 
 # Folders of the home whose contents Crew reads as settings, code or memory.
 _RESERVED = re.compile(
@@ -83,12 +77,3 @@ def _is_same(path: Path, identity: os.stat_result) -> bool:
         return os.path.samestat(path.stat(), identity)
     except OSError:
         return False
-
-
-def files_named_in(reply: str) -> list[str]:
-    """The paths on a reply's `FILE: path` lines."""
-    return list(dict.fromkeys(filter(None, _FILE_LINE.findall(reply))))
-
-
-def without_file_lines(reply: str) -> str:
-    return _FILE_LINE.sub(lambda match: "" if match["path"] else match[0], reply).strip("\n")

@@ -7,8 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from crew.errors import BadInput
-from crew.home import home
+from crew.base.errors import BadInput
+from crew.base.home import home
 
 STOP_SECONDS = 20  # Twice what a clean stop may take.
 # launchd cannot be told to leave one exit code alone, so under it a config error exits with 0.

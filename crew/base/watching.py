@@ -10,9 +10,9 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, Generic, TypeVar, TypeVarTuple
 
-from crew.errors import ConfigError
-from crew.files import fingerprint
-from crew.home import home
+from crew.base.errors import ConfigError
+from crew.base.files import fingerprint
+from crew.base.home import home
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

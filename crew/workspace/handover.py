@@ -6,11 +6,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from crew import workspace
 from crew.agents import Agent
-from crew.files import write_file
-from crew.tools.base import ToolError
-from crew.tools.files import bytes_of
+from crew.base.errors import ToolError
+from crew.base.files import write_file
+from crew.workspace.paths import resolve, root_of
+from crew.workspace.reading import bytes_of
 
 LARGEST_FILE = 50_000_000
 MOST_FILES = 50
@@ -55,7 +55,7 @@ def place(agent: Agent, name: str, data: bytes, may_replace: str = "") -> str:
     wanted, digest = Path(name), _digest(data)
     for number in count(1):
         candidate = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
-        target = workspace.resolve(agent, f"./{candidate}")
+        target = resolve(agent, f"./{candidate}")
         with _placing:  # Parallel children may return files of the same name.
             present = _digest(target.read_bytes()) if target.is_file() else None
             if not target.exists() or (present == may_replace and number == 1):
@@ -67,8 +67,8 @@ def place(agent: Agent, name: str, data: bytes, may_replace: str = "") -> str:
 
 
 def _read(agent: Agent, path: str) -> tuple[str, bytes]:
-    source = workspace.resolve(agent, path)
-    return str(source.relative_to(workspace.root_of(agent))), bytes_of(source, path, LARGEST_FILE)
+    source = resolve(agent, path)
+    return str(source.relative_to(root_of(agent))), bytes_of(source, path, LARGEST_FILE)
 
 
 def _digest(data: bytes) -> str:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from crew.errors import ConfigError
+from crew.base.errors import ConfigError
 
 
 class Home:

@@ -10,10 +10,10 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
+from crew.base.errors import BadInput, CrewError
+from crew.base.files import creating, make_folder
+from crew.base.home import home
 from crew.db.migrations import MIGRATIONS
-from crew.errors import BadInput, CrewError
-from crew.files import creating, make_folder
-from crew.home import home
 
 SECRETS = ("env", "token")
 _LEFT_BY_RESTORES = (".restoring-", "trash/before-restore-")

@@ -1,0 +1,1 @@
+"""Looking after a home: backups, and starting at boot."""

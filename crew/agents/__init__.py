@@ -1,0 +1,33 @@
+"""Agents, and where each comes from: its own folder, a kit or a template."""
+
+from crew.agents.loading import (
+    AGENT_ID,
+    FILES,
+    MASTER,
+    Agent,
+    agent,
+    agent_folders,
+    agent_ids,
+    agent_in,
+    agent_problem,
+    is_private,
+    may_be_private,
+    parse_settings,
+    settings_or_defaults,
+)
+
+__all__ = [
+    "AGENT_ID",
+    "Agent",
+    "FILES",
+    "MASTER",
+    "agent",
+    "agent_folders",
+    "agent_ids",
+    "agent_in",
+    "agent_problem",
+    "is_private",
+    "may_be_private",
+    "parse_settings",
+    "settings_or_defaults",
+]

@@ -1,0 +1,1 @@
+"""What every other part stands on: the clock, errors, files, the home folder and secrets."""

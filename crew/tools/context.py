@@ -1,0 +1,27 @@
+"""What a tool is given besides its arguments."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from crew import workspace
+from crew.agents import Agent
+from crew.db.tables import Run
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """Given to a parameter with this annotation. The model neither sees nor sets it."""
+
+    agent: Agent
+    run: Run
+    key: str  # The same on every attempt at one call, and on no other call.
+
+    @property
+    def workspace(self) -> Path:
+        return self.path(".")
+
+    def path(self, path: str) -> Path:
+        """Resolves a path inside the workspace, or raises ToolError."""
+        if not self.agent.workspace.exists():
+            self.agent.workspace.mkdir(parents=True, exist_ok=True)
+        return workspace.resolve(self.agent, path)

@@ -1,0 +1,18 @@
+"""The `FILE: path` lines by which a message names files of a workspace."""
+
+import re
+
+# A code block matches too, with no path, so that a FILE line inside one stays as it is.
+_FILE_LINE = re.compile(
+    r"^```(?s:.*?)(?:^```|\Z)|^[ \t]*FILE:[ \t]*`?(?P<path>[^`\s][^`\n]{0,1000}?)`?[ \t\r]*$",
+    re.MULTILINE,
+)
+
+
+def files_named_in(reply: str) -> list[str]:
+    """The paths on a reply's `FILE: path` lines."""
+    return list(dict.fromkeys(filter(None, _FILE_LINE.findall(reply))))
+
+
+def without_file_lines(reply: str) -> str:
+    return _FILE_LINE.sub(lambda match: "" if match["path"] else match[0], reply).strip("\n")
