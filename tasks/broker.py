@@ -23,6 +23,9 @@ class StepHuey(Huey):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__("crew", results=False)
+        self.forget_tasks()
+
+    def forget_tasks(self) -> None:
         self._registry = KindRegistry()
 
     def task_for(self, step: Step) -> Any:

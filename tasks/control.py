@@ -2,65 +2,119 @@
 
 from typing import Any
 
+from peewee import fn
+
 from crew.base import clock
+from crew.db import compiled
+from crew.db.compiled import Query
 from crew.db.connection import after_commit, transaction
 from tasks.broker import storage
-from tasks.table import UNFINISHED, Step
+from tasks.table import ACTIVE, UNFINISHED, Cause, Signal, Step, StepStatus
 
 
-def wake(step_id: int) -> None:
-    """Queues a parked step now. One in any other state is left alone."""
+def signal(key: str, run_id: int) -> None:
+    """Queues the steps that are parked on a key. If none is yet, the signal is kept for the first.
+
+    It is kept only while that run has a step to take it. A step must bear being woken for nothing.
+    """
+    with transaction():
+        parked = parked_on(key)
+        for step in parked:
+            _queue(step)
+        if not parked and unfinished_steps(run_id):
+            Signal.add(key=key, run_id=run_id)
+
+
+def take_signal(key: str) -> bool:
+    return bool(_take_signal(key))
+
+
+@compiled.tuples
+def _take_signal(key: str) -> Any:
+    oldest = Signal.select(fn.min(Signal.id)).where(Signal.key == key)
+    return Signal.delete().where(Signal.id == oldest).returning(Signal.id)
+
+
+@compiled.tuples
+def forget_signals(run_id: int) -> Any:
+    return Signal.delete().where(Signal.run_id == run_id)
+
+
+@compiled.rows
+def parked_on(key: str) -> Query[Step]:
+    return Step.select().where(Step.awaits == key, Step.status == StepStatus.WAITING)
+
+
+def end_wait(step_id: int) -> None:
+    """Queues a parked step now, whatever it waits for. One in any other state is left alone."""
     with transaction():
         step = Step.load(step_id)
-        if step.status == "waiting":
+        if step.status == StepStatus.WAITING:
             _queue(step)
 
 
-def reopen(step: Step, **columns: Any) -> None:
+def reopen(step: Step) -> None:
     """Queues a failed step for a fresh attempt."""
-    fresh: dict[str, Any] = {
-        "state": step.state if step.line else {},  # What a delivery has sent stays sent.
-        "output": step.output if step.line else {},
-        "error": None,
-        "ended_at": None,
-        "needs_attention": False,
-    }
-    events = step.with_event("reopened", step.error or "")
-    _queue(step, cause="retry", events=events, **fresh, **columns)
+    _queue(
+        step,
+        cause=Cause.RETRY,
+        events=step.with_event("reopened", step.error or ""),
+        state=step.state if step.line else {},  # What a delivery has sent stays sent.
+        output=step.output if step.line else {},
+        error=None,
+        ended_at=None,
+    )
 
 
 def cancel(step: Step) -> None:
     """A worker that holds the step loses its claim, and so can start nothing more."""
-    step.change(status="cancelled", due_at=None, ended_at=clock.now())
+    step.change(status=StepStatus.CANCELLED, due_at=None, ended_at=clock.now(), **_UNPARKED)
     let_next_in_line_go(step)
-    after_commit(storage.ring)
+    after_commit(storage.notify)
 
 
-def first_in_line(line: str) -> Step | None:
-    return Step.first("line = ? AND ended_at IS NULL ORDER BY id", line)
+@compiled.first
+def first_in_line(line: str) -> Query[Step]:
+    return Step.select().where(Step.line == line, Step.ended_at.is_null()).order_by(Step.id)
 
 
 def let_next_in_line_go(step: Step) -> None:
     following = first_in_line(step.line) if step.line and step.ended_at else None
-    if following and following.status == "waiting" and following.attempts == 0:
+    if following and following.status == StepStatus.WAITING and following.attempts == 0:
         _queue(following)
 
 
-def unfinished_steps(run_id: int) -> list[Step]:
+@compiled.rows
+def unfinished_steps(run_id: int) -> Query[Step]:
     """A run's own steps. Those in a line, such as its deliveries, go on whatever becomes of it."""
-    return Step.where(f"run_id = ? AND {UNFINISHED} AND line IS NULL ORDER BY id", run_id)
+    own = Step.run_id == run_id, Step.line.is_null()
+    return Step.select().where(*own, UNFINISHED).order_by(Step.id)
 
 
-def has_work(scope: int) -> bool:
-    """Whether any step in this scope is running, or could run now."""
-    return Step.first("status IN ('queued', 'running') AND scope = ?", scope) is not None
+@compiled.rows
+def unfinished_in(scope: int) -> Query[Step]:
+    return Step.select().where(UNFINISHED, Step.scope == scope)
+
+
+@compiled.rows
+def unfinished_of_kind(kind: str) -> Query[Step]:
+    return Step.select().where(UNFINISHED, Step.kind == kind)
+
+
+@compiled.first
+def active_step_in(scope: int) -> Query[Step]:
+    """Any step of this scope that is running, or could run now."""
+    return Step.select().where(ACTIVE, Step.scope == scope)
 
 
 def look_now() -> None:
     """Tells the workers that another process has written."""
-    storage.ring()
+    storage.notify()
+
+
+_UNPARKED = {"awaits": None, "needs_attention": False}
 
 
 def _queue(step: Step, **columns: Any) -> None:
-    step.change(status="queued", due_at=clock.now(), **columns)
-    after_commit(storage.ring)
+    step.change(status=StepStatus.QUEUED, due_at=clock.now(), **_UNPARKED, **columns)
+    after_commit(storage.notify)

@@ -1,36 +1,48 @@
 """Reading the queue: what is in it, and which steps are stuck rather than waiting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from peewee import fn
 
 from crew.base import clock
-from tasks.table import SLOW, UNFINISHED, Step
+from crew.db import compiled
+from tasks.table import UNFINISHED, UNINDEXED_ID, Cause, Lane, Step, StepStatus
 
 UNTAKEN_SECONDS = 30
 MANY_ATTEMPTS = 4
 
-_NEEDS_ATTENTION = "status = 'failed' AND needs_attention = 1"
-_LISTED = "status IN ('queued', 'running', 'waiting', 'failed') AND " + (
-    f"({UNFINISHED} OR needs_attention = 1)"
-)
+_QUEUED_OR_PARKED = Step.status.in_([StepStatus.QUEUED, StepStatus.WAITING])
+# It names its statuses first, so that the index can answer.
+LISTED = Step.status.in_(
+    [StepStatus.QUEUED, StepStatus.RUNNING, StepStatus.WAITING, StepStatus.FAILED]
+) & (UNFINISHED | Step.needs_attention)
 
 
-def _stuck() -> str:
-    now = clock.now()
-    return f"""coalesce(
-        ({_NEEDS_ATTENTION})
-        OR (status = 'running' AND claimed_at + time_limit < {now})
-        OR (status IN ('queued', 'waiting') AND due_at < {now - UNTAKEN_SECONDS})
-        OR ({UNFINISHED} AND cause != 'wait' AND attempts >= {MANY_ATTEMPTS}), 0)"""
+def _is_stuck(now: float) -> Any:
+    return fn.coalesce(
+        Step.needs_attention
+        | ((Step.status == StepStatus.RUNNING) & (Step.claimed_at + Step.time_limit < now))
+        | (_QUEUED_OR_PARKED & (Step.due_at + UNTAKEN_SECONDS < now))
+        | (UNFINISHED & (Step.cause != Cause.WAIT) & (Step.attempts >= MANY_ATTEMPTS)),
+        0,
+    )
 
 
-def listed_steps(stuck: bool, after: int, limit: int, but_kind: str = "") -> list[Step]:
+def listed_steps(stuck: bool, after: int, limit: int, but_kinds: Sequence[str] = ()) -> list[Step]:
     """The unfinished and failed steps that are stuck, or those that are not, oldest first."""
-    clause = f"{_LISTED} AND {_stuck()} = ? AND kind != ? AND +id > ? ORDER BY +id LIMIT ?"
-    return Step.where(clause, stuck, but_kind, after, limit)
+    wanted = _is_stuck(clock.now()) == stuck, Step.kind.not_in(but_kinds), after < UNINDEXED_ID
+    return list(Step.select().where(LISTED, *wanted).order_by(UNINDEXED_ID).limit(limit))
 
 
 def stuck_count() -> int:
-    return Step.count(f"{_LISTED} AND {_stuck()}")
+    return int(_stuck_count(clock.now()))
+
+
+@compiled.scalar
+def _stuck_count(now: float) -> Any:
+    return Step.select(fn.count()).where(LISTED, _is_stuck(now))
 
 
 @dataclass(frozen=True)
@@ -42,12 +54,17 @@ class Load:
 
 
 def load() -> Load:
-    due = "status IN ('queued', 'waiting') AND (status = 'queued' OR due_at <= ?)"
-    now = clock.now()
-    oldest = Step.first(f"{due} ORDER BY due_at", now)
-    return Load(
-        due=Step.count(due, now),
-        waiting=Step.count("status = 'waiting' AND coalesce(due_at > ?, 1)", now),
-        busy_workers=Step.count("status = 'running' AND lane = ?", SLOW),
-        oldest_due_at=oldest.due_at if oldest else None,
-    )
+    [(due, waiting, busy, oldest)] = _load(clock.now())
+    return Load(due, waiting, busy, oldest)
+
+
+@compiled.tuples
+def _load(now: float) -> Any:
+    is_parked = Step.status == StepStatus.WAITING
+    is_due = (Step.status == StepStatus.QUEUED) | (is_parked & (Step.due_at <= now))
+    return Step.select(
+        fn.count().filter(is_due),
+        fn.count().filter(is_parked & (Step.due_at.is_null() | (Step.due_at > now))),
+        fn.count().filter((Step.status == StepStatus.RUNNING) & (Step.lane == Lane.SLOW)),
+        fn.min(Step.due_at).filter(is_due),
+    ).where(UNFINISHED)

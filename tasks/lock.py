@@ -7,6 +7,7 @@ import time
 from dataclasses import asdict, dataclass
 
 from crew.base.home import home
+from crew.db.migrations import MIGRATIONS
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Holder:
     command: str
     url: str | None = None
     scope: int | None = None  # The only steps that it runs. A server runs all of them.
+    format: int = 1  # Of the database that it works on. The first release did not say.
 
 
 class HomeLock:
@@ -27,11 +29,11 @@ class HomeLock:
     def acquire(self, command: str, scope: int | None = None) -> bool:
         self._descriptor = self._try(fcntl.LOCK_EX)
         if self._descriptor is not None:
-            self._announce(Holder(os.getpid(), command, scope=scope))
+            self._announce(Holder(os.getpid(), command, None, scope, len(MIGRATIONS)))
         return self._descriptor is not None
 
     def announce_server(self, url: str) -> None:
-        self._announce(Holder(os.getpid(), "serve", url))
+        self._announce(Holder(os.getpid(), "serve", url, None, len(MIGRATIONS)))
 
     def is_attended(self, scope: int | None) -> bool:
         """Whether any process is there to run the steps of this scope."""

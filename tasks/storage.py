@@ -5,13 +5,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from huey.storage import BaseStorage
+from peewee import Select, fn
 
 from crew.base import clock
 from crew.base.errors import StorageUnavailable
-from crew.db.connection import after_commit, database, execute, rows, transaction
-from tasks.table import ALONE, QUICK, SLOW, Step
+from crew.db import compiled
+from crew.db.connection import after_commit, database, transaction
+from tasks.table import Cause, Lane, Step, StepStatus
 
 log = logging.getLogger(__name__)
 
@@ -24,30 +27,30 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._lookout = threading.Lock()
-        self._bell = threading.Event()
+        self._timekeeper = threading.Lock()
+        self._news = threading.Event()
         self._worker = threading.local()
-        self.open(slow_workers=0, scope=None, patrol=lambda: None)
+        self.open(slow_workers=0, scope=None, watchdog=lambda: None)
 
-    def open(self, slow_workers: int, scope: int | None, patrol: Callable[[], None]) -> None:
+    def open(self, slow_workers: int, scope: int | None, watchdog: Callable[[], None]) -> None:
         self._slow_workers = slow_workers
-        self._in_scope = "" if scope is None else f"AND scope = {scope:d}"
-        self._patrol = patrol
+        self._scope = scope
+        self._watchdog = watchdog
         self._open = slow_workers > 0
 
     def shut(self) -> None:
         self._open = False
-        self.ring()
+        self.notify()
 
-    def ring(self) -> None:
-        self._bell.set()
+    def notify(self) -> None:
+        self._news.set()
 
     def enqueue(self, data: Step, priority: float | None = None) -> None:
         """Joins the caller's transaction, so a step and what leads to it land together."""
         with transaction():
             data.store()
             if not getattr(self._worker, "is_handing_over", False):
-                after_commit(self.ring)
+                after_commit(self.notify)
 
     def reserve(self) -> tuple[Step | None, Step | None]:
         step = self._await_step()
@@ -64,16 +67,10 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
             yield
         finally:
             self._worker.is_handing_over = False
-        # A claim that is not synced may only be on the harmless work that this step has queued.
-        only_after = ending if ending.may_sync_later else None
-        if not ending.abandoned.is_set() and (step := self._claim(only_after)):
+        if not ending.abandoned.is_set() and (step := self._claim()):
             after_commit(lambda: setattr(self._worker, "successor", step))
-        soon = "status = 'waiting' AND lane IN (?, ?) AND due_at < ?"
-        more = (
-            f"SELECT 1 FROM step WHERE status = 'queued' UNION ALL SELECT 1 FROM step WHERE {soon}"
-        )
-        if rows(f"{more} LIMIT 1", SLOW, QUICK, clock.now() + LOOK_SECONDS):
-            after_commit(self.ring)
+        if _has_work_before(clock.now() + LOOK_SECONDS):
+            after_commit(self.notify)
 
     def take_successor(self) -> Step | None:
         step: Step | None = vars(self._worker).pop("successor", None)
@@ -82,71 +79,90 @@ class StepStorage(BaseStorage):  # type: ignore[misc]
     def _await_step(self) -> Step | None:
         # One idle worker watches the clock and the table. The others block on this lock.
         database.close()
-        with self._lookout:
+        with self._timekeeper:
             while self._open:
-                self._bell.clear()
+                self._news.clear()
                 try:
-                    self._patrol()
+                    self._watchdog()
                     until_timer = self._until_next_timer()
-                    if until_timer <= 0 or self._next_in_line():
+                    if until_timer <= 0 or self._next_step():
                         with transaction():
-                            self._queue_due_timers()
+                            _queue_due_timers(clock.now(), self._scope)
                             step = self._claim()
                         if step:
                             return step
                     else:
-                        self._bell.wait(min(until_timer, LOOK_SECONDS))
+                        self._news.wait(min(until_timer, LOOK_SECONDS))
                 except StorageUnavailable as error:
                     log.warning("%s", error)
                     time.sleep(LOOK_SECONDS)
         return None
 
     def _until_next_timer(self) -> float:
-        # Asking lane by lane lets the index answer, however many steps are parked.
-        earliest = (
-            "SELECT min(due_at) AS at FROM step "
-            f"WHERE status = 'waiting' AND lane = ? {self._in_scope}"
-        )
-        sql = f"SELECT min(at) FROM ({earliest} UNION ALL {earliest})"
-        due_at = rows(sql, SLOW, QUICK)[0][0]
-        return LOOK_SECONDS if due_at is None else float(due_at - clock.now())
+        timers = [at for at in _earliest_timers(self._scope)[0] if at is not None]
+        return float(min(timers) - clock.now()) if timers else LOOK_SECONDS
 
-    def _queue_due_timers(self) -> None:
-        execute(
-            "UPDATE step SET status = 'queued' "
-            f"WHERE status = 'waiting' AND lane IN (?, ?) AND due_at <= ? {self._in_scope}",
-            SLOW,
-            QUICK,
-            clock.now(),
-        )
+    def _next_step(self) -> Step | None:
+        """Quick steps come first. While one waits to run alone, nothing slow starts."""
+        [(quick, alone, slow, running)] = _heads_of_lanes(self._scope)
+        has_room = Lane.ALONE not in running and running.count(Lane.SLOW) < self._slow_workers
+        chosen = quick or ((not running and alone) if alone else (has_room and slow))
+        return Step.find(chosen) if chosen else None
 
-    def _next_in_line(self) -> Step | None:
-        """Quick steps come first. A suspect runs only alone, and nothing slow starts meanwhile."""
-        head = f"SELECT id FROM step WHERE status = 'queued' AND lane = ? {self._in_scope}"
-        head = f"({head} ORDER BY due_at LIMIT 1)"
-        [(quick, suspect, slow, lanes)] = rows(
-            f"SELECT {head}, {head}, {head}, "
-            "(SELECT coalesce(group_concat(lane), '') FROM step WHERE status = 'running')",
-            *(QUICK, ALONE, SLOW),
-        )
-        has_room = ALONE not in lanes and lanes.count(SLOW) < self._slow_workers
-        chosen = quick or ((not lanes and suspect) if suspect else (has_room and slow))
-        return Step.first("id = ?", chosen) if chosen else None
-
-    def _claim(self, only_after: Step | None = None) -> Step | None:
-        step = self._next_in_line() if self._open else None
-        if step and only_after and not _is_queued_by(only_after, step):
-            return None
+    def _claim(self) -> Step | None:
+        step = self._next_step() if self._open else None
         if step:
             step.change(
-                status="running",
+                status=StepStatus.RUNNING,
                 due_at=None,
+                awaits=None,
                 claimed_at=clock.now(),
                 claims=step.claims + 1,
-                attempts=step.attempts + (step.cause != "wait"),
+                attempts=step.attempts + (step.cause != Cause.WAIT),
             )
         return step
 
 
-def _is_queued_by(earlier: Step, step: Step) -> bool:
-    return step.run_id == earlier.run_id and step.id > earlier.id and not step.line
+# Each of these names the lanes, so that the index can answer however many steps are parked.
+_TIMED_LANES = [Lane.SLOW, Lane.QUICK]
+_PARKED = Step.status == StepStatus.WAITING
+
+
+def _within(scope: int | None) -> Any:
+    """With no scope, every step."""
+    return fn.coalesce(scope, Step.scope) >> Step.scope
+
+
+@compiled.tuples
+def _heads_of_lanes(scope: int | None) -> Any:
+    """The next step of each lane, and the lanes of the steps that are running."""
+    queued = Step.select(Step.id).where(Step.status == StepStatus.QUEUED, _within(scope))
+    heads = (
+        queued.where(Step.lane == lane).order_by(Step.due_at).limit(1)
+        for lane in (Lane.QUICK, Lane.ALONE, Lane.SLOW)
+    )
+    lanes = fn.coalesce(fn.group_concat(Step.lane), "")
+    return Select(
+        columns=[*heads, Step.select(lanes).where(Step.status == StepStatus.RUNNING)]
+    ).bind(database)
+
+
+@compiled.tuples
+def _earliest_timers(scope: int | None) -> Any:
+    earliest = Step.select(fn.min(Step.due_at)).where(_PARKED, _within(scope))
+    return Select(columns=[earliest.where(Step.lane == lane) for lane in _TIMED_LANES]).bind(
+        database
+    )
+
+
+@compiled.scalar
+def _has_work_before(moment: float) -> Any:
+    queued = Step.select(Step.id).where(Step.status == StepStatus.QUEUED)
+    timers = Step.select(Step.id).where(_PARKED, Step.lane.in_(_TIMED_LANES), Step.due_at < moment)
+    return (queued + timers).limit(1)
+
+
+@compiled.tuples
+def _queue_due_timers(now: float, scope: int | None) -> Any:
+    due = _PARKED, Step.lane.in_(_TIMED_LANES), Step.due_at <= now
+    return Step.update(status=StepStatus.QUEUED).where(*due, _within(scope))

@@ -7,16 +7,16 @@ from itertools import count
 
 from huey.consumer import Consumer, Worker, WorkerRecycle
 
-from crew.db.connection import database, rows, transaction
+from crew.db.connection import database, transaction
 from tasks import recovery
 from tasks.broker import huey, storage
 from tasks.steps import at_work
-from tasks.table import Step
+from tasks.table import Cause, Step
 
 log = logging.getLogger(__name__)
 
 QUICK_WORKERS = 4
-PATROL_SECONDS = 0.1
+WATCHDOG_SECONDS = 0.1
 GRACE_SECONDS = 4
 
 
@@ -29,15 +29,15 @@ class Workers(Consumer):  # type: ignore[misc]
         self._scope = scope
         self._threads: set[threading.Thread] = set()
         self._numbers = count(1)
-        self._patrolled_at = 0.0
+        self._watched_at = 0.0
 
     def start(self) -> None:
         # Not Huey's own start(), which would add its scheduler and signal handlers.
-        if released := recovery.release_all("crash"):
+        if released := recovery.release_all(Cause.CRASH):
             log.info("Picking up %d step(s) that the last process left running.", released)
-        storage.open(self._slow_workers, self._scope, self._patrol)
+        storage.open(self._slow_workers, self._scope, self._watchdog)
         for _ in range(self._slow_workers + QUICK_WORKERS):
-            self._hire()
+            self._start_worker()
 
     def stop(self, graceful: bool = True) -> None:
         """Lets running steps finish for a few seconds, then puts back those that have not."""
@@ -46,48 +46,48 @@ class Workers(Consumer):  # type: ignore[misc]
         deadline = time.monotonic() + (GRACE_SECONDS if graceful else 0)
         for thread in list(self._threads):
             thread.join(max(deadline - time.monotonic(), 0))
-        recovery.release_all("stop")
+        recovery.release_all(Cause.STOP)
 
     def _create_worker(self) -> Worker:
         return _Worker(self.huey, self.stop_flag, self._threads)
 
-    def _hire(self) -> None:
+    def _start_worker(self) -> None:
         thread = self._create_process(self._create_worker(), f"worker-{next(self._numbers)}")
         self._threads.add(thread)
         thread.start()
 
-    def _patrol(self) -> None:
+    def _watchdog(self) -> None:
         """Abandons attempts that are overdue or were cancelled. A thread cannot be killed."""
         now = time.monotonic()
         attempts = [item for item in list(at_work.items()) if item[0] in self._threads]
-        if not attempts or now < self._patrolled_at + PATROL_SECONDS:
+        if not attempts or now < self._watched_at + WATCHDOG_SECONDS:
             return
-        self._patrolled_at = now
+        self._watched_at = now
         for _, (step, began) in attempts:
             if step.time_limit and now > began + step.time_limit:
                 with transaction():
                     if step.still_holds(row := Step.load(step.id)):
-                        recovery.release(row, "overdue")
-        claims = set(rows("SELECT id, claims FROM step WHERE status = 'running'"))
+                        recovery.release(row, Cause.OVERDUE)
+        claims = {(step.id, step.claims) for step in recovery.claimed_steps()}
         for thread, attempt in attempts:
             step = attempt[0]
             if (step.id, step.claims) not in claims and at_work.get(thread) is attempt:
                 step.abandoned.set()
                 self._threads.discard(thread)
-                self._hire()
+                self._start_worker()
 
 
 class _Worker(Worker):  # type: ignore[misc]
-    def __init__(self, huey: object, stop: threading.Event, staff: set[threading.Thread]) -> None:
+    def __init__(self, huey: object, stop: threading.Event, pool: set[threading.Thread]) -> None:
         super().__init__(huey, stop, default_delay=1, max_delay=1, backoff=1)
-        self._staff = staff
+        self._pool = pool
 
     def loop(self, now: object = None) -> None:
         super().loop(now)
         # A successor is already claimed, so it runs even if this worker has been told to stop.
         while successor := storage.take_successor():
             huey.execute(huey.task_for(successor))
-        if threading.current_thread() not in self._staff:
+        if threading.current_thread() not in self._pool:
             raise WorkerRecycle
 
     def shutdown(self) -> None:

@@ -1,5 +1,6 @@
 import os
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -7,12 +8,15 @@ import pytest
 os.environ["TZ"] = f"NOON{time.gmtime().tm_hour - 12:+d}"
 time.tzset()
 
-pytest.register_assert_rewrite("tests.support", "tests.crashes.scenario")
+pytest.register_assert_rewrite("tests.support", "tests.crashes")
 
 from crew.base.home import home as the_home  # noqa: E402
+from crew.db.connection import database  # noqa: E402
 from tests.support.crew import Crew  # noqa: E402
 from tests.support.model import Model  # noqa: E402
 from tests.support.telegram import Telegram  # noqa: E402
+from workflows.features import FEATURES  # noqa: E402
+from workflows.server import process  # noqa: E402
 
 
 @pytest.fixture
@@ -49,5 +53,21 @@ def server(crew):
 @pytest.fixture
 def home(tmp_path):
     """An empty home, opened in the test's own process."""
+    process.load()
     the_home.open(tmp_path / "home")
     return the_home.root
+
+
+@pytest.fixture
+def running(crew):
+    """Runs the engine on that home, in the test's own process: `with running(*features)`."""
+
+    @contextmanager
+    def run(*added):
+        process.load([*FEATURES, *added])
+        process.open_home(crew.home)
+        with process.running_steps():
+            yield
+        database.close()
+
+    return run

@@ -1,4 +1,4 @@
-"""Puts the routes together behind one door."""
+"""Puts the routes together behind one check of who asks."""
 
 import logging
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from crew.config.settings import config
 from crew.db.connection import database
 from crew.text import language, t
 from web import api, events, files, metrics
-from web.auth import Door
+from web.auth import Auth
 from web.http import Unauthorized, drain_body, error_json, status_for
 from web.pages import (
     approvals,
@@ -53,25 +53,25 @@ HEADERS = {
 }
 
 
-def make_app(door: Door) -> Any:
+def make_app(auth: Auth) -> Any:
     app = bottle.Bottle()
-    app.config["crew.door"] = door
+    app.config["crew.auth"] = auth
     for group in GROUPS:
         for entry in group.routes.entries:
-            handler = _guarded(door, entry["callback"], entry.get("public", False))
+            handler = _guarded(auth, entry["callback"], entry.get("public", False))
             app.route(entry["path"], entry["method"], handler)
     # Unknown paths and methods come here, so they get the same checks and the same error shape.
-    app.default_error_handler = _guarded(door, _not_routed, public=False)
+    app.default_error_handler = _guarded(auth, _not_routed, public=False)
     return app
 
 
-def _guarded(door: Door, handler: Callable[..., Any], public: bool) -> Callable[..., Any]:
+def _guarded(auth: Auth, handler: Callable[..., Any], public: bool) -> Callable[..., Any]:
     def guarded(*args: Any, **kwargs: Any) -> Any:
         language.set("en" if _is_api() else config().language)
         try:
-            door.check_source()
+            auth.check_source()
             if not public:
-                door.check_login()
+                auth.check_login()
             answer = handler(*args, **kwargs)
         except CrewError as error:
             answer = _error(status_for(error), error.code, str(error))

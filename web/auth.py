@@ -16,7 +16,7 @@ from web.http import Forbidden, Unauthorized
 COOKIE_SECONDS = 90 * 86400
 
 
-class Door:
+class Auth:
     def __init__(self, bound_host: str) -> None:
         self._hosts = {*LOOPBACK, bound_host.lower()}
         self._token = login_token()

@@ -2,14 +2,15 @@
 
 from functools import cached_property
 
-from crew.base import clock
-from crew.check import check_home
-from crew.db.connection import rows
-from crew.db.tables import Approval, Conversation, MemoryProposal, Run
+from crew.db.tables import Conversation
 from tasks import inspection
-from workflows import approvals
-from workflows.flows.progress import HUMAN_REVIEW
-from workflows.telegram.polling import health as telegram
+from workflows.flows.views import count_in_review
+from workflows.memory import proposals
+from workflows.runs import approvals
+from workflows.seams import engine
+from workflows.server.check import check_home
+from workflows.telegram.polling import Health
+from workflows.views import chats
 
 CONVERSATIONS_IN_SIDEBAR = 25
 
@@ -20,15 +21,15 @@ class Frame:
 
     @cached_property
     def approvals(self) -> int:
-        return Approval.count(approvals.PENDING, clock.now())
+        return approvals.pending_count()
 
     @cached_property
     def proposals(self) -> int:
-        return MemoryProposal.count("status = 'pending'")
+        return int(proposals.pending_count())
 
     @cached_property
     def reviews(self) -> int:
-        return Run.count("status = 'halted' AND reason = ?", HUMAN_REVIEW)
+        return int(count_in_review())
 
     @cached_property
     def stuck(self) -> int:
@@ -36,10 +37,7 @@ class Frame:
 
     @cached_property
     def conversations(self) -> list[Conversation]:
-        listed = "delegated = 0 AND coalesce(archived_at, 0) < active_at"
-        return Conversation.where(
-            f"{listed} ORDER BY active_at DESC LIMIT ?", CONVERSATIONS_IN_SIDEBAR
-        )
+        return chats.open_chats(CONVERSATIONS_IN_SIDEBAR)
 
     @property
     def has_news(self) -> bool:
@@ -51,20 +49,11 @@ class Frame:
 
     @cached_property
     def busy(self) -> dict[int, str]:
-        """By conversation, for the latest turns and jobs: running, or waiting for the owner."""
-        latest = (
-            "status = 'running' AND (parent_id IS NULL OR background) ORDER BY id DESC LIMIT 30"
-        )
-        roots = [run.root for run in Run.where(latest)]
-        asking = "status = 'waiting' AND kind = 'approval_wait' AND scope IN"
-        ids = ", ".join(str(run.id) for run in roots)
-        waiting = {scope for (scope,) in rows(f"SELECT scope FROM step WHERE {asking} ({ids})")}
-        return {run.conversation_id: "running" for run in roots} | {
-            run.conversation_id: "waiting" for run in roots if run.id in waiting
-        }
+        return chats.busy_chats()
 
     @property
     def problems(self) -> list[str]:
         """An outage of Telegram is left to its own page, which also shows the other faults."""
+        telegram = engine().state(Health)
         needs_owner = telegram.fault and telegram.kind != "down" and self.section != "connections"
         return check_home().errors + ([str(telegram.fault)] if needs_owner else [])

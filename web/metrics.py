@@ -4,24 +4,21 @@ import bottle
 
 from crew.base import clock
 from crew.base.home import home
-from crew.db.connection import rows
-from crew.db.tables import Approval, Run
 from tasks import inspection
 from web.http import Routes
-from workflows import approvals, limits
+from workflows.runs import approvals, limits
+from workflows.views import costs
+from workflows.views.runs import counts_by_status
 
-RUN_STATUSES = ("queued", "running", "done", "halted", "failed", "cancelled")
 routes = Routes()
 
 
 @routes.get("/metrics")
 def metrics() -> str:
     load, now = inspection.load(), clock.now()
-    [(calls, cost, prompt, completion)] = rows(
-        "SELECT count(*), total(cost), total(prompt_tokens), total(completion_tokens) FROM spend"
-    )
-    runs = {f'status="{each}"': Run.count("status = ?", each) for each in RUN_STATUSES}
-    tokens = {'kind="prompt"': prompt, 'kind="completion"': completion}
+    spent = costs.total_ever()
+    runs = {f'status="{status}"': count for status, count in counts_by_status().items()}
+    tokens = {'kind="prompt"': spent.tokens_in, 'kind="completion"': spent.tokens_out}
     size = sum(path.stat().st_size for path in home.root.glob(f"{home.database.name}*"))
     figures: dict[str, tuple[str, float | dict[str, float] | dict[str, int]]] = {
         "runs": ("Runs by status. Running includes waiting.", runs),
@@ -33,10 +30,10 @@ def metrics() -> str:
             now - (load.oldest_due_at or now),
         ),
         "workers_busy": ("Workers in a model or tool call.", load.busy_workers),
-        "approvals_pending": ("Approvals and questions.", Approval.count(approvals.PENDING, now)),
-        "model_calls_total": ("Model calls that a provider took.", calls),
+        "approvals_pending": ("Approvals and questions.", approvals.pending_count()),
+        "model_calls_total": ("Model calls that a provider took.", spent.calls),
         "tokens_total": ("Tokens, as far as providers report them.", tokens),
-        "cost_usd_total": ("Spend, as far as it is known.", cost),
+        "cost_usd_total": ("Spend, as far as it is known.", spent.cost),
         "cost_today_usd": ("What counts against the daily cap.", limits.today().cost),
         "database_bytes": ("The database with its log.", size),
     }

@@ -131,6 +131,6 @@ def _inside_and_ours(entry: tarfile.TarInfo, folder: str) -> tarfile.TarInfo:
 def _is_worth_keeping(path: Path) -> bool:
     if path == home.database:  # Any command that looks at a home makes an empty one.
         with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as database:
-            used = "SELECT 1 FROM run UNION ALL SELECT 1 FROM schedule"
+            used = "SELECT 1 FROM run UNION ALL SELECT 1 FROM schedule"  # Of any format.
             return bool(database.execute(used).fetchone())
     return path.name not in ("lock", "crew.db-wal", "crew.db-shm", *SECRETS)

@@ -18,9 +18,9 @@ from crew.agents.loading import (
 
 __all__ = [
     "AGENT_ID",
-    "Agent",
     "FILES",
     "MASTER",
+    "Agent",
     "agent",
     "agent_folders",
     "agent_ids",

@@ -11,7 +11,7 @@ from crew.agents.kit_agents import kit_agents
 from crew.base.errors import ConfigError, NotFound, suggest
 from crew.base.files import fingerprint, read_text
 from crew.base.home import home
-from crew.base.watching import Reloading, following, listing, looked_up_once
+from crew.base.watching import Reloading, following, listing, watch
 from crew.config.mcp_names import as_pattern
 from crew.config.reader import Document
 from crew.config.schema import AgentSettings, Shared
@@ -48,9 +48,6 @@ class Agent:
             return self
         return replace(self, settings=self.settings.model_copy(update={"workspace": folder}))
 
-    def limited_to(self, tools: list[str]) -> "Agent":
-        return replace(self, only_tools=tuple(tools))
-
     @property
     def is_offline(self) -> bool:
         return self.settings.private or not self.settings.shell_network
@@ -62,7 +59,6 @@ class Agent:
         return rules.get(tool) or next((r for r in ("deny", "ask", "allow") if r in matching), None)
 
     @property
-    @looked_up_once
     def delegates(self) -> list[str]:
         named = self.settings.delegates
         if named is None:
@@ -81,7 +77,7 @@ def agent_ids() -> list[str]:
     return [MASTER, *(name for name in names if name != MASTER and AGENT_ID.fullmatch(name))]
 
 
-@looked_up_once
+@following
 def agent(agent_id: str) -> Agent:
     if agent_id != MASTER and agent_id not in agent_ids():
         raise NotFound(
@@ -89,14 +85,18 @@ def agent(agent_id: str) -> Agent:
             + suggest(agent_id[:70], agent_ids())
         )
     from_kit = None if agent_id == MASTER else kit_agents().get(agent_id)
-    hosts = from_kit and from_kit.host and fingerprint(home.agents / from_kit.host / "agent.yaml")
+    hosts = (
+        from_kit
+        and from_kit.host
+        and fingerprint(watch(home.agents / from_kit.host / "agent.yaml"))
+    )
     return _source(home.root, agent_id).get(depends_on=(config(), from_kit, hosts))
 
 
 def agent_in(run: Run) -> Agent:
     """The run's agent, in the run's own folder and with only its contract's tools, if any."""
     found = agent(run.agent).working_in(run.folder)
-    return found.limited_to(run.contract["tools"]) if run.contract else found
+    return replace(found, only_tools=tuple(run.contract["tools"])) if run.contract else found
 
 
 def settings_or_defaults(agent_id: str) -> Shared:

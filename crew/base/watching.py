@@ -61,6 +61,7 @@ def following(load: Callable[[*Args], T]) -> Callable[[*Args], T]:
                 found = seen, load(*args)
             finally:
                 _seen.reset(token)
+                _pass_on(seen)  # Even after an error, which mending one of these files ends.
             if all(abs(began - mark[1]) > SETTLING_NS for mark in seen.values() if mark):
                 kept[key] = found
         return found
@@ -68,11 +69,15 @@ def following(load: Callable[[*Args], T]) -> Callable[[*Args], T]:
     @wraps(load)
     def current(*args: *Args) -> T:
         seen, value = checked(*args)
-        if (outer := _seen.get()) is not None:
-            outer |= seen
+        _pass_on(seen)
         return value
 
     return current
+
+
+def _pass_on(seen: Seen) -> None:
+    if (outer := _seen.get()) is not None:
+        outer |= seen
 
 
 _mark_of = looked_up_once(fingerprint)
@@ -103,7 +108,9 @@ class Reloading(Generic[T]):
     def get(self, depends_on: object = None) -> T:
         """The last good value. Raises ConfigError if there has never been one."""
         seen, value, problem = self._state
-        current = [depends_on, *map(fingerprint, self._paths)]
+        marks = {path: fingerprint(path) for path in self._paths}
+        _pass_on(marks)
+        current = depends_on, marks
         if current != seen:
             try:
                 value, problem = self._load(), None

@@ -1,12 +1,21 @@
 """Canvases and their versions. A write names the version that it is based on."""
 
+from itertools import chain
+from typing import Any
+
+from peewee import fn
+
 from crew.agents import is_private
 from crew.base import clock
 from crew.base.errors import BadInput, ChangedMeanwhile, NotFound, TooLarge
 from crew.base.files import storable
 from crew.base.secrets import redact
+from crew.canvas.tables import Canvas, CanvasKind, CanvasVersion
+from crew.db import compiled
+from crew.db.compiled import Query
 from crew.db.connection import transaction
-from crew.db.tables import Canvas, CanvasVersion, Conversation, Run, Schedule
+from crew.db.tables import Conversation, Run
+from crew.schedules.tables import Schedule
 from crew.text import excerpt, t
 from crew.text.diffs import diff_or_whole
 from crew.workspace.attachments import safe_name
@@ -20,31 +29,59 @@ LONGEST_DIFFERENCE = 4000
 def place_of(run: Run) -> int:
     """The conversation whose canvases a run works on: the one in which the work was asked for.
 
-    A schedule's are all in its first. A private agent's stay out of reach of whoever delegated.
+    A series keeps them all in its first. A private agent's stay out of reach of whoever delegated.
     """
     while run.parent_id:
         if is_private(run) and Run.load(run.parent_id).agent != run.agent:
             break
         run = Run.load(run.parent_id)
-    schedule_id = Conversation.load(run.conversation_id).schedule_id
-    return _first_of(schedule_id) if schedule_id else run.conversation_id
+    series = Conversation.load(run.conversation_id).series
+    return _first_of(series) if series else run.conversation_id
 
 
 def shown_beside(conversation: Conversation) -> list[Canvas]:
-    posting = Schedule.where(
-        "conversation_id = ? OR id = ?", conversation.id, conversation.schedule_id
-    )
-    places = {conversation.id, *(_first_of(schedule.id) for schedule in posting)}
+    """Its own, and those of the schedules that post to it."""
+    series = {conversation.series, *map(Schedule.ref_of, chain(*_posting_to(conversation.id)))}
+    places = {conversation.id, *map(_first_of, filter(None, series))}
     return [canvas for place in sorted(places) for canvas in of_conversation(place)]
 
 
-def _first_of(schedule_id: int) -> int:
-    first = Conversation.first("schedule_id = ? ORDER BY id", schedule_id)
-    return first.id if first else 0
+@compiled.tuples
+def _posting_to(conversation_id: int) -> Any:
+    return Schedule.select(Schedule.id).where(Schedule.conversation_id == conversation_id)
 
 
-def of_conversation(conversation_id: int) -> list[Canvas]:
-    return Canvas.where("conversation_id = ? ORDER BY id", conversation_id)
+def _first_of(series: str) -> int:
+    return int(_least_id_in(series) or 0)
+
+
+@compiled.scalar
+def _least_id_in(series: str) -> Any:
+    return Conversation.select(fn.min(Conversation.id)).where(Conversation.series == series)
+
+
+@compiled.rows
+def of_conversation(conversation_id: int) -> Query[Canvas]:
+    return Canvas.select().where(Canvas.conversation_id == conversation_id).order_by(Canvas.id)
+
+
+@compiled.first
+def _version(canvas_id: int, number: int) -> Query[CanvasVersion]:
+    own = CanvasVersion.canvas_id == canvas_id
+    return CanvasVersion.select().where(own, CanvasVersion.number == number)
+
+
+@compiled.tuples
+def history_of(canvas_id: int, limit: int) -> Any:
+    """Each version's number, the run that wrote it, and when. The newest first."""
+    about = CanvasVersion.select(
+        CanvasVersion.number, CanvasVersion.run_id, CanvasVersion.created_at
+    )
+    return (
+        about.where(CanvasVersion.canvas_id == canvas_id)
+        .order_by(CanvasVersion.number.desc())
+        .limit(limit)
+    )
 
 
 def find(conversation_id: int, name: str) -> Canvas:
@@ -59,7 +96,7 @@ def find(conversation_id: int, name: str) -> Canvas:
 
 def version_of(canvas: Canvas, number: int | None = None) -> CanvasVersion:
     wanted = canvas.version if number is None else min(number, 2**62)
-    if found := CanvasVersion.first("canvas_id = ? AND number = ?", canvas.id, wanted):
+    if found := _version(canvas.id, wanted):
         return found
     raise NotFound(f"{canvas.ref} has the versions 1 to {canvas.version}.")
 
@@ -68,12 +105,12 @@ def file_name(canvas: Canvas) -> str:
     return f"{safe_name(canvas.title).removesuffix(f'.{canvas.extension}')}.{canvas.extension}"
 
 
-def create(conversation_id: int, title: str, kind: str) -> Canvas:
+def create(conversation_id: int, title: str, kind: CanvasKind) -> Canvas:
     """Inside a commit, which also writes its first version."""
-    if Canvas.count("conversation_id = ?", conversation_id) >= MOST_CANVASES:
+    if len(of_conversation(conversation_id)) >= MOST_CANVASES:
         raise BadInput(f"A conversation holds at most {MOST_CANVASES} canvases. Rewrite one.")
     title = excerpt(storable(title), 100) or kind
-    suffix = title.rpartition(".")[2] if "." in title and kind == "code" else ""
+    suffix = title.rpartition(".")[2] if "." in title and kind == CanvasKind.CODE else ""
     extension = suffix if suffix.isascii() and suffix.isalnum() else EXTENSIONS[kind]
     return Canvas.add(conversation_id=conversation_id, title=title, kind=kind, extension=extension)
 
@@ -121,14 +158,13 @@ def difference(canvas: Canvas, since: int) -> str:
 
 
 def has_another_written(canvas: Canvas, since: int, run: Run) -> bool:
-    later = "canvas_id = ? AND number > ? AND run_id IS NOT ?"
-    return CanvasVersion.count(later, canvas.id, since, run.id) > 0
+    return any(writer != run.id for _, writer, _ in history_of(canvas.id, canvas.version - since))
 
 
 def news_for_agent(run: Run) -> list[str]:
     """Inside a commit. Each of the owner's edits is told once."""
     news = []
-    for canvas in Canvas.where("conversation_id = ? AND told < version", place_of(run)):
+    for canvas in (each for each in of_conversation(place_of(run)) if each.told < each.version):
         heading = f"The owner has edited the canvas {canvas.ref}, now at version {canvas.version}:"
         news.append(f"[Crew] {heading}\n{difference(canvas, canvas.told)}")
         canvas.change(told=canvas.version)
@@ -137,7 +173,9 @@ def news_for_agent(run: Run) -> list[str]:
 
 def unsent_of(run: Run) -> list[Canvas]:
     """Those that the run or its children wrote, and that Telegram does not have as they stand."""
-    written = """SELECT 1 FROM canvas_version JOIN run ON run.id = run_id
-        WHERE canvas_id = canvas.id AND ? IN (run.id, run.root_id)"""
-    unsent = f"conversation_id = ? AND sent < version AND EXISTS ({written})"
-    return Canvas.where(unsent, place_of(run), run.id)
+    versions = CanvasVersion.select(CanvasVersion.id).join(Run, on=Run.id == CanvasVersion.run_id)
+    written = versions.where(
+        CanvasVersion.canvas_id == Canvas.id, (Run.id == run.id) | (Run.root_id == run.id)
+    )
+    unsent = Canvas.conversation_id == place_of(run), Canvas.sent < Canvas.version
+    return list(Canvas.select().where(*unsent, fn.EXISTS(written)))

@@ -5,8 +5,8 @@ import click
 from crew import agents, schedules
 from crew.agents import templates
 from crew.base.errors import BadInput, Conflict
-from crew.cli import session
 from crew.cli.terminal import json_option, say, say_json, say_table
+from workflows.server import process
 
 
 @click.group()
@@ -19,7 +19,7 @@ def agent() -> None:
 @click.option("--as", "agent_id", metavar="ID", help="Its id. By default, the template's name.")
 def add(template: str, agent_id: str | None) -> None:
     """Add a secretary, health-coach, researcher, developer or reviewer. Overwrites nothing."""
-    session.open_home()
+    process.open_home()
     try:
         added = agents.agent(templates.install(template, agent_id))
     except Conflict as error:
@@ -33,7 +33,7 @@ def add(template: str, agent_id: str | None) -> None:
 @json_option
 def list_agents(as_json: bool) -> None:
     """List the agents, and the templates."""
-    session.open_home()
+    process.open_home()
     listed = []
     for agent_id in agents.agent_ids():
         problem = agents.agent_problem(agent_id)

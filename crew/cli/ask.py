@@ -15,12 +15,20 @@ from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, read_message, say, say_json, warn
 from crew.config.settings import config
-from crew.db.tables import Conversation, Message, Run, Schedule
+from crew.db.enums import RunStatus
+from crew.db.tables import Conversation, Run
 from crew.kits.commands import expanded, help_lines
 from crew.models.routes import NO_ROUTES
-from workflows import approvals, controls, runs, views
-from workflows.explain import explain_ending
-from workflows.inbound import LONGEST_MESSAGE, start_turn
+from workflows import views
+from workflows.jobs import background
+from workflows.runs import approvals
+from workflows.runs.explain import explain_ending
+from workflows.runs.queries import holder_of
+from workflows.runs.starting import LONGEST_MESSAGE, start_turn
+from workflows.schedules.views import is_any_due_in
+from workflows.server import process
+from workflows.turn import controls
+from workflows.views import chats
 
 agent_option = click.option("--agent", help="Whom to ask. By default, master.")
 conversation_option = click.option("--conversation", help="Continue this one, such as c3.")
@@ -59,11 +67,11 @@ def ask(
     run = Follower(run, "ask", stream=False).follow(prompt=sys.stdin.isatty(), wait=wait)
     if as_json:
         say_json(views.run_view(run))
-    elif run.status == "done":
+    elif run.status == RunStatus.DONE:
         say(run.reply or "")
     _explain_unless_done(run)
     _warn_of_work_left(run)
-    sys.exit(0 if run.status == "done" else 1)
+    sys.exit(0 if run.status == RunStatus.DONE else 1)
 
 
 @click.command()
@@ -98,11 +106,11 @@ def chat(agent: str | None, conversation: str | None, autonomous: bool | None) -
                     _warn_of_work_left(run)
             except CrewError as error:
                 warn(f"Error: {error}")
-    sys.exit(0 if run is None or run.status == "done" else 1)
+    sys.exit(0 if run is None or run.status == RunStatus.DONE else 1)
 
 
 def _prepare(agent_id: str | None, conversation: str | None) -> agents.Agent:
-    session.open_home()
+    process.open_home()
     config()
     agent_id = Conversation.named(conversation).agent if conversation else agent_id
     agent = agents.agent(agent_id or agents.MASTER)
@@ -114,7 +122,7 @@ def _prepare(agent_id: str | None, conversation: str | None) -> agents.Agent:
 
 
 def _finish_earlier_turn(conversation: str | None, command: str, prompt: bool) -> Run | None:
-    run = runs.holder_of(Conversation.id_in(conversation)) if conversation else None
+    run = holder_of(Conversation.id_in(conversation)) if conversation else None
     if run is None or run.parent_id:
         return None
     warn(f"Run {run.ref} is unfinished, so that comes first.")
@@ -126,27 +134,24 @@ def _finish_earlier_turn(conversation: str | None, command: str, prompt: bool) -
 def _show_news(conversation: str | None, since: float) -> float:
     """Prints what jobs, reminders and woken turns have said while the prompt was waiting."""
     now = clock.now()
-    unasked = "SELECT id FROM run WHERE conversation_id = ? AND unattended"
-    later = f"role = 'assistant' AND run_id IN ({unasked})"
-    news = f"conversation_id = ? AND created_at > ? AND (role = 'posted' OR ({later})) ORDER BY id"
     here = Conversation.id_in(conversation) if conversation else 0
-    for message in Message.where(news, here, since, here):
+    for message in chats.news_in(here, since):
         if message.text:
             say(f"Meanwhile: {message.text}")
-    for job in Run.background_jobs_of(here):
+    for job in background.at_work_for(here):
         if approvals.asked_under(job):
             warn(f"The job {job.ref} waits for you. `crew approvals` shows what for.")
     return now
 
 
 def _warn_of_work_left(run: Run) -> None:
-    scheduled = Schedule.first("conversation_id = ? AND next_at IS NOT NULL", run.conversation_id)
+    scheduled = is_any_due_in(run.conversation_id)
     if (scheduled or any(not job.ended for job in run.children())) and not session.server_url():
         warn("No server is running. Schedules and background jobs go on when `crew serve` starts.")
 
 
 def _continue(run: Run | None) -> Run | None:
-    if run is None or run.status not in ("halted", "failed"):
+    if run is None or not run.has_stopped:
         warn("The last turn neither halted nor failed, so there is nothing to continue.")
         return run
     follower = Follower(run, "chat", stream=True)
@@ -158,13 +163,13 @@ def _continue(run: Run | None) -> Run | None:
 
 
 def _explain_unless_done(run: Run) -> None:
-    if run.status != "done":
+    if run.status != RunStatus.DONE:
         summary = views.run_summary(run)
         warn(f"Run {run.ref}: {summary['why']}")
 
 
 def _explain_in_chat(run: Run) -> None:
-    if run.status in ("halted", "failed"):
+    if run.has_stopped:
         warn(f"{explain_ending(run).state} /continue goes on from there.")
     else:
         _explain_unless_done(run)

@@ -7,19 +7,19 @@ import time
 import click
 
 from crew import agents
-from crew.base.errors import ConfigError
+from crew.base.errors import ConfigError, CrewError
 from crew.base.home import home
-from crew.check import Findings, check_home
 from crew.cli import telegram
 from crew.cli.terminal import json_option, say, say_json, warn
 from crew.db.connection import damage
-from crew.db.opening import open_database
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, closing_servers, connections
 from crew.models import setup, windows
 from crew.models.faults import ModelFault
 from crew.models.routes import endpoint
-from crew.tools.registry import BUILT_IN, all_tools
+from workflows.seams import engine
+from workflows.server import process
+from workflows.server.check import Findings, check_home
 
 SMALLEST_FOR_OLLAMA = 16_000
 
@@ -49,7 +49,10 @@ def check(online: bool, as_json: bool) -> None:
             for problem in problems:
                 warn(f"{label}: {problem}")
         if not findings.errors:
-            own_tools = ", ".join(name for name in all_tools() if name not in BUILT_IN) or "none"
+            own_tools = (
+                ", ".join(name for name in engine().all_tools() if name not in engine().tools)
+                or "none"
+            )
             say(f"{home.root} is in order.")
             say(f"Agents: {', '.join(agents.agent_ids())}. Your own tools: {own_tools}.")
     sys.exit(2 if findings.errors else 0)
@@ -59,8 +62,8 @@ def _database_problem() -> str | None:
     if not home.database.exists():
         return None
     try:
-        open_database(home.database)
-    except ConfigError as error:
+        process.open_home()
+    except CrewError as error:
         return str(error)
     return damage()
 

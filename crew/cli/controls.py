@@ -2,24 +2,25 @@
 
 import click
 
-from crew.base.errors import Conflict
 from crew.cli import session
 from crew.cli.terminal import chosen_option, say
+from crew.db.enums import ApprovalStatus
 from crew.db.tables import Approval, Call, Run
-from tasks import control
 from tasks.table import Step
-from workflows import approvals, controls, runs
-from workflows.explain import explain_ending
+from workflows.runs import approvals
+from workflows.runs.explain import explain_ending
+from workflows.server import process
+from workflows.turn import controls
 
 
 @click.command()
 @click.argument("step")
 @click.option("--confirm", is_flag=True, help="Repeat a call whose outcome is unknown.")
 def retry(step: str, confirm: bool) -> None:
-    """Go on from a failed step, or run a delayed one now. A run's id names its failed step."""
-    session.open_home()
+    """Go on from a failed or stuck step, or run a delayed one now. A run's id names its step."""
+    process.open_home()
     if step.lower().startswith(Run.prefix):
-        step = _step_to_retry(Run.named(step))
+        step = controls.step_to_retry(Run.named(step)).ref
     retried = controls.retry(step, confirm)
     say(f"Run {Run.ref_of(retried.run_id)} goes on from {retried.ref}.")
     session.hand_to_server(retried.run_id)
@@ -31,7 +32,7 @@ def retry(step: str, confirm: bool) -> None:
 @click.option("--usd", type=float, help="How many more dollars to allow.")
 def resume(run: str, steps: int | None, usd: float | None) -> None:
     """Continue a halted run. By default, it gets the same allowance again."""
-    session.open_home()
+    process.open_home()
     resumed = controls.resume(run, steps, usd)
     say(f"Run {resumed.ref} goes on.")
     session.hand_to_server(resumed.id)
@@ -41,8 +42,8 @@ def resume(run: str, steps: int | None, usd: float | None) -> None:
 @click.argument("run")
 @click.argument("text")
 def steer(run: str, text: str) -> None:
-    """Add words to an unfinished run, such as a background job. This wakes one that sleeps."""
-    session.open_home()
+    """Add words to a run. This wakes one that sleeps, and restarts a job that has stopped."""
+    process.open_home()
     steered = controls.steer(run, text)
     say(f"Run {steered.ref} reads that before its next model call.")
     session.hand_to_server(steered.id)
@@ -55,7 +56,7 @@ def cancel(run: str) -> None:
 
     Given a step's id, dismiss that failed step, or give up that unsent message.
     """
-    session.open_home()
+    process.open_home()
     if run.lower().startswith(Step.prefix):
         say(f"Step {controls.drop(run).ref} is off the queue.")
         session.wake_server()
@@ -92,27 +93,14 @@ def deny(approval: str, reason: str | None) -> None:
 
 
 def _decide(ref: str, decision: approvals.Decision, answer: str | None) -> None:
-    session.open_home()
+    process.open_home()
     if answer and decision != "deny":
         answer = chosen_option(Call.load(Approval.named(ref).call_id).arguments, answer)
     decided = approvals.decide(ref, decision, answer)
     outcome = (
         "approved, now and later in that conversation"
-        if decided.status == "always"
+        if decided.status == ApprovalStatus.ALWAYS
         else decided.status
     )
     say(f"{decided.ref} is {outcome}.")
     session.hand_to_server(decided.run_id)
-
-
-def _step_to_retry(run: Run) -> str:
-    delayed = (
-        step
-        for step in control.unfinished_steps(run.id)
-        if step.cause == "retry" or step.kind == "sleep"
-    )
-    if step := next(delayed, None) or runs.failed_step(run):
-        return step.ref
-    raise Conflict(
-        f"{run.ref} has no failed or delayed step. `crew show {run.ref}` says how it stands."
-    )

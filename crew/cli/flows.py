@@ -12,7 +12,6 @@ import click
 from crew import agents
 from crew.base.errors import BadInput, CrewError
 from crew.base.files import read_text
-from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, say, say_json, say_table, warn
 from crew.config.settings import config
@@ -20,6 +19,7 @@ from crew.db.tables import Run
 from crew.flows import library
 from crew.text import money
 from workflows.flows import resuming, starting, views
+from workflows.server import process
 from workflows.views import View
 
 output_option = click.option(
@@ -40,7 +40,7 @@ def flow() -> None:
 @json_option
 def list_flows(as_json: bool) -> None:
     """List the flows and their inputs."""
-    session.open_home()
+    process.open_home()
     listed = views.list_flows()
     if as_json:
         say_json({"flows": listed})
@@ -107,7 +107,7 @@ def resume(
             resuming.edit(
                 found.ref, read_text(Path(artifact)), kind, output=target, confirm=confirm
             )
-        elif found.status in ("halted", "failed") or (target and str(target) != board.flow.output):
+        elif found.has_stopped or (target and str(target) != board.flow.output):
             resuming.resume(found.ref, output=target, confirm=confirm)
         _finish(_follow(found, wait, as_json, skip_past=True), as_json)
 
@@ -118,7 +118,7 @@ def resume(
 @json_option
 def show(run: str, kind: str | None, as_json: bool) -> None:
     """Show how a flow stands, and its events."""
-    session.open_home()
+    process.open_home()
     view = views.flow_view(resuming.board_of(run).run.id)
     if kind and not view["result"].get(kind):
         made = ", ".join(name for name, data in view["result"].items() if data) or "none"
@@ -175,7 +175,7 @@ def _inputs_of(result: View) -> str:
 def _errors_as(as_json: bool) -> Iterator[None]:
     """Opens the home. A program that asked for JSON gets its errors as JSON too."""
     try:
-        session.open_home()
+        process.open_home()
         config()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # Unwinding is a clean stop.
         yield

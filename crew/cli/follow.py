@@ -9,13 +9,18 @@ from crew.base.errors import AlreadyDecided
 from crew.base.secrets import redact
 from crew.cli import session
 from crew.cli.terminal import approval_text, chosen_option, read_line, say, warn
-from crew.db.tables import IN_TREE, Approval, Call, Message, Run
+from crew.db.enums import CallStatus, MessageRole
+from crew.db.tables import Approval, Run
 from tasks import control
 from tasks.lock import home_lock
-from tasks.table import Step
-from workflows import approvals, controls, views
-from workflows.engine import running_steps
-from workflows.explain import describe_call
+from tasks.table import Step, StepStatus
+from workflows import views
+from workflows.runs import approvals
+from workflows.runs.explain import describe_call
+from workflows.seams import kind_of_step
+from workflows.server.process import running_steps
+from workflows.turn import controls
+from workflows.views import chats
 
 LONGEST_SLEEP_AWAITED = 60
 _DECISIONS: dict[str, approvals.Decision] = {
@@ -60,16 +65,13 @@ class Follower:
             seen = bus.snapshot
             if not self._working:
                 self._work_unless_served(stack)
-            ended, busy = Run.load(self._run.id).ended, control.has_work(self._scope)
+            ended, busy = Run.load(self._run.id).ended, control.active_step_in(self._scope)
             self._report()
             if ended and not (busy and self._working):
                 return
-            long_sleep = "run_id = ? AND kind = 'sleep' AND status = 'waiting' AND due_at > ?"
-            if not wait and Step.first(
-                long_sleep, self._run.id, time.time() + LONGEST_SLEEP_AWAITED
-            ):
+            if not wait and self._is_parked_for_long():
                 return
-            asking = Approval.first(f"{approvals.PENDING} AND {IN_TREE}", time.time(), *self._tree)
+            asking = chats.request_under(*self._tree, time.time())
             if asking and prompt:
                 prompt = self._prompt(asking)
             elif asking and self._once(asking.ref):
@@ -78,6 +80,14 @@ class Follower:
                 return
             bus.wait(seen, 0.1)
             time.sleep(0.01)
+
+    def _is_parked_for_long(self) -> bool:
+        """Asleep for over a minute, or stuck until the owner has mended something."""
+        soon = time.time() + LONGEST_SLEEP_AWAITED
+        return any(
+            step.is_blocked or (kind_of_step(step).wakes_early and (step.due_at or 0) > soon)
+            for step in control.unfinished_steps(self._run.id)
+        )
 
     def _work_unless_served(self, stack: ExitStack) -> None:
         if home_lock.acquire(self._command, scope=self._scope):
@@ -89,31 +99,33 @@ class Follower:
 
     def _report(self, silently: bool = False) -> None:
         lines, notes = [], []
-        for message in Message.where(
-            f"id > ? AND {IN_TREE} ORDER BY id", self._last_message, *self._tree
-        ):
+        for message in chats.messages_under(*self._tree, self._last_message):
             self._last_message = message.id
-            if message.role in ("note", "notice", "aside"):
+            if message.role in (MessageRole.NOTE, MessageRole.NOTICE, MessageRole.ASIDE):
                 notes.append(message.text)
-            elif message.role == "assistant" and message.run_id == self._run.id and not silently:
+            elif (
+                message.role == MessageRole.ASSISTANT
+                and message.run_id == self._run.id
+                and not silently
+            ):
                 self._write(redact(message.text))
                 self._end_line()
-        for call in Call.where(f"id > ? AND {IN_TREE} ORDER BY id", self._last_call, *self._tree):
+        for call in chats.calls_under(*self._tree, self._last_call):
             self._last_call = call.id
             if call.tool != "progress_note":
                 lines.append(f"{Run.load(call.run_id).agent}: {describe_call(call)}")
         lines += notes
-        for step in Step.where("status IN ('waiting', 'failed') AND scope = ?", self._scope):
+        for step in chats.troubled_steps_in(self._scope):
             if step.error and step.run_id and self._once((step.id, step.error)):
-                if step.status == "waiting":
+                if step.status == StepStatus.WAITING and not step.is_blocked:
                     lines.append(f"Trying again. {step.error}")
-                elif step.output.get("status") == "unknown":
+                elif step.output.get("status") == CallStatus.UNKNOWN:
                     lines.append(step.error)
         for line in () if silently else lines:
             self._end_line()
             warn(f"· {line}", dim=True)
         for draft in bus.snapshot.drafts:
-            if draft.run == self._run.ref and Step.named(draft.step).status == "running":
+            if draft.run == self._run.ref and Step.named(draft.step).status == StepStatus.RUNNING:
                 self._write(draft.text)
 
     def _write(self, text: str) -> None:
@@ -143,7 +155,7 @@ class Follower:
         try:
             line = read_line(
                 "Your answer: " if is_question else "Allow? [y]es, [n]o and a reason, [a]lways: ",
-                still_wanted=lambda: Approval.load(approval.id).status == "pending",
+                still_wanted=lambda: Approval.load(approval.id).is_pending,
             )
         except EOFError:
             return False

@@ -7,13 +7,13 @@ import click
 from crew.admin.service import for_this_machine
 from crew.base.errors import BadInput, CrewError
 from crew.base.home import home
-from crew.check import require_readable_settings
 from crew.cli import service, telegram
 from crew.cli.terminal import ask_secret, say
 from crew.config.settings import config
 from crew.models import setup
 from crew.models.faults import ModelFault
 from crew.models.routes import Endpoint
+from workflows.server.check import require_readable_settings
 
 
 @click.command()

@@ -6,16 +6,15 @@ from datetime import datetime
 import click
 
 from crew.base import clock
-from crew.cli import session
 from crew.cli.terminal import approval_text, json_option, say, say_json, say_table, warn
 from crew.db.tables import Run
 from crew.text import duration, excerpt, money
 from tasks import inspection
-from workflows import listings, views
-from workflows.explain import explain_ending
-from workflows.listings import Page
-from workflows.runs import resumable
-from workflows.views import View
+from workflows import views
+from workflows.runs.explain import explain_ending
+from workflows.server import process
+from workflows.views import View, listings
+from workflows.views.listings import Page, resumable
 
 limit_option = click.option("--limit", default=50, show_default=True, help="How many to list.")
 cursor_option = click.option("--cursor", help="Where the last listing stopped.")
@@ -31,7 +30,7 @@ def runs(
     agent: str | None, status: str | None, limit: int, cursor: str | None, as_json: bool
 ) -> None:
     """List runs, newest first."""
-    session.open_home()
+    process.open_home()
 
     def table(found: list[View]) -> None:
         rows = [
@@ -60,7 +59,7 @@ def runs(
 @json_option
 def queue(stuck: bool, limit: int, cursor: str | None, as_json: bool) -> None:
     """Say what each unfinished turn waits for, and what would move it."""
-    session.open_home()
+    process.open_home()
 
     def sentences(steps: list[View]) -> None:
         for step in steps:
@@ -88,7 +87,7 @@ def queue(stuck: bool, limit: int, cursor: str | None, as_json: bool) -> None:
 @json_option
 def approvals(limit: int, cursor: str | None, as_json: bool) -> None:
     """List the calls and questions that wait for you."""
-    session.open_home()
+    process.open_home()
 
     def cards(pending: list[View]) -> None:
         for approval in pending:
@@ -105,7 +104,7 @@ def approvals(limit: int, cursor: str | None, as_json: bool) -> None:
 @json_option
 def show(run: str, as_json: bool) -> None:
     """Show a run and its steps."""
-    session.open_home()
+    process.open_home()
     view = views.run_view(Run.named(run))
     if as_json:
         say_json(view)

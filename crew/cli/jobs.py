@@ -4,15 +4,19 @@ import click
 
 from crew import agents, schedules
 from crew.base.errors import CrewError
-from crew.check import unreadable_files
 from crew.cli import session
 from crew.cli.terminal import json_option, say, say_json, say_table, warn
 from crew.config.settings import local_time
+from crew.db.enums import RunStatus
 from crew.db.tables import Run
+from crew.schedules.tables import Origin
 from crew.text import money
 from workflows import views
+from workflows.jobs import background
 from workflows.schedules import firing, registry
 from workflows.schedules.views import schedule_view
+from workflows.server import process
+from workflows.server.check import unreadable_files
 
 
 @click.group()
@@ -67,7 +71,7 @@ def add(agent: str, **given: str | None) -> None:
     """Add a schedule."""
     _open()
     spec = schedules.new_spec(given)
-    made = registry.create(agents.agent(agent).id, spec, "owner")
+    made = registry.create(agents.agent(agent).id, spec, Origin.OWNER)
     times = ", ".join(map(local_time, schedules.coming_times(spec)))
     say(f"{made.ref}: {schedules.in_words(spec)}. Next: {times}.")
     session.hand_to_server(None)
@@ -80,7 +84,7 @@ def _acting(action: str, summary: str, outcome: str) -> None:
         _open()
         acted_on = firing.act(name, action)
         run_id = schedule_view(acted_on)["occurrences"][0]["run_id"] if action == "run" else None
-        if run_id and (started := Run.named(run_id)).status == "failed":
+        if run_id and (started := Run.named(run_id)).status == RunStatus.FAILED:
             raise CrewError(f"{acted_on.ref} could not run. {started.detail}")
         say(f"{acted_on.ref} {outcome}{f' as run {run_id}' if run_id else ''}.")
         session.hand_to_server(None) if action in ("run", "resume") else session.wake_server()
@@ -93,7 +97,7 @@ _acting("delete", "Delete a schedule that is not from an agent.yaml.", "is delet
 
 
 def _open() -> None:
-    session.open_home()
+    process.open_home()
     registry.follow_files()
     for problem in unreadable_files():
         warn(f"{problem} Until that is mended, its schedules stay as they were.")
@@ -103,8 +107,8 @@ def _open() -> None:
 @json_option
 def jobs(as_json: bool) -> None:
     """List the background jobs that are at work."""
-    session.open_home()
-    listed = [views.run_summary(job) for job in Run.background_jobs()]
+    process.open_home()
+    listed = [views.run_summary(job) for job in background.at_work()]
     if as_json:
         say_json({"jobs": listed})
         return

@@ -28,6 +28,7 @@ from crew.cli import (
     service,
 )
 from crew.cli.terminal import warn
+from workflows.server import process
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -56,6 +57,7 @@ def main() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(RedactingFormatter("%(asctime)s %(levelname)s %(message)s", "%F %T"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    process.load()
     try:
         crew(prog_name="crew")
     except CrewError as error:

@@ -13,11 +13,13 @@ from crew.cli import session
 from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, say, say_json, warn
 from crew.config.settings import local_time
-from crew.db.tables import MemoryProposal
+from crew.db.enums import RunStatus
 from crew.memory import index, layers, store
 from crew.memory.search import search
-from workflows.explain import explain_run
+from crew.memory.tables import MemoryProposal
 from workflows.memory import proposals, upkeep
+from workflows.runs.explain import explain_run
+from workflows.server import process
 
 agent_option = click.option("--agent", default=agents.MASTER, help="Whose. By default, master.")
 path_option = click.option(
@@ -34,7 +36,7 @@ def memory() -> None:
 @agent_option
 def show(agent: str) -> None:
     """Print the memory that an agent's prompt holds."""
-    session.open_home()
+    process.open_home()
     found = agents.agent(agent)
     say(layers.for_prompt(found.id, layers.usual_budget(found)) or "Nothing has been saved yet.")
 
@@ -46,7 +48,7 @@ def show(agent: str) -> None:
 @json_option
 def search_memory(words: tuple[str, ...], agent: str | None, limit: int, as_json: bool) -> None:
     """Search notes, facts, wikis and past conversations."""
-    session.open_home()
+    process.open_home()
     hits = search(" ".join(words), [agents.agent(agent).id] if agent else agents.agent_ids(), limit)
     if as_json:
         say_json({"hits": [asdict(hit) for hit in hits]})
@@ -71,21 +73,21 @@ def wiki(agent: str, rebuild: bool) -> None:
 
 
 def _run_upkeep(agent: str, kind: str, afresh: bool) -> None:
-    session.open_home()
+    process.open_home()
     run = upkeep.at_work(agent).get(kind) or upkeep.start(agent, kind, afresh)
     run = Follower(run, "memory", stream=False).follow(prompt=False)
-    if run.status != "done":
+    if run.status != RunStatus.DONE:
         warn(f"Run {run.ref}: {explain_run(run)}")
         sys.exit(1)
-    made = MemoryProposal.first("run_id = ? AND status = 'pending'", run.id)
-    say(_as_text(made) if made else run.reply or "")
+    made = proposals.pending_from(run.id)
+    say(_as_text(made[0]) if made else run.reply or "")
 
 
 @memory.command("proposals")
 @json_option
 def list_proposals(as_json: bool) -> None:
     """Show the proposals that wait, each as a diff."""
-    session.open_home()
+    process.open_home()
     if as_json:
         say_json({"proposals": [proposals.view_of(each) for each in proposals.pending()]})
     else:
@@ -110,7 +112,7 @@ def _as_text(proposal: MemoryProposal) -> str:
 )
 def accept(proposal: str, edit: bool, file: Path | None) -> None:
     """Apply a proposal. What it replaces is kept as a version."""
-    session.open_home()
+    process.open_home()
     changes = proposals.changes_of(MemoryProposal.named(proposal))
     if file and len(changes) != 1:
         raise BadInput(f"{proposal} changes {len(changes)} files. Use --edit, or the page.")
@@ -125,7 +127,7 @@ def accept(proposal: str, edit: bool, file: Path | None) -> None:
 @click.argument("proposal")
 def reject(proposal: str) -> None:
     """Drop a proposal."""
-    session.open_home()
+    process.open_home()
     closed = proposals.reject(proposal)
     say(f"{closed.ref} is {closed.status}.")
     session.wake_server()
@@ -136,7 +138,7 @@ def reject(proposal: str) -> None:
 @json_option
 def versions(path: str, as_json: bool) -> None:
     """List the earlier versions of a memory file, newest first."""
-    session.open_home()
+    process.open_home()
     kept = store.versions(store.path_of(path))
     if as_json:
         say_json({"versions": kept})
@@ -150,7 +152,7 @@ def versions(path: str, as_json: bool) -> None:
 @path_option
 def restore(version: str, path: str) -> None:
     """Bring back an earlier version. The present one is kept too."""
-    session.open_home()
+    process.open_home()
     store.restore(store.path_of(path), version)
     say(f"{path} is restored.")
 
@@ -158,6 +160,6 @@ def restore(version: str, path: str) -> None:
 @memory.command()
 def reindex() -> None:
     """Rebuild the search index from the files and the conversations."""
-    session.open_home()
+    process.open_home()
     index.clear()
     say(f"Indexed {index.refresh([*agents.agent_ids(), index.SHARED])} file(s).")

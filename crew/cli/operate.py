@@ -7,11 +7,10 @@ import click
 from crew.admin import backup as backups
 from crew.base.errors import BadInput
 from crew.base.home import home
-from crew.cli import session
 from crew.cli.terminal import say, warn
-from crew.db.tables import Run
 from tasks.lock import home_lock
-from workflows import pruning
+from workflows.runs.queries import unfinished_runs
+from workflows.server import process, pruning
 
 
 @click.command()
@@ -21,7 +20,7 @@ def backup(file: Path, with_secrets: bool) -> None:
     """Copy the home into FILE, a .tar.gz. The server may keep running."""
     if not (home.database.exists() or home.config.exists()):
         raise BadInput(f"There is no Crew home at {home.root}. Check CREW_HOME.")
-    session.open_home()
+    process.open_home()
     backups.back_up(file, with_secrets)
     kept = "with your keys" if with_secrets else "without env and token (--secrets adds them)"
     say(f"Saved {home.root} to {file}, {kept}.")
@@ -39,10 +38,10 @@ def restore(file: Path, replace: bool) -> None:
         raise BadInput(f"Crew is running in {home.root}. Stop it, and try again.")
     try:
         aside = backups.restore(file, replace)
-        session.open_home()
+        process.open_home()
     finally:
         home_lock.release()
-    unfinished = Run.count("status IN ('queued', 'running')")
+    unfinished = len(unfinished_runs())
     say(f"Restored {home.root}." + (f" What it held is in {aside}." if aside else ""))
     warn(
         f"Warning: work done since this backup may run again. {unfinished} unfinished turn(s) and "
@@ -56,5 +55,5 @@ def restore(file: Path, replace: bool) -> None:
 @click.command()
 def prune() -> None:
     """Drop the payloads of old steps now. A server does this every hour."""
-    session.open_home()
+    process.open_home()
     say(f"Pruned {pruning.prune()} run(s).")

@@ -13,15 +13,12 @@ import click
 
 from crew.base.errors import BadInput
 from crew.base.home import home
-from crew.check import check_home, require_readable_settings
 from crew.cli.terminal import say, warn
-from crew.db.opening import open_database
 from crew.mcp import servers
 from crew.mcp.connections import connections
 from tasks.lock import home_lock
-from workflows.chores import doing_chores
-from workflows.engine import running_steps
-from workflows.telegram.polling import listening
+from workflows.server import process
+from workflows.server.check import check_home, require_readable_settings
 
 STOP_SECONDS = 9
 M_ARENA_MAX = -8
@@ -46,11 +43,11 @@ def serve(host: str, port: int) -> None:
     home.open()
     require_readable_settings()
     _take_lock()
-    open_database(home.database)
+    process.open_home()
     server = Server(host, port)
     stopping = _stop_signal()
     try:
-        with doing_chores(), running_steps(), listening():
+        with process.serving():
             server.start()
             home_lock.announce_server(server.url)
             findings = check_home()

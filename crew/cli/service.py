@@ -13,10 +13,10 @@ from crew.base import secrets
 from crew.base.errors import CrewError
 from crew.base.files import write_file
 from crew.base.home import home
-from crew.check import require_readable_settings
 from crew.cli.terminal import say, warn
 from crew.config.settings import config
 from tasks.lock import home_lock
+from workflows.server.check import require_readable_settings
 
 
 @click.group()

@@ -1,4 +1,4 @@
-"""Opening the home for a command, and reaching its server if one is running.
+"""Reaching a home's server from a command, if one is running.
 
 Commands read and write the same rows either way. A running server is only told to look.
 """
@@ -12,17 +12,10 @@ import httpx
 
 from crew.base.bus import Draft, bus
 from crew.base.errors import CrewError
-from crew.base.home import home
 from crew.base.secrets import login_token
 from crew.cli.terminal import warn
-from crew.db.opening import open_database
 from crew.db.tables import Run
 from tasks.lock import home_lock
-
-
-def open_home() -> None:
-    home.open()
-    open_database(home.database)
 
 
 def server_url() -> str | None:
@@ -53,7 +46,7 @@ def telegram_problem() -> str | None:
 
 def hand_to_server(run_id: int | None) -> None:
     wake_server()
-    run = Run.first("id = ?", run_id)
+    run = Run.find(run_id)
     if not home_lock.is_attended(run.tree_id if run else None):
         warn("No server is running. It goes on when `crew serve` starts.")
 

@@ -8,19 +8,20 @@ import click
 from crew.base.errors import CrewError
 from crew.cli import session
 from crew.cli.terminal import ask_secret, say
-from crew.db.tables import TelegramPairing
 from crew.telegram.bot import Bot, TelegramFault, current_bot
 from tasks import control
 from tasks.lock import home_lock
-from workflows.engine import running_steps
-from workflows.telegram import SCOPE, pairing
+from workflows.server import process
+from workflows.server.process import running_steps
+from workflows.telegram import pairing
 from workflows.telegram.polling import listening
+from workflows.telegram.sending import SCOPE
 
 PROBE_SECONDS = 3
 
 
 def connect() -> None:
-    session.open_home()
+    process.open_home()
     bot = _choose_bot()
     try:
         bot.require_no_webhook()
@@ -33,14 +34,14 @@ def connect() -> None:
     say("Waiting for that. The code works once, for 15 minutes.")
     with ExitStack() as stack:
         polling_here = False
-        while pairing.open_code() or (polling_here and control.has_work(SCOPE)):
+        while pairing.open_code() or (polling_here and control.active_step_in(SCOPE)):
             if not polling_here and home_lock.acquire("init", scope=SCOPE):
                 polling_here = True
                 stack.callback(home_lock.release)
                 stack.enter_context(running_steps(only_tree=SCOPE))
                 stack.enter_context(listening())
             time.sleep(0.1)
-    if TelegramPairing.first("TRUE"):  # A code that was used is gone.
+    if pairing.is_unused():
         raise CrewError("The code has expired. Run `crew init --telegram` again.")
     then = "Write to it." if session.server_url() else "It answers once `crew serve` runs."
     say(f"Paired with @{username}. {then}")

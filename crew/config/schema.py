@@ -55,6 +55,7 @@ ASK_PATTERNS = [
 class Provider(Strict):
     base_url: Url
     api_key_env: Maybe[VariableName] = None
+    protocol: Literal["chat"] = "chat"
 
 
 class Price(Strict):

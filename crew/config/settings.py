@@ -10,7 +10,7 @@ from crew.base.errors import ConfigError
 from crew.base.files import read_text
 from crew.base.home import home
 from crew.base.secrets import remember
-from crew.base.watching import Reloading, looked_up_once
+from crew.base.watching import Reloading, following
 from crew.config.reader import Document
 from crew.config.schema import BUILT_IN_PROVIDERS, Config
 from crew.text import language, timing
@@ -39,7 +39,7 @@ def _source(root: Path) -> Reloading[Config]:
     return Reloading(_load, home.config)
 
 
-@looked_up_once
+@following
 def config() -> Config:
     return _source(home.root).get()
 

@@ -1,15 +1,19 @@
-"""The base of every table. Its helpers skip peewee's query builder, which is slow for each step."""
+"""The base of every table: its field types, and reading and writing one row by its id."""
 
 import json
 import re
 from collections.abc import Callable
+from enum import StrEnum
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import peewee
+from peewee import Value, fn
 
+from crew.base import clock
 from crew.base.errors import NotFound
-from crew.db.connection import database, execute, rows
+from crew.db.compiled import Statement
+from crew.db.connection import database
 
 # Field is generic in peewee's type stubs only.
 if TYPE_CHECKING:
@@ -18,6 +22,7 @@ else:
     _AnyField = peewee.Field
 
 
+E = TypeVar("E", bound=StrEnum)
 _dump = json.JSONEncoder(separators=(",", ":")).encode
 _parse = json.JSONDecoder().raw_decode
 _NOTHING: dict[str, Callable[[], Any]] = {"{}": dict, "[]": list, "null": type(None)}
@@ -27,32 +32,35 @@ class JSONField(_AnyField):
     field_type = "TEXT"
 
     def db_value(self, value: Any) -> str:
-        return _dump(value)
+        return "{}" if value == {} else "[]" if value == [] else _dump(value)
 
     def python_value(self, value: str) -> Any:
         return _NOTHING[value]() if value in _NOTHING else _parse(value)[0]
 
 
-def _as_json(value: Any) -> str:
-    return "{}" if value == {} else "[]" if value == [] else _dump(value)
+class _EnumField(_AnyField):
+    field_type = "TEXT"
+
+    def __init__(self, members: type[StrEnum], **options: Any) -> None:
+        super().__init__(**options)
+        self.members = {member.value: member for member in members}
+
+    def python_value(self, value: str | None) -> StrEnum | None:
+        return None if value is None else self.members[value]
 
 
-class _Layout(NamedTuple):
-    select: str
-    names: tuple[str, ...]
-    readers: tuple[tuple[str, Callable[[Any], Any]], ...]  # For what SQLite has no type of.
-    as_json: frozenset[str]
+def choice(members: type[E], default: E | None = None) -> "peewee.Field[E]":
+    """A column that holds one of an enum's values. Its table has a CHECK to match."""
+    return _EnumField(members, default=default)
 
 
-@cache
-def _layout(table: Any) -> _Layout:
-    fields = table._meta.fields
-    as_json = frozenset(name for name in fields if isinstance(fields[name], JSONField))
-    converted = (n for n in fields if n in as_json or isinstance(fields[n], peewee.BooleanField))
-    select = f"SELECT {', '.join(fields)} FROM {table._meta.table_name} WHERE "
-    return _Layout(
-        select, tuple(fields), tuple((n, fields[n].python_value) for n in converted), as_json
-    )
+def optional_choice(members: type[E]) -> "peewee.Field[E | None]":
+    return _EnumField(members, null=True)
+
+
+def now() -> float:
+    """A default that follows the clock, even one that a test has replaced."""
+    return clock.now()
 
 
 class Table(peewee.Model):
@@ -64,7 +72,8 @@ class Table(peewee.Model):
         legacy_table_names = False
 
     def __init__(self, **values: Any) -> None:
-        data = self._meta.get_default_dict() | values
+        is_loaded = values.pop("__no_default__", False)
+        data = values if is_loaded else self._meta.get_default_dict() | values
         self.__dict__.update(__data__=data, _dirty=set(), __rel__={})
 
     @classmethod
@@ -73,52 +82,33 @@ class Table(peewee.Model):
 
     def store(self) -> Self:
         values = self.__data__
-        marks = ", ".join("?" * len(values))
-        sql = f"INSERT INTO {self._meta.table_name} ({', '.join(values)}) VALUES ({marks})"
-        values["id"] = execute(sql, *self._encode(values)).lastrowid
+        values["id"] = _insert(type(self), *values).run(self._encoded(values)).lastrowid
         return self
 
     def change(self, **values: Any) -> None:
         """Writes these columns, and no others."""
-        sql = f"UPDATE {self._meta.table_name} SET {' = ?, '.join(values)} = ? WHERE id = ?"
-        execute(sql, *self._encode(values), self.id)
+        _update(type(self), *values).run([self.id, *self._encoded(values)])
         self.__data__.update(values)
 
     @classmethod
-    def remove(cls, clause: str, *params: object) -> int:
-        return execute(f"DELETE FROM {cls._meta.table_name} WHERE {clause}", *params).rowcount
-
-    @classmethod
-    def where(cls, clause: str, *params: object) -> list[Self]:
-        layout, found = _layout(cls), []
-        for values in rows(layout.select + clause, *params):
-            data = dict(zip(layout.names, values, strict=True))
-            for name, read in layout.readers:
-                data[name] = read(data[name])
-            row = object.__new__(cls)
-            row.__dict__.update(__data__=data, _dirty=set(), __rel__={})
-            found.append(row)
-        return found
-
-    @classmethod
-    def first(cls, clause: str, *params: object) -> Self | None:
-        found = cls.where(f"{clause} LIMIT 1", *params)
-        return found[0] if found else None
-
-    @classmethod
-    def count(cls, clause: str, *params: object) -> int:
-        return int(
-            rows(f"SELECT count(*) FROM {cls._meta.table_name} WHERE {clause}", *params)[0][0]
-        )
-
-    @classmethod
     def load(cls, row_id: int | None) -> Self:
-        return cls.where("id = ?", row_id)[0]
+        """A row that is known to be there."""
+        row: Self = _select(cls).rows([row_id])[0]
+        return row
+
+    @classmethod
+    def find(cls, row_id: int | None) -> Self | None:
+        return next(iter(_select(cls).rows([row_id])), None)
+
+    @classmethod
+    def remove(cls, row_id: int) -> bool:
+        """Returns whether it was there."""
+        return _delete(cls).run([row_id]).rowcount > 0
 
     @classmethod
     def value(cls, column: str, row_id: int | None) -> Any:
         """One plain column, where making the whole row would cost more than the step's work."""
-        return rows(f"SELECT {column} FROM {cls._meta.table_name} WHERE id = ?", row_id)[0][0]
+        return _select(cls, column).tuples([row_id])[0][0]
 
     @property
     def ref(self) -> str:
@@ -137,7 +127,7 @@ class Table(peewee.Model):
 
     @classmethod
     def named(cls, ref: str) -> Self:
-        if row := cls.first("id = ?", cls.id_in(ref)):
+        if row := cls.find(cls.id_in(ref)):
             return row
         raise NotFound(f"There is no {cls._noun()} {ref} in this home. Check the id.")
 
@@ -145,6 +135,44 @@ class Table(peewee.Model):
     def _noun(cls) -> str:
         return str(cls._meta.table_name).replace("_", " ")
 
-    def _encode(self, values: dict[str, Any]) -> list[Any]:
-        as_json = _layout(type(self)).as_json
-        return [_as_json(value) if name in as_json else value for name, value in values.items()]
+    def _encoded(self, values: dict[str, Any]) -> list[Any]:
+        as_json = _json_writers(type(self))
+        return [as_json[name](v) if name in as_json else v for name, v in values.items()]
+
+
+@cache
+def _json_writers(table: Any) -> dict[str, Callable[[Any], str]]:
+    columns = table._meta.fields.items()
+    return {name: column.db_value for name, column in columns if isinstance(column, JSONField)}
+
+
+@cache
+def _select(table: Any, *names: str) -> Statement:
+    columns = (getattr(table, name) for name in names)
+    return Statement(lambda row_id: table.select(*columns).where(table.id == row_id), 1)
+
+
+@cache
+def _insert(table: Any, *names: str) -> Statement:
+    return Statement(lambda *row: table.insert(dict(zip(names, row, strict=True))), len(names))
+
+
+@cache
+def _update(table: Any, *names: str) -> Statement:
+    def build(row_id: object, *row: object) -> Any:
+        return table.update(dict(zip(names, row, strict=True))).where(table.id == row_id)
+
+    return Statement(build, len(names) + 1)
+
+
+def replace_start(column: "peewee.Field[Any]", old: str, new: str) -> None:
+    """In every row whose text in that column starts with `old`."""
+    rest = fn.substr(column, len(old) + 1)
+    column.model.update({column: Value(new).concat(rest)}).where(
+        fn.instr(column, old) == 1
+    ).execute()
+
+
+@cache
+def _delete(table: Any) -> Statement:
+    return Statement(lambda row_id: table.delete().where(table.id == row_id), 1)

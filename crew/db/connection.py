@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import peewee
 from playhouse.pool import PooledSqliteDatabase
@@ -16,61 +16,60 @@ from crew.base.errors import Damaged, StorageUnavailable
 from crew.text import excerpt
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 PATIENCE_SECONDS = 30
 _PASSING_FAULTS = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "NOMEM")
 
+
+class _Cursor(sqlite3.Cursor):
+    """SQLite finds damage wherever it reads, so every way of reading has to name it."""
+
+    def execute(self, sql: str, parameters: Any = ()) -> Self:
+        return _naming_damage(super().execute, sql, parameters)
+
+    def fetchone(self) -> Any:
+        return _naming_damage(super().fetchone)
+
+    def fetchall(self) -> list[Any]:
+        return _naming_damage(super().fetchall)
+
+
+class _Database(PooledSqliteDatabase):  # type: ignore[misc]
+    def cursor(self, named_cursor: object = None) -> sqlite3.Cursor:
+        cursor: sqlite3.Cursor = self.connection().cursor(_Cursor)
+        return cursor
+
+
 # A connection takes a third of a megabyte and there are 80 threads, so an idle one gives it back.
-database = PooledSqliteDatabase(None, max_connections=None, check_same_thread=False)
+database = _Database(None, max_connections=None, check_same_thread=False)
 
 # SQLite makes a second writer sleep and poll; a lock hands over at once.
 _writer = threading.Lock()
 _thread = threading.local()
 
 
-def execute(sql: str, *params: object) -> sqlite3.Cursor:
-    """Straight to SQLite, past peewee's logging and wrapping."""
-    connection: sqlite3.Connection = database.connection()
-    try:
-        return connection.execute(sql, params)
-    except sqlite3.DatabaseError as error:
-        raise _explained(error) from None
-
-
-def rows(sql: str, *params: object) -> list[Any]:
-    try:
-        return execute(sql, *params).fetchall()
-    except sqlite3.DatabaseError as error:
-        raise _explained(error) from None
-
-
 def damage() -> str | None:
     """Reads the whole file."""
     try:
-        [(verdict,)] = rows("PRAGMA quick_check(1)")
+        [(verdict,)] = database.cursor().execute("PRAGMA quick_check(1)").fetchall()
     except Damaged as error:
         return str(error)
     return None if verdict == "ok" else str(_damaged(excerpt(verdict, 100)))
 
 
-def transaction(
-    patience: float = PATIENCE_SECONDS, is_synced: bool = True
-) -> AbstractContextManager[None]:
-    """Commits the block durably, or raises StorageUnavailable. Nested, it joins the outer.
-
-    One that is not synced survives a kill, and a power cut only once a later one is on disk.
-    """
-    return nullcontext() if database.in_transaction() else _outermost(patience, is_synced)
+def transaction(patience: float = PATIENCE_SECONDS) -> AbstractContextManager[None]:
+    """Commits the block durably, or raises StorageUnavailable. Nested, it joins the outer."""
+    return nullcontext() if database.in_transaction() else _outermost(patience)
 
 
 @contextmanager
-def _outermost(patience: float, is_synced: bool) -> Iterator[None]:
+def _outermost(patience: float) -> Iterator[None]:
     give_up_at = time.monotonic() + patience
     if not _writer.acquire(timeout=patience):
         raise _unavailable("database is locked")
     callbacks: list[Callable[[], object]] = []
     _thread.callbacks = callbacks
     try:
-        execute("PRAGMA synchronous = full" if is_synced else "PRAGMA synchronous = normal")
         _begin(give_up_at)
         database.push_transaction(None)
         try:
@@ -140,8 +139,13 @@ def _fault(error: BaseException) -> str:
     return str(getattr(error, "sqlite_errorname", "")).removeprefix("SQLITE_")
 
 
-def _explained(error: sqlite3.DatabaseError) -> Exception:
-    return _damaged(str(error)) if _fault(error).startswith(("CORRUPT", "NOTADB")) else error
+def _naming_damage(read: Callable[..., T], *arguments: object) -> T:
+    try:
+        return read(*arguments)
+    except sqlite3.DatabaseError as error:
+        if _fault(error).startswith(("CORRUPT", "NOTADB")):
+            raise _damaged(str(error)) from None
+        raise
 
 
 def _damaged(cause: str) -> Damaged:

@@ -16,8 +16,8 @@ from crew.base.files import decode, storable
 from crew.base.secrets import redact
 from crew.db.tables import Call, Conversation
 from crew.kits.hooks import AFTER, BEFORE, Hook, matching
+from crew.shell.environment import environment_for
 from crew.text import excerpt
-from crew.tools.shell import environment_for
 
 LONGEST_OUTPUT = 10_000
 LARGEST_ANSWER = 10_000_000

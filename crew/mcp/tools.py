@@ -16,11 +16,10 @@ from crew.base.files import storable
 from crew.config.mcp_names import PREFIX, name_of, prefix_of
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, Connection, already_open, connections
-from crew.models.wire import Fixed
 from crew.text import excerpt
 from crew.tools.base import Tool, tool
 from crew.tools.context import ToolContext
-from crew.tools.requests import Result
+from crew.tools.results import Result
 
 LONGEST_DESCRIPTION = 2000
 
@@ -35,11 +34,10 @@ class McpTool(Tool):
         return name_of(self.connection.name, self.listed["name"])
 
     @cached_property
-    def schema(self) -> Fixed:
+    def schema(self) -> dict[str, Any]:
         about = storable(self.listed.get("description", ""))[:LONGEST_DESCRIPTION]
         parameters = {"type": "object", "properties": {}} | self.listed["input_schema"]
-        described = {"name": self.name, "description": about, "parameters": parameters}
-        return Fixed(type="function", function=described)
+        return {"name": self.name, "description": about, "parameters": parameters}
 
     @property
     def hints(self) -> list[str]:
@@ -62,7 +60,8 @@ class McpTool(Tool):
         return arguments
 
     def invoke(self, context: ToolContext, arguments: dict[str, Any]) -> Result:
-        return Result(self.connection.require().call(self.listed["name"], arguments))
+        text = self.connection.require().call(self.listed["name"], arguments)
+        return Result(text, source=f"mcp:{self.connection.name}")
 
     def _faults(self, arguments: dict[str, Any]) -> list[Any]:
         from jsonschema import Draft202012Validator, validators

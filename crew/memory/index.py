@@ -11,12 +11,18 @@ import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import peewee
+from peewee import Expression, Value, fn
 
 from crew.base.home import home
 from crew.base.secrets import redact
 from crew.config.settings import config
-from crew.db.connection import database, rows, transaction
+from crew.db import compiled
+from crew.db.connection import database, transaction
+from crew.db.enums import MessageRole
+from crew.db.tables import Conversation, Message, Run
 from crew.memory import notes, store
 from crew.text import frontmatter
 from crew.text.folding import words_in
@@ -41,18 +47,24 @@ class Indexed(NamedTuple):
     run_id: int | None = None
 
 
+# An FTS5 table has a hidden column of its own name, which is what a query matches.
+_SEARCH: Any = peewee.Table("search", ("rowid", "search", *Indexed._fields)).bind(database)
+_COLUMNS = [_SEARCH.rowid, *(getattr(_SEARCH, name) for name in Indexed._fields)]
+_SOURCES: Any = peewee.Table("search_source", ("path", "owner", "seen", "first", "last")).bind(
+    database
+)
+
+
 def shelves_of(owner: str) -> list[range]:
     return [_shelf(owner, is_said) for is_said in (False, True)[: 1 + (owner != SHARED)]]
 
 
 def newest_matches(expression: str, shelf: range, limit: int) -> list[int]:
-    sql = "SELECT rowid FROM search(?) WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?"
-    return [row_id for (row_id,) in rows(sql, expression, shelf.start, shelf.stop - 1, limit)]
+    return [row_id for (row_id,) in _matches(expression, shelf.start, shelf.stop - 1, limit)]
 
 
 def entries(ids: list[int]) -> dict[int, Indexed]:
-    sql = f"SELECT rowid, * FROM search WHERE rowid IN ({', '.join('?' * len(ids))})"
-    return {row[0]: Indexed(*row[1:]) for row in rows(sql, *ids)}
+    return {row[0]: Indexed(*row[1:]) for row_id in ids for row in _entry(row_id)}
 
 
 def refresh(owners: list[str]) -> int:
@@ -65,12 +77,12 @@ def refresh(owners: list[str]) -> int:
 
 def clear() -> None:
     with _refreshing, transaction():
-        rows("DELETE FROM search")
-        rows("DELETE FROM search_source")
+        _SEARCH.delete().execute()
+        _SOURCES.delete().execute()
 
 
 def _follow_files(owner: str) -> int:
-    known = dict(rows("SELECT path, seen FROM search_source WHERE owner = ?", owner))
+    known = dict(_files_seen(owner))
     present = dict(_files_of(owner))
     changed = sorted({name for name, _ in known.items() ^ present.items()}, reverse=True)
     count = len(changed)
@@ -126,24 +138,16 @@ def _time_of(path: Path) -> float:
 
 
 def _replace(owner: str, name: str, seen: str | None, found: list[Indexed]) -> None:
-    for first, last in rows("DELETE FROM search_source WHERE path = ? RETURNING first, last", name):
-        rows("DELETE FROM search WHERE rowid BETWEEN ? AND ?", first, last)
+    for first, last in _forget_source(name):
+        _delete_entries(first, last)
     if seen:
         first = _insert(_shelf(owner, is_said=False), found)
-        source = name, owner, seen, first, first + len(found) - 1
-        rows("INSERT INTO search_source VALUES (?, ?, ?, ?, ?)", *source)
+        _record_source(name, owner, seen, first, first + len(found) - 1)
 
 
 def _take_in_messages() -> bool:
-    watermark = "SELECT coalesce(max(last), 0) FROM search_source WHERE path = ?"
-    [(after,)] = rows(watermark, _CONVERSATIONS)
-    said = """
-        SELECT message.id, conversation.agent, message.conversation_id, message.created_at, text,
-            run_id, role IN ('user', 'assistant', 'posted') AND contract = 'null'
-        FROM message JOIN run ON run.id = run_id
-            JOIN conversation ON conversation.id = message.conversation_id
-        WHERE message.id > ? ORDER BY message.id LIMIT ?"""
-    if not (messages := rows(said, after, BATCH)):
+    after = _last_indexed()
+    if not (messages := _messages_after(after)):
         return False
     by_agent: dict[str, list[Indexed]] = {}
     for _, agent, conversation, at, text, run_id, is_wanted in messages:
@@ -152,21 +156,17 @@ def _take_in_messages() -> bool:
             for piece in (_pieces(redact(text))[:PIECES_PER_MESSAGE] if is_wanted and text else ())
         )
     with transaction():
-        if rows(watermark, _CONVERSATIONS) == [(after,)]:  # Another process may have been first.
+        if _last_indexed() == after:  # Another process may have been first.
             for agent, found in by_agent.items():
                 _insert(_shelf(agent, is_said=True), found)
-            mark = "REPLACE INTO search_source VALUES (?, '/', '', 0, ?)"
-            rows(mark, _CONVERSATIONS, messages[-1][0])
+            _record_source(_CONVERSATIONS, "/", "", 0, messages[-1][0])
     return True
 
 
 def _insert(shelf: range, found: list[Indexed]) -> int:
-    newest = "SELECT rowid FROM search WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT 1"
-    first = next((at + 1 for (at,) in rows(newest, shelf.start, shelf.stop - 1)), shelf.start)
-    database.cursor().executemany(
-        f"INSERT INTO search (rowid, {', '.join(Indexed._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [(row_id, *entry) for row_id, entry in enumerate(found, first)],
-    )
+    first = (_newest_between(shelf.start, shelf.stop - 1) or shelf.start - 1) + 1
+    for row_id, entry in enumerate(found, first):
+        _ADD_ENTRY.run([row_id, *entry])
     return first
 
 
@@ -187,3 +187,73 @@ def _words(text: str) -> str:
 def _shelf(owner: str, is_said: bool) -> range:
     number = zlib.crc32(owner.encode()) % 2**26 * 2 + is_said
     return range(number << SHELF_BITS, (number + 1 << SHELF_BITS) - 1)
+
+
+def _newest_first(first: int, last: int) -> Any:
+    on_shelf = _SEARCH.select(_SEARCH.rowid).where(_SEARCH.rowid.between(first, last))
+    return on_shelf.order_by(_SEARCH.rowid.desc())
+
+
+@compiled.tuples
+def _matches(expression: str, first: int, last: int, limit: int) -> Any:
+    return (
+        _newest_first(first, last)
+        .where(Expression(_SEARCH.search, "MATCH", expression))
+        .limit(limit)
+    )
+
+
+@compiled.scalar
+def _newest_between(first: int, last: int) -> Any:
+    return _newest_first(first, last).limit(1)
+
+
+@compiled.tuples
+def _entry(row_id: int) -> Any:
+    return _SEARCH.select(*_COLUMNS).where(_SEARCH.rowid == row_id)
+
+
+_ADD_ENTRY = compiled.Statement(lambda *row: _SEARCH.insert([row], _COLUMNS), len(_COLUMNS))
+
+
+@compiled.tuples
+def _delete_entries(first: int, last: int) -> Any:
+    return _SEARCH.delete().where(_SEARCH.rowid.between(first, last))
+
+
+@compiled.tuples
+def _files_seen(owner: str) -> Any:
+    return _SOURCES.select(_SOURCES.path, _SOURCES.seen).where(_SOURCES.owner == owner)
+
+
+@compiled.tuples
+def _forget_source(path: str) -> Any:
+    return _SOURCES.delete().where(_SOURCES.path == path).returning(_SOURCES.first, _SOURCES.last)
+
+
+@compiled.tuples
+def _record_source(path: str, owner: str, seen: str, first: int, last: int) -> Any:
+    return _SOURCES.replace(path=path, owner=owner, seen=seen, first=first, last=last)
+
+
+@compiled.scalar
+def _last_indexed() -> Any:
+    last = fn.coalesce(fn.max(_SOURCES.last), 0)
+    return _SOURCES.select(last).where(_SOURCES.path == _CONVERSATIONS)
+
+
+@compiled.tuples
+def _messages_after(message_id: int) -> Any:
+    """The last column says whether it is wanted. What the roles of a flow say is not."""
+    is_wanted = Message.role.in_([MessageRole.USER, MessageRole.ASSISTANT, MessageRole.POSTED]) & (
+        Run.contract == Value("null", converter=False)
+    )
+    said = Message.conversation_id, Message.created_at, Message.text, Message.run_id
+    return (
+        Message.select(Message.id, Conversation.agent, *said, is_wanted)
+        .join(Run, on=Run.id == Message.run_id)
+        .join(Conversation, on=Conversation.id == Message.conversation_id)
+        .where(Message.id > message_id)
+        .order_by(Message.id)
+        .limit(BATCH)
+    )

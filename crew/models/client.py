@@ -15,11 +15,14 @@ import httpx
 
 from crew.base.files import decode
 from crew.base.version import VERSION
+from crew.config.settings import config
 from crew.models.faults import ModelFault, fault_from
-from crew.models.reply import Reply
-from crew.models.routes import LOOPBACK, Endpoint
-from crew.models.wire import encode
+from crew.models.messages import ModelRequest, Reply
+from crew.models.protocols.base import ModelProtocol
+from crew.models.protocols.chat import ChatCompletions, usage_in
+from crew.models.routes import LOOPBACK, Endpoint, provider_of
 
+PROTOCOLS: dict[str, ModelProtocol] = {"chat": ChatCompletions()}
 CONNECT_SECONDS = 10
 LARGEST_RESPONSE = 64_000_000  # Each token of a stream comes in some 300 bytes of JSON.
 _DONE = object()
@@ -62,24 +65,26 @@ _url = cache(httpx.URL)
 
 def complete(
     at: Endpoint,
-    body: dict[str, Any],
+    request: ModelRequest,
     reply: Reply,
     timeout: float,
     on_progress: Callable[[], None] = lambda: None,
 ) -> None:
     """Fills `reply`, or raises ModelFault. Even then, `reply` holds whatever was billed."""
-    content = _Content(encode(body), "application/json")
-    with _exchange(at, "/chat/completions", content, timeout, on_progress) as (response, lines):
+    protocol = protocol_of(request.route)
+    content = _Content(protocol.body(request), "application/json")
+    with _exchange(at, protocol.path, content, timeout, on_progress, protocol.fault) as (
+        response,
+        lines,
+    ):
         try:
             for chunk in _chunks(lines):
                 if chunk is _DONE:
                     reply.finish = reply.finish or ("stop" if reply.began else None)
                     _read_to_the_end(response, lines)
                     break
-                if chunk.get("choices") or chunk.get("usage"):
-                    reply.absorb(chunk)
-                if error := chunk.get("error") or (chunk.get("choices") or [{}])[0].get("error"):
-                    raise fault_from(error, response.status_code, response.headers, at)
+                if error := protocol.absorb(chunk, reply):
+                    raise protocol.fault(error, response.status_code, response.headers, at)
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
             raise ModelFault("down", "it sent something that is no chat reply") from None
     if reply.finish in (None, "error"):
@@ -93,7 +98,9 @@ def transcribe(at: Endpoint, model: str, name: str, audio: bytes, timeout: float
     if not isinstance(answer, dict) or not isinstance(answer.get("text"), str):
         raise ModelFault("rejected", "it sent no transcript")
     usage = answer.get("usage")
-    return Reply(answer["text"], usage=usage if isinstance(usage, dict) else {}, began=True)
+    return Reply(
+        answer["text"], usage=usage_in(usage if isinstance(usage, dict) else {}), began=True
+    )
 
 
 def get_json(at: Endpoint, path: str, timeout: float = 30) -> Any:
@@ -115,6 +122,7 @@ def _exchange(
     content: _Content | None,
     timeout: float,
     on_progress: Callable[[], None],
+    classify: Callable[[object, int, httpx.Headers, Endpoint], ModelFault] = fault_from,
 ) -> Iterator[tuple[httpx.Response, Iterator[bytes]]]:
     deadline = time.monotonic() + timeout
     try:
@@ -122,7 +130,7 @@ def _exchange(
             lines = _lines(response, deadline, on_progress)
             if response.status_code != 200:
                 error = _error_in(b"\n".join(lines))
-                raise fault_from(error, response.status_code, response.headers, at)
+                raise classify(error, response.status_code, response.headers, at)
             yield response, lines
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         raise ModelFault("down", f"{at.base_url} cannot be reached ({error})") from None
@@ -220,3 +228,8 @@ def _error_in(body: bytes) -> Any:
     except (ValueError, AttributeError, LookupError):
         text = decode(body[:2000])
         return "an HTML page" if text.lstrip().startswith("<") else text
+
+
+def protocol_of(route: str) -> ModelProtocol:
+    provider = config().providers.get(provider_of(route))
+    return PROTOCOLS[provider.protocol if provider else "chat"]

@@ -6,9 +6,19 @@ from typing import Any
 from crew.base import clock
 from crew.base.backoff import backoff
 from crew.models.faults import ModelFault
+from crew.models.routes import fingerprint_of, provider_of
 
-TRIES = {"down": 3, "broken": 3, "empty": 3, "markup": 2, "rejected": 1, "overflow": 1}
+TRIES = {
+    "down": 3,
+    "broken": 3,
+    "empty": 3,
+    "markup": 2,
+    "rejected": 1,
+    "overflow": 1,
+    "account": 1,
+}
 MOST_BROKEN = 6
+ACCOUNT_REMEMBERED_SECONDS = 300  # Credit may be added while the other providers are down.
 LONGEST_WAIT_BEFORE_FALLING_BACK = 30
 
 
@@ -32,6 +42,25 @@ class Fallback:
             or delay > LONGEST_WAIT_BEFORE_FALLING_BACK,
         }
 
+    def note_account(self, route: str, fault: ModelFault, fingerprint: str | None) -> None:
+        """A provider's routes share its key and its credit, so none of them is tried."""
+        self.note(route, fault)
+        self.record[route]["fingerprint"] = fingerprint
+        for other in self.routes:
+            if other != route and provider_of(other) == provider_of(route):
+                self.record[other] = self.record[route] | {"error": ""}
+
+    def refused_accounts(self) -> dict[str, str | None]:
+        """By route, the fingerprint of the key that did not work."""
+        failures = ((route, self.record.get(route, {})) for route in self.routes)
+        return {route: each["fingerprint"] for route, each in failures if "fingerprint" in each}
+
+    def forget_mended_accounts(self) -> None:
+        for route, refused in self.refused_accounts().items():
+            is_old = clock.now() > self.ready_at(route) + ACCOUNT_REMEMBERED_SECONDS
+            if is_old or fingerprint_of(route) != refused:
+                del self.record[route]
+
     def next_route(self) -> str | None:
         """The first route with tries left, else whichever one that is only down is due soonest."""
         for route in self.routes:
@@ -54,5 +83,5 @@ class Fallback:
         return self.record.get(route, {}).get("kind")
 
     def summary(self) -> str:
-        failed = (route for route in self.routes if route in self.record)
+        failed = (route for route in self.routes if self.record.get(route, {}).get("error"))
         return " ".join(f"{route}: {self.record[route]['error']}." for route in failed)

@@ -17,7 +17,8 @@ from crew.models.routes import Endpoint
 from crew.text import excerpt
 
 # down: it may pass, so wait.       empty, markup: a useless reply, so ask a few more times.
-# rejected: try another route.      account: only the owner can mend it, so stop.
+# rejected: try another route.      account: only the owner can mend it, so
+#                                   try another provider.
 # overflow: send less, or else try another route.
 # broken: down, but in mid-reply. Each such try may be billed, so the waiting has an end.
 Kind = Literal["down", "broken", "empty", "markup", "rejected", "overflow", "account"]

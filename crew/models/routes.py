@@ -1,10 +1,12 @@
 """From a route, provider:model, to the address and key that serve it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from crew.base import secrets
 from crew.base.errors import ConfigError
+from crew.base.files import digest
 from crew.base.home import home
 from crew.config.settings import config
 
@@ -27,8 +29,17 @@ class Endpoint:
     key: str | None = field(default=None, repr=False)
 
     @property
+    def fingerprint(self) -> str:
+        """Shows that the address or the key has changed. It is too short to give the key away."""
+        return digest([self.base_url, self.key])[:6]
+
+    @property
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+
+def provider_of(route: str) -> str:
+    return route.partition(":")[0]
 
 
 def model_of(route: str) -> str:
@@ -37,13 +48,13 @@ def model_of(route: str) -> str:
 
 def is_local(route: str) -> bool:
     """Ollama passes its cloud models on to another machine."""
-    provider = config().providers.get(route.partition(":")[0])
+    provider = config().providers.get(provider_of(route))
     host = urlsplit(provider.base_url).hostname if provider else None
     return host in LOOPBACK and not route.endswith((":cloud", "-cloud"))
 
 
 def endpoint(route: str) -> Endpoint:
-    name = route.partition(":")[0]
+    name = provider_of(route)
     provider = config().providers.get(name)
     if provider is None:
         raise ConfigError(f"The provider '{name}' is not in {home.config}. Add it there.")
@@ -54,3 +65,10 @@ def endpoint(route: str) -> Endpoint:
             "or run `crew init`."
         )
     return Endpoint(name, provider.base_url, provider.api_key_env, key)
+
+
+def fingerprint_of(route: str) -> str | None:
+    """None while its key is missing."""
+    with suppress(ConfigError):
+        return endpoint(route).fingerprint
+    return None

@@ -15,11 +15,9 @@ from crew.config.settings import config
 from crew.config.values import check_url
 from crew.models import client
 from crew.models.faults import ModelFault
-from crew.models.reply import Reply
-from crew.models.request import request_body
+from crew.models.messages import ModelMessage, ModelRequest, Reply
 from crew.models.routes import Endpoint
 from crew.models.windows import window_in
-from crew.models.wire import Fixed
 from crew.text import t
 from crew.tools.base import tool
 from crew.tools.signature import parse_arguments
@@ -105,14 +103,13 @@ def confirm_setup(word: str) -> None:
 
 def try_tool_call(at: Endpoint, route: str) -> bool:
     """Whether the model answers with a valid tool call. Raises ModelFault if it cannot answer."""
-    messages = [Fixed(role="user", content="Call confirm_setup with the word 'ready'.")]
-    body = request_body(route, messages, [confirm_setup])
+    messages = [ModelMessage("user", "Call confirm_setup with the word 'ready'.")]
     # A small model may need forcing, but not every server accepts that, so it comes second.
     for forced in (False, True):
         reply = Reply()
         try:
-            choice = {"tool_choice": "required"} if forced else {}
-            client.complete(at, body | choice, reply, TEST_SECONDS)
+            request = ModelRequest(route, messages, [confirm_setup], must_call=forced)
+            client.complete(at, request, reply, TEST_SECONDS)
         except ModelFault:
             if not forced:
                 raise

@@ -9,7 +9,7 @@ from typing import Any
 from crew.config.settings import config
 from crew.models import client
 from crew.models.faults import ModelFault
-from crew.models.reply import Reply
+from crew.models.messages import Reply, Usage
 from crew.models.routes import endpoint, is_local, model_of
 
 _one_at_a_time = threading.Lock()
@@ -31,7 +31,7 @@ def transcribe(path: Path, only_here: bool) -> tuple[str, Reply]:
             text = "".join(segment.text for segment in segments)
     except Exception as error:  # It fails in many ways: no download, no such model, bad audio.
         raise ModelFault("rejected", f"the whisper_model '{name}' failed ({error})") from None
-    return f"whisper:{name}", Reply(text, usage={"cost": 0})
+    return f"whisper:{name}", Reply(text, usage=Usage(cost=0))
 
 
 @lru_cache(maxsize=1)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 
+from crew.db.enums import MessageRole
 from crew.models.history import Entry, History, Trim
 from crew.text import excerpt, first_bytes, last_bytes
 
@@ -23,7 +24,9 @@ def trim_to_fit(entries: list[Entry], trim: Trim, run_id: int, route: str, room:
     ids = [entry.message.id for entry in entries if entry.message.id > trim.dropped_to]
     if not ids:
         return trim
-    newest = next((e.message.id for e in reversed(entries) if e.message.role != "posted"), 0)
+    newest = next(
+        (e.message.id for e in reversed(entries) if e.message.role != MessageRole.POSTED), 0
+    )
     older = [each for each in ids if each < newest]
 
     def size(candidate: Trim) -> int:
@@ -82,7 +85,9 @@ def digest_without_model(earlier: str, entries: list[Entry], room: int) -> str:
 
 
 def _pieces(entry: Entry) -> list[str]:
-    speaker = {"user": "Owner", "assistant": "You"}.get(entry.message.role, "A scheduled job")
+    speaker = {MessageRole.USER: "Owner", MessageRole.ASSISTANT: "You"}.get(
+        entry.message.role, "A scheduled job"
+    )
     pieces = [f"{speaker}: {entry.message.text}"] if entry.message.text else []
     for call in entry.calls:
         arguments = json.dumps(call.arguments, ensure_ascii=False)

@@ -6,8 +6,9 @@ from typing import Any
 
 from crew.agents import Agent
 from crew.base.errors import CrewError
+from crew.config.settings import config
 from crew.models import client
-from crew.models.routes import Endpoint, endpoint, model_of
+from crew.models.routes import Endpoint, endpoint, model_of, provider_of
 
 ASSUMED_WINDOW = 128_000
 BYTES_PER_TOKEN = 3  # English takes about 4, and code, Vietnamese and Chinese about 3.
@@ -32,7 +33,7 @@ def configured_window(agent: Agent, route: str) -> int | None:
 
 
 def listed_window(route: str, may_ask: bool = True) -> int | None:
-    provider = route.partition(":")[0]
+    provider = repr(config().providers.get(provider_of(route)))  # Another address has other models.
     expires_at, windows = _listings.get(provider, (0.0, {}))
     if may_ask and time.monotonic() >= expires_at:
         # Set first, so that turns which start together ask once.

@@ -1,4 +1,4 @@
-"""A PDF's pages as text. Scanned ones go to a model that sees."""
+"""A PDF's pages as text."""
 
 import base64
 import re
@@ -7,8 +7,6 @@ from pathlib import Path
 
 from crew.base.errors import CrewError, ToolError
 from crew.base.isolation import run_apart
-from crew.models.images import image_part
-from crew.tools.requests import AskModel
 
 MOST_PAGES = 50
 MOST_SCANS = 5
@@ -18,26 +16,21 @@ _FAULTS = {
     "encrypted": "is encrypted. Ask the owner for a copy with no password",
     "broken": "is broken, or is no PDF",
 }
-_TRANSCRIBE = (
-    "These are the scanned pages {numbers} of a document. Write out all their text exactly, each "
-    "page under a line such as [Page 3]. Describe a picture in a line. Add nothing."
-)
 
 
-def read_pdf(path: Path, name: str, pages: str, vision_routes: list[str]) -> str | AskModel:
+def read_pdf(path: Path, name: str, pages: str, can_see: bool) -> tuple[str, dict[int, bytes]]:
+    """The text, and by page number a JPEG of each scan that a model is to read."""
     numbers = _numbers_in(pages)
     orders = {"path": str(path), "numbers": numbers[:MOST_PAGES]}
     try:
-        found = run_apart(
-            _READER, orders | {"most_scans": MOST_SCANS * bool(vision_routes)}, SECONDS
-        )
+        found = run_apart(_READER, orders | {"most_scans": MOST_SCANS * can_see}, SECONDS)
     except CrewError as error:
         raise ToolError(f"'{name}' is broken or too heavy: {error}.") from None
     if "fault" in found:
         raise ToolError(f"'{name}' {_FAULTS[found['fault']]}.")
     if not found["pages"]:
         raise ToolError(f"'{name}' has only {found['count']} page(s).")
-    unread = "ask for this page alone" if vision_routes else "no model in vision_routes can read it"
+    unread = "ask for this page alone" if can_see else "no model in vision_routes can read it"
     parts = [f"{name} has {found['count']} page(s)."]
     for page in found["pages"]:
         scan = "(Scanned: see below.)" if page["picture"] else f"(Scanned and not read: {unread}.)"
@@ -45,17 +38,8 @@ def read_pdf(path: Path, name: str, pages: str, vision_routes: list[str]) -> str
         parts.append(f"[Page {page['number']}]\n{said}")
     if numbers[MOST_PAGES:] and numbers[MOST_PAGES] <= found["count"]:
         parts.append(f"[One call reads {MOST_PAGES} pages. Go on from page {numbers[MOST_PAGES]}.]")
-    text = "\n\n".join(parts)
-    if not (scans := [page for page in found["pages"] if page["picture"]]):
-        return text
-    asked = _TRANSCRIBE.format(numbers=", ".join(str(page["number"]) for page in scans))
-    pictures = [image_part("image/jpeg", base64.b64decode(page["picture"])) for page in scans]
-    return AskModel(
-        vision_routes,
-        [{"type": "text", "text": asked}, *pictures],
-        finish=lambda answer: f"{text}\n\n[The scanned pages, as a model read them]\n{answer}",
-        otherwise=lambda why: f"{text}\n\n[The scanned pages could not be read. {why}]",
-    )
+    scans = {p["number"]: base64.b64decode(p["picture"]) for p in found["pages"] if p["picture"]}
+    return "\n\n".join(parts), scans
 
 
 def _numbers_in(pages: str) -> list[int]:

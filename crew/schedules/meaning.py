@@ -9,7 +9,9 @@ from crew.base import clock
 from crew.base.errors import BadInput, NotFound, suggest
 from crew.config.schema import ScheduleSpec
 from crew.config.settings import config, local_time
-from crew.db.tables import Schedule
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.schedules.tables import Origin, Schedule
 from crew.text import excerpt, t, timing
 
 
@@ -72,9 +74,15 @@ def title_of(schedule: Schedule) -> str:
 
 def current(agent_id: str | None = None) -> list[Schedule]:
     """Those that are not deleted. One that will never be due again stays for a week."""
-    live = "next_at IS NOT NULL OR paused OR origin = 'file' OR last_at > ?"
-    found = Schedule.where(f"NOT deleted AND ({live}) ORDER BY id", clock.now() - 7 * 86400)
+    found = _live_or_run_since(clock.now() - 7 * 86400)
     return [schedule for schedule in found if agent_id in (None, schedule.agent)]
+
+
+@compiled.rows
+def _live_or_run_since(moment: float) -> Query[Schedule]:
+    is_live = Schedule.next_at.is_null(False) | Schedule.paused | (Schedule.origin == Origin.FILE)
+    wanted = ~Schedule.deleted, is_live | (Schedule.last_at > moment)
+    return Schedule.select().where(*wanted).order_by(Schedule.id)
 
 
 def find(name: str, agent_id: str | None = None) -> Schedule:

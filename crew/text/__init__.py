@@ -2,7 +2,7 @@
 
 from crew.text.showing import exact, excerpt, first_bytes, last_bytes, visible
 from crew.text.translation import catalog, language, t
-from crew.text.words import duration, money, status_word
+from crew.text.words import duration, money, since, status_word
 
 __all__ = [
     "catalog",
@@ -13,6 +13,7 @@ __all__ = [
     "language",
     "last_bytes",
     "money",
+    "since",
     "status_word",
     "t",
     "visible",

@@ -1,5 +1,6 @@
 """Times, money and statuses in the owner's words."""
 
+from crew.base import clock
 from crew.text.translation import t
 
 
@@ -60,3 +61,7 @@ def status_word(status: str) -> str:
         "rejected": t("rejected"),
         "superseded": t("superseded"),
     }.get(status, status)
+
+
+def since(moment: float | None) -> str:
+    return duration(clock.now() - (moment or clock.now()))

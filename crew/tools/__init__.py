@@ -1,1 +1,1 @@
-"""Tools: the decorator, the built-in ones, and the loader for the owner's own."""
+"""Tools: the decorator, results, the gate, and the loader for the owner's own."""

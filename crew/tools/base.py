@@ -1,6 +1,4 @@
-"""The @tool decorator, and what a tool is given."""
-
-from __future__ import annotations
+"""The @tool decorator."""
 
 import inspect
 import json
@@ -8,23 +6,21 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from pydantic_core import to_jsonable_python
 
 from crew.base.files import decode
+from crew.db.enums import Effect
+from crew.db.tables import Run
 from crew.tools.context import ToolContext
-from crew.tools.requests import Request, Result
-
-if TYPE_CHECKING:
-    from crew.db.tables import Run
-    from crew.models.wire import Fixed
-    from crew.tools.signature import Signature
+from crew.tools.results import Deferred, Result
+from crew.tools.signature import Signature
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
-Review = Callable[["Run", dict[str, Any]], str | None]
+Review = Callable[[Run, dict[str, Any]], str | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,22 +42,23 @@ class Tool:
         return self.function.__name__
 
     @property
-    def effect(self) -> str:
-        return "none" if self.read_only else "repeatable" if self.repeatable else "once"
+    def effect(self) -> Effect:
+        if self.read_only:
+            return Effect.NONE
+        return Effect.REPEATABLE if self.repeatable else Effect.ONCE
 
     @cached_property
     def signature(self) -> Signature:
-        from crew.tools.signature import Signature
-
         return Signature(self.function)
 
     @property
-    def schema(self) -> Fixed:
+    def schema(self) -> dict[str, Any]:
+        """Its name, description and parameters."""
         return self.signature.schema
 
     @property
     def description(self) -> str:
-        return str(self.schema["function"]["description"])
+        return str(self.schema["description"])
 
     def convert(self, given: dict[str, Any]) -> dict[str, Any]:
         return self.signature.convert(given)
@@ -70,13 +67,13 @@ class Tool:
         values = [arguments[name] for name in self.paths if arguments.get(name) is not None]
         return [path for value in values for path in ([value] if isinstance(value, str) else value)]
 
-    def invoke(self, context: ToolContext, arguments: dict[str, Any]) -> Result | Request:
+    def invoke(self, context: ToolContext, arguments: dict[str, Any]) -> Result | Deferred:
         returned = self.function(**self.signature.bind(context, arguments))
         if inspect.iscoroutine(returned):
             import asyncio
 
             returned = asyncio.run(returned)
-        return returned if isinstance(returned, Result | Request) else Result(as_text(returned))
+        return returned if isinstance(returned, Result | Deferred) else Result(as_text(returned))
 
 
 @overload

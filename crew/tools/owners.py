@@ -30,7 +30,7 @@ _loaded: dict[Path, _ToolFile] = {}
 _loading = threading.Lock()
 
 
-def tools_in(module: ModuleType) -> dict[str, Tool]:
+def _tools_in(module: ModuleType) -> dict[str, Tool]:
     found = (value for value in vars(module).values() if isinstance(value, Tool))
     return {tool.name: tool for tool in found if tool.function.__module__ == module.__name__}
 
@@ -76,7 +76,7 @@ def _reload(path: Path, known: _ToolFile) -> None:
 
 def _load(path: Path, known: _ToolFile) -> None:
     try:
-        tools = tools_in(module_from(read_text(path), f"crew_owner_tools.{path.stem}", str(path)))
+        tools = _tools_in(module_from(read_text(path), f"crew_owner_tools.{path.stem}", str(path)))
         for name, tool in tools.items():
             if not TOOL_NAME.fullmatch(name):
                 raise ValueError(f"name '{name}' with up to 64 ASCII letters, digits and _")

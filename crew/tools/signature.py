@@ -13,7 +13,6 @@ from pydantic_core import ErrorDetails
 
 from crew.base.errors import ToolError
 from crew.base.files import storable
-from crew.models.wire import Fixed
 from crew.text import excerpt
 from crew.tools.context import ToolContext
 
@@ -48,7 +47,7 @@ class Signature:
         self.parameter_names = [name.removeprefix("arg_") for name in fields]
         parameters = _without_filler(self._model.model_json_schema())
         described = {"name": self._name, "description": about}
-        self.schema = Fixed(type="function", function=described | {"parameters": parameters})
+        self.schema = described | {"parameters": parameters}
 
     def convert(self, given: dict[str, Any]) -> dict[str, Any]:
         """The arguments as they will run. Only conversions that lose nothing are made."""

@@ -2,10 +2,10 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import SCREENS
 from tests.browser.helpers import button, log_in, send
-from tests.extending.test_reading import site  # noqa: F401
-from tests.flows import company
-from tests.flows.helpers import reach, start
 from tests.support.model import call, say, use
+from tests.workflows.flows import company
+from tests.workflows.flows.helpers import reach, start
+from tests.workflows.tools.test_reading import site  # noqa: F401
 
 
 def link(page, name):

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.helpers import button, go_to, log_in
-from tests.memory.helpers import MEMORY, day, note_file
+from tests.support.memory import MEMORY, day, note_file
 from tests.support.model import say
 
 

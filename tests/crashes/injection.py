@@ -4,6 +4,7 @@ A point has a name such as `commit tool_call 3`: the third commit of a tool_call
 interleave differently in each run, so one count over all points would not hit the same one twice.
 """
 
+import itertools
 import json
 import os
 import signal
@@ -12,13 +13,14 @@ from collections import Counter
 from pathlib import Path
 
 from crew.base import files
+from crew.db import upgrading
 from crew.db.connection import database
 from crew.kits import hook_calls
 from crew.memory import notes
 from crew.models import client
+from crew.shell.commands import Command
 from crew.telegram.bot import Bot
 from crew.tools.base import Tool
-from crew.tools.commands import Command
 from tasks import steps
 from tasks.table import Step
 
@@ -49,6 +51,9 @@ def install(orders):
         if moment == orders.get("die"):
             os.kill(os.getpid(), signal.SIGKILL)
 
+    if "statement" in orders:
+        _die_in_upgrade(orders["statement"])
+        return
     _note_the_committing_step()
     watch(database, "commit", lambda: f"commit {getattr(_thread, 'kind', None) or _role()}")
     watch(client, "complete", lambda *_: "effect model")
@@ -63,6 +68,20 @@ def install(orders):
         Step.still_holds = lambda claimed, row: True
     if orders.get("sabotage") == "cut check":
         Step.was_cut = False
+
+
+def _die_in_upgrade(number):
+    """Just before that statement of the upgrade, counted from 1."""
+    real, numbers = upgrading._connect, itertools.count(1)
+
+    def connect(path):
+        connection = real(path)
+        connection.set_trace_callback(
+            lambda sql: next(numbers) == number and os.kill(os.getpid(), signal.SIGKILL)
+        )
+        return connection
+
+    upgrading._connect = connect
 
 
 def _note_the_committing_step():

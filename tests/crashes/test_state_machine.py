@@ -18,16 +18,18 @@ from hypothesis.stateful import (
 from crew.base import clock
 from crew.base.errors import AlreadyDecided
 from crew.base.home import home
-from crew.db.connection import database, rows, transaction
-from crew.db.opening import open_database
+from crew.db.connection import database, transaction
 from crew.db.tables import Approval, Call, Run
 from tasks import control, recovery, steps
 from tasks.broker import huey, storage
+from tasks.storage import _queue_due_timers
 from tasks.table import UNFINISHED, Step
 from tests.support.model import call, say, use
-from workflows import approvals, controls
-from workflows.explain import explain_run
-from workflows.inbound import start_turn
+from workflows.runs import approvals
+from workflows.runs.explain import explain_run
+from workflows.runs.starting import start_turn
+from workflows.server import process
+from workflows.turn import controls
 
 TOOL = """
 from crew import ToolContext, tool
@@ -47,9 +49,10 @@ class Queue(RuleBasedStateMachine):
         home.config.write_text(f"providers: {{local: '{model.url}'}}\nroutes: [local:one]")
         home.tools.mkdir()
         (home.tools / "pay.py").write_text(TOOL)
-        open_database(home.database)
+        process.load()
+        process.open_home()
         database.pragma("synchronous", "off")  # No process dies here, only attempts.
-        storage.open(slow_workers=2, scope=None, patrol=lambda: None)
+        storage.open(slow_workers=2, scope=None, watchdog=lambda: None)
         self.model, self.now = model, 2e9
         self.claimed, self.worked, self.endings, self.results = [], [], {}, {}
         self.clock = mock.patch.object(clock, "now", self.tick)
@@ -65,13 +68,13 @@ class Queue(RuleBasedStateMachine):
         autonomous=st.booleans(),
     )
     def write(self, text, again, autonomous):
-        where = "c1" if again and Run.count("TRUE") else None
+        where = "c1" if again and Run.select().exists() else None
         start_turn(text, conversation_ref=where, autonomous=autonomous, if_busy="queue")
 
     @rule()
     def claim(self):
         with transaction():
-            storage._queue_due_timers()
+            _queue_due_timers(clock.now(), None)
             self.claimed += filter(None, [storage._claim()])
 
     @rule(which=anything)
@@ -103,17 +106,17 @@ class Queue(RuleBasedStateMachine):
     @rule(which=anything)
     def give_up_on_an_attempt(self, which):
         with transaction():
-            if running := Step.where("status = 'running'"):
+            if running := recovery.claimed_steps():
                 recovery.release(running[which % len(running)], "overdue")
 
     @rule(which=anything)
     def cancel(self, which):
-        if runs := Run.where("TRUE"):
+        if runs := list(Run.select()):
             controls.cancel(runs[which % len(runs)].ref)
 
     @rule(which=anything, decision=st.sampled_from(["approve", "deny", "always"]))
     def decide(self, which, decision):
-        if asked := Approval.where("TRUE"):
+        if asked := list(Approval.select()):
             with suppress(AlreadyDecided):
                 approvals.decide(asked[which % len(asked)].ref, decision)
 
@@ -123,7 +126,7 @@ class Queue(RuleBasedStateMachine):
 
     @invariant()
     def every_turn_has_ended_for_good_or_has_a_step_and_can_say_why(self):
-        for run in Run.where("TRUE"):
+        for run in list(Run.select()):
             if run.ended or run.id in self.endings:
                 assert self.endings.setdefault(run.id, run.status) == run.status
                 assert not control.unfinished_steps(run.id)
@@ -134,7 +137,7 @@ class Queue(RuleBasedStateMachine):
     def a_result_is_final_and_only_allowed_calls_ran_once(self):
         log = home.agents / "master/workspace/paid"
         paid = Counter(log.read_text().split() if log.exists() else [])
-        for each in Call.where("result IS NOT NULL"):
+        for each in Call.select().where(Call.result.is_null(False)):
             assert self.results.setdefault(each.id, each.result) == each.result
             if each.tool == "pay":
                 assert paid[each.key] in {"ok": [1], "unknown": [0, 1]}.get(each.status, [0])
@@ -143,11 +146,11 @@ class Queue(RuleBasedStateMachine):
     def teardown(self):
         try:
             for _ in range(300):
-                if not Step.first(UNFINISHED):
+                if not Step.get_or_none(UNFINISHED):
                     break
                 self.go_on(3)
                 self.jump(0 if self.claimed or self.worked else 4000)
-            assert rows("SELECT id FROM run WHERE ended_at IS NULL") == []
+            assert not Run.get_or_none(ended_at=None)
             self.a_result_is_final_and_only_allowed_calls_ran_once()
         finally:
             self.clock.stop()

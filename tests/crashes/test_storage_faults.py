@@ -79,30 +79,24 @@ def test_a_command_that_ends_on_a_full_disk_keeps_its_result(server, model):
     assert server.wait(run_id)["reply"] == "OUT\n[exit code 0]"
 
 
-def test_only_the_claim_on_a_quick_read_waits_for_the_next_sync(crew, model):
+def test_every_commit_is_synced_and_each_tool_is_claimed_by_one(crew, model):
     crew.tools("""
-        from crew.db.connection import database, rows
+        from crew.db.connection import database
         from crew.base.home import home
         real = database.commit
 
         def commit():
             claimed = "SELECT tool FROM step JOIN call ON call.id = json_extract(input, '$.call')"
             with (home.root / "commits").open("a") as log:
-                tools = [tool for (tool,) in rows(f"{claimed} WHERE step.status = 'running'")]
-                print(*rows("PRAGMA synchronous")[0], *tools, file=log)
+                tools = database.execute_sql(f"{claimed} WHERE step.status = 'running'").fetchall()
+                print(database.pragma("synchronous"), *(tool for (tool,) in tools), file=log)
             real()
 
         database.commit = commit
     """)
-    read, write = call("workspace_list"), call("workspace_write", path="a", content="a")
-    model.script(
-        "go",
-        use(read),
-        use(write),
-        use(call("workspace_list"), call("memory_save", text="a")),
-        echo,
-    )
+    write = call("workspace_write", path="a", content="a")
+    model.script("go", use(call("workspace_list")), use(write), echo)
     crew.start().turn("go", autonomous=True)
     commits = (crew.home / "commits").read_text().splitlines()
-    assert [line for line in commits if not line.startswith("2")] == ["1 workspace_list"]
-    assert {"2 workspace_write", "2 workspace_list", "2 memory_save"} <= set(commits)
+    assert [line for line in commits if not line.startswith("2")] == []
+    assert {"2 workspace_write", "2 workspace_list"} <= set(commits)

@@ -9,13 +9,19 @@ import random
 
 import pytest
 
-import workflows  # noqa: F401
-from tasks.broker import UNKNOWN_KIND, huey
-from tests.crashes.scenario import Scenario
+from tests.crashes.every_step import EveryStep
+from tests.crashes.recoveries import Recoveries
+from workflows.features import FEATURES
 
 IS_WHOLE = os.environ.get("CREW_CRASH_POINTS") == "all"
-SHARES = 12 if IS_WHOLE else 4
-SAMPLE, SEED = 16, int(os.environ.get("CREW_CRASH_SEED", "10"))
+SEED = int(os.environ.get("CREW_CRASH_SEED", "10"))
+SAMPLES = {EveryStep: 12, Recoveries: 4}
+SHARES = [
+    (scenario, share, count)
+    for scenario, sample in SAMPLES.items()
+    for count in [sample if IS_WHOLE else sample // 4]
+    for share in range(count)
+]
 # How many of these there are depends on timing, so the last few may not come in another play.
 VARYING = (
     "claim",
@@ -28,50 +34,63 @@ VARYING = (
 )
 
 
-def played(folder, **faults):
+def played(scenario, folder, **faults):
     folder.mkdir()
-    with Scenario(folder) as scenario:
-        scenario.play(**faults).check()
-        return scenario
+    with scenario(folder) as play:
+        play.play(**faults).check()
+        return play
 
 
 @pytest.fixture(scope="module")
-def points(tmp_path_factory):
+def points_of(tmp_path_factory):
     """Counted once and shared, so that the workers divide one list between them."""
     shared = tmp_path_factory.getbasetemp()
-    listed = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "crash-points"
-    with listed.open("a+") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        if not listed.read_text():
-            print(
-                *sorted(played(tmp_path_factory.mktemp("count") / "run").points),
-                sep="\n",
-                file=file,
-            )
-    return listed.read_text().splitlines()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+
+    def points(scenario):
+        listed = shared / f"points-{scenario.__name__}"
+        with listed.open("a+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            if not listed.read_text():
+                play = played(scenario, tmp_path_factory.mktemp("count") / "run")
+                print(*sorted(play.points), sep="\n", file=file)
+        return listed.read_text().splitlines()
+
+    return points
 
 
-def test_the_scenario_has_every_kind_of_step(points):
-    seen = {point.split()[1] for point in points if point.startswith("commit")}
-    assert set(huey._registry._registry) - seen == {UNKNOWN_KIND}
+def kill_at(scenario, side, point, folder):
+    """Returns where it was killed. Past the end of a varying kind, that is its last point instead."""
+    kind = point.rpartition(" ")[0]
+    for again in range(8):
+        play = played(scenario, folder.with_suffix(f".{again}"), die=[side, point])
+        if play.kills:
+            return point
+        assert kind.split()[1] in VARYING, "That moment never came."
+        if again:
+            point = [each for each in play.points if each.rpartition(" ")[0] == kind][-1]
+    raise AssertionError("That moment never came, nor one near it.")
 
 
-@pytest.mark.parametrize("share", range(SHARES))
-def test_a_kill_at_any_point_keeps_the_promises(points, share, tmp_path):
-    moments = [[side, point] for point in points for side in ("before", "after")]
+def test_the_scenario_has_every_kind_of_step(points_of):
+    seen = {point.split()[1] for point in points_of(EveryStep) if point.startswith("commit")}
+    assert {str(kind) for feature in FEATURES for kind in feature.steps} <= seen
+
+
+@pytest.mark.parametrize(("scenario", "share", "shares"), SHARES)
+def test_a_kill_at_any_point_keeps_the_promises(points_of, scenario, share, shares, tmp_path):
+    moments = [[side, point] for point in points_of(scenario) for side in ("before", "after")]
     # By each moment's own lot, because the list varies a little from run to run.
     by_lot = sorted(moments, key=lambda moment: random.Random(f"{SEED} {moment}").random())
-    chosen = by_lot if IS_WHOLE else by_lot[:SAMPLE]
-    mine, missed = chosen[share::SHARES], []
+    mine, moved = (by_lot if IS_WHOLE else by_lot[: SAMPLES[scenario]])[share::shares], []
     for number, (side, point) in enumerate(mine):
-        plays = (played(tmp_path / f"{number}-{again}", die=[side, point]) for again in range(3))
         try:
-            missed += [] if any(play.kills for play in plays) else [point]
+            moved += [point] * (kill_at(scenario, side, point, tmp_path / str(number)) != point)
         except AssertionError as error:
-            error.add_note(f"The server was killed {side} {point}.")
+            error.add_note(f"The server was to be killed {side} {point}.")
             raise
-    print(f"Of {len(moments)} moments, {len(mine)} tried. Not reached in three plays: {missed}")
-    assert all(point.split()[1] in VARYING for point in missed) and len(missed) < len(mine) / 1.5
+    print(f"Of {len(moments)} moments, {len(mine)} killed. Moved to an earlier one: {moved}")
+    assert len(moved) <= 1 + len(mine) // 10
 
 
 @pytest.mark.parametrize(
@@ -84,4 +103,9 @@ def test_a_kill_at_any_point_keeps_the_promises(points, share, tmp_path):
 )
 def test_the_sweep_fails_when_a_check_is_broken_on_purpose(tmp_path, faults, finding):
     with pytest.raises(AssertionError, match=finding):
-        played(tmp_path / "run", **faults)
+        played(EveryStep, tmp_path / "run", **faults)
+
+
+def test_the_sweep_fails_on_a_moment_that_never_comes(tmp_path):
+    with pytest.raises(AssertionError, match="never came"):
+        kill_at(Recoveries, "after", "commit model_call 999", tmp_path / "run")

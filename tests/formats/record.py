@@ -1,8 +1,10 @@
-"""Records a home with parked turns in the present format: python -m tests.formats.record
+"""Records homes with parked turns in the present format: python -m tests.formats.record
 
 Run it once for each new format. A recorded home is never changed: it stands for what owners have.
 """
 
+import json
+import multiprocessing
 import shutil
 import sqlite3
 import tempfile
@@ -10,8 +12,10 @@ from contextlib import closing
 from pathlib import Path
 
 from crew.db.migrations import MIGRATIONS
+from tests.formats.waits import cut_after_calls, park_waits
 from tests.support.crew import Crew, until
 from tests.support.model import Hold, Model, call, echo, say, use
+from tests.support.telegram import Telegram
 
 SCRIPT = "n = 20\nprint(n + 1, tools.delegate(agent='master', task='ask me'))"
 BRIEF = {
@@ -30,7 +34,8 @@ def teach(model):
     model.script("take a nap", use(call("sleep", seconds=300 * 86400)))
 
 
-def park_turns(crew, model):
+def park_turns(crew, model, telegram):
+    teach(model)
     crew.configure(approval_ttl_seconds=10**9, prune_after_days="off")
     crew.agent("master", script_calls="gated")
     crew.write("sources.md", "# Retries\n\nA retry waits as a row.\n")
@@ -75,15 +80,28 @@ def dump(crew):
     return "\n".join([*lines, ""]).replace(str(crew.home), "{home}")
 
 
-if __name__ == "__main__":
-    target = Path(__file__).with_name(str(len(MIGRATIONS)))
+def record(play, target):
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Model()) as model,
+        closing(Telegram()) as telegram,
         closing(Crew(Path(folder), model)) as crew,
     ):
-        teach(model)
-        park_turns(crew, model)
-        unwanted = shutil.ignore_patterns("crew.db*", "token", "lock", "config.yaml")
-        shutil.copytree(crew.home, target, ignore=unwanted)
+        play(crew, model, telegram)
+        # A flow's *.in names the folder, and its command has read it.
+        unwanted = ("crew.db*", "token", "env", "lock", "config.yaml", "commands", "*.in")
+        shutil.copytree(crew.home, target, ignore=shutil.ignore_patterns(*unwanted))
         (target / "crew.sql").write_text(dump(crew))
+        if telegram.sent:  # What the chats show, with the data of each button.
+            lines = "".join(json.dumps(each | {"html": None}) + "\n" for each in telegram.sent)
+            (target / "telegram.jsonl").write_text(lines.replace(str(crew.home), "{home}"))
+        for command in crew.home.glob("commands/*"):  # Its keeper outlives the server.
+            (command / "stop").touch()
+            until((command / "rc").exists)
+
+
+if __name__ == "__main__":
+    multiprocessing.set_forkserver_preload(["tests.support.preloaded", "tests.formats.long_ago"])
+    for suffix, play in {"": park_turns, "-waits": park_waits, "-cuts": cut_after_calls}.items():
+        if not (target := Path(__file__).with_name(f"{len(MIGRATIONS)}{suffix}")).exists():
+            record(play, target)

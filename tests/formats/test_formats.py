@@ -1,22 +1,18 @@
-import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
 import pytest
 
 from crew.db.migrations import MIGRATIONS
+from tests.formats.homes import bring_in, recordings
 from tests.formats.record import teach
 
 
-@pytest.mark.parametrize("number", range(1, len(MIGRATIONS) + 1))
-def test_a_home_of_each_format_opens_and_finishes_its_parked_turns(crew, model, number):
-    recorded = Path(__file__).with_name(str(number))
-    shutil.copytree(recorded, crew.home, dirs_exist_ok=True)
-    with closing(sqlite3.connect(crew.home / "crew.db", isolation_level=None)) as database:
-        database.execute("PRAGMA journal_mode = wal")
-        script = (recorded / "crew.sql").read_text().replace("{home}", str(crew.home))
-        database.executescript(f"BEGIN; {script} COMMIT;")
+def test_every_format_has_a_recording():
+    assert set(recordings()) == {str(number) for number in range(1, len(MIGRATIONS) + 1)}
+
+
+@pytest.mark.parametrize("source", ["home", "backup"])
+@pytest.mark.parametrize("name", recordings())
+def test_a_home_of_each_format_opens_and_finishes_its_parked_turns(crew, model, name, source):
+    bring_in(name, crew, source)
     teach(model)
     for asking in crew.start().approvals(3):
         crew.decide(asking, answer="Blue" if asking["kind"] == "question" else None)

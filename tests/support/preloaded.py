@@ -9,10 +9,10 @@ import crew.cli.main  # noqa: F401
 import web.server  # noqa: F401
 from crew.config.schema import AgentSettings, Config
 from crew.flows.definition import Definition
-from crew.tools.registry import BUILT_IN
+from workflows.features import FEATURES
 
 for schema in (AgentSettings, Config, Definition):
     schema.model_rebuild()
-for tool in BUILT_IN.values():
+for tool in (tool for feature in FEATURES for tool in feature.tools):
     assert tool.signature
 gc.freeze()

@@ -1,9 +1,9 @@
 """Schedules and background jobs."""
 
 from crew import schedules
-from crew.db.tables import Run
 from web.http import Routes
 from workflows import views
+from workflows.jobs import background
 from workflows.schedules import firing
 from workflows.schedules.views import schedule_view
 from workflows.views import View
@@ -13,7 +13,7 @@ routes = Routes()
 
 @routes.get("/api/jobs")
 def list_jobs() -> View:
-    return {"jobs": [views.run_summary(job) for job in Run.background_jobs()]}
+    return {"jobs": [views.run_summary(job) for job in background.at_work()]}
 
 
 @routes.get("/api/schedules")

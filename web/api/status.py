@@ -2,10 +2,11 @@
 
 from crew.base.secrets import redact
 from crew.base.version import VERSION
-from crew.check import check_home
 from web.http import Routes
 from workflows import views
-from workflows.telegram.polling import health as telegram
+from workflows.seams import engine
+from workflows.server.check import check_home
+from workflows.telegram.polling import Health
 from workflows.views import View
 
 routes = Routes()
@@ -18,7 +19,7 @@ def health() -> View:
 
 @routes.get("/api/status")
 def status() -> View:
-    findings = check_home()
+    findings, telegram = check_home(), engine().state(Health)
     problems = {"errors": findings.errors, "warnings": findings.warnings}
     connection = {
         "problem": str(telegram.fault) if telegram.fault else None,

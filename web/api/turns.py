@@ -10,9 +10,11 @@ from crew.base.bus import bus
 from crew.db.tables import Conversation, Run
 from tasks import control
 from web.http import Body, Routes, json_body, page_size, query
-from workflows import approvals, controls, listings, views
-from workflows.inbound import IfBusy, start_turn
-from workflows.views import View
+from workflows import views
+from workflows.runs import approvals
+from workflows.runs.starting import IfBusy, start_turn
+from workflows.turn import controls
+from workflows.views import View, listings
 
 routes = Routes()
 

@@ -8,7 +8,9 @@ from web.frame import Frame
 from web.http import Routes, form, query, whole_number
 from web.pages.cards import ApprovalCard
 from web.rendering import go_back, page
-from workflows import approvals
+from workflows.runs import approvals
+from workflows.views.approvals import decided_before, grants_before
+from workflows.views.chats import NEWEST
 
 PAGE_SIZE = 20
 _DECISIONS: dict[str, approvals.Decision | None] = {
@@ -23,16 +25,15 @@ routes = Routes()
 @routes.get("/approvals")
 def inbox() -> str:
     tab, cursor = query("tab"), whole_number("cursor")
-    older = "id < ? ORDER BY id DESC LIMIT ?", cursor or 2**62, PAGE_SIZE + 1
+    older = cursor or NEWEST, PAGE_SIZE + 1
     with snapshot():
         rows: list[Approval] | list[StandingGrant]
         if tab == "grants":
-            rows = StandingGrant.where(*older)
+            rows = grants_before(*older)
             items: list[object] = [(row, Conversation.load(row.conversation_id)) for row in rows]
         else:
-            decided = f"status != 'pending' AND {older[0]}", *older[1:]
             rows = (
-                Approval.where(*decided)
+                decided_before(*older)
                 if tab == "past"
                 else approvals.pending(cursor, PAGE_SIZE + 1)
             )

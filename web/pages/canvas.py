@@ -7,13 +7,13 @@ import bottle
 from crew.base.errors import BadInput, NotFound, TooLarge
 from crew.base.secrets import redact
 from crew.canvas import diagrams, store
-from crew.db.connection import rows
-from crew.db.tables import Canvas, Conversation
-from crew.editing import is_masked
+from crew.canvas.tables import Canvas, CanvasKind
+from crew.db.tables import Conversation
 from crew.text import t
 from web.files import as_file
 from web.http import Forbidden, Routes, form, query, whole_number
 from web.rendering import address, see_other
+from workflows.server.editing import is_masked
 
 LONGEST_SHOWN = 200_000
 VERSIONS_SHOWN = 200
@@ -57,9 +57,7 @@ class Panel:
         return diagrams.draw(self.version.content)
 
     def history(self) -> list[tuple[int, int | None, float]]:
-        sql = """SELECT number, run_id, created_at FROM canvas_version
-            WHERE canvas_id = ? ORDER BY number DESC LIMIT ?"""
-        return rows(sql, self.version.canvas_id, VERSIONS_SHOWN)
+        return store.history_of(self.version.canvas_id, VERSIONS_SHOWN)
 
     def changes(self, old: int, new: int) -> list[str]:
         lines = store.changes_since(Canvas.load(self.version.canvas_id), old, new)
@@ -97,9 +95,9 @@ def frame(ref: str, number: int) -> Any:
         raise Forbidden(t("A canvas runs only beside its chat."))
     canvas = Canvas.named(ref)
     content = redact(store.version_of(canvas, number).content)
-    if canvas.kind == "html":
+    if canvas.kind == CanvasKind.HTML:
         return _isolated(_NO_WEBRTC + content, "text/html", _SCRIPTED)
-    drawing = diagrams.draw(content) if canvas.kind == "mermaid" else None
+    drawing = diagrams.draw(content) if canvas.kind == CanvasKind.MERMAID else None
     # A wide diagram shrinks only while it can be read, and then scrolls.
     svg, least = (drawing.svg, drawing.width * 0.7) if drawing else (content, 0)
     sizes = f"max-width:100%;height:auto;min-width:{least:.0f}px"

@@ -6,11 +6,12 @@ from crew import agents, workspace
 from crew.base import clock
 from crew.base.errors import CrewError, ToolError
 from crew.base.secrets import redact
+from crew.db.enums import ApprovalCause
 from crew.db.tables import Approval, Call, Run
 from crew.text.diffs import diff
-from crew.tools.files import edited
+from crew.tools.builtin.files import edited
 from crew.workspace.reading import text_of
-from workflows.explain import call_subject
+from workflows.runs.explain import call_subject
 from workflows.views import arguments_of, what_always_allows, who_asks, why_it_asks
 
 
@@ -20,10 +21,10 @@ class ApprovalCard:
         self.call = Call.load(approval.call_id)
         self.run = Run.load(approval.run_id)
         self.root = self.run.root
-        self.is_question = approval.cause == "question"
+        self.is_question = approval.is_question
         self.title = who_asks(approval, self.call, self.run.agent)
         self.why = why_it_asks(approval, self.call)
-        self.always = what_always_allows(self.call) if approval.cause == "tool" else ""
+        self.always = what_always_allows(self.call) if approval.cause == ApprovalCause.TOOL else ""
         self.seconds_left = approval.expires_at - clock.now()
 
     @property

@@ -7,7 +7,8 @@ from crew.agents import Agent
 from crew.base.errors import BadInput, CrewError, ToolError
 from crew.base.files import storable
 from crew.db.connection import snapshot, transaction
-from crew.db.tables import Approval, Conversation, Flow, Run
+from crew.db.tables import Approval, Conversation, Run
+from crew.flows.tables import Flow
 from crew.kits.commands import help_lines
 from crew.text import excerpt, t
 from crew.workspace.handover import hand_over
@@ -15,8 +16,10 @@ from web.http import Routes, form, query, whole_number
 from web.pages.canvas import Panel
 from web.pages.thread import Thread
 from web.rendering import go_back, page, see_other
-from workflows import approvals, limits
-from workflows.inbound import set_autonomous, start_turn
+from workflows.runs import approvals
+from workflows.runs.queries import first_run_in
+from workflows.runs.starting import set_autonomous, start_turn
+from workflows.views import chats, costs
 
 PAGE_SIZE = 50
 routes = Routes()
@@ -35,8 +38,7 @@ def new() -> str:
 @routes.get("/chats")
 def listing() -> str:
     skip = whole_number("skip")
-    latest = "delegated = 0 ORDER BY active_at DESC LIMIT ? OFFSET ?"
-    rows = Conversation.where(latest, PAGE_SIZE + 1, skip)
+    rows = chats.chats(PAGE_SIZE + 1, skip)
     following = skip + PAGE_SIZE if len(rows) > PAGE_SIZE else None
     return page("chats", "chat", t("All chats"), rows=rows[:PAGE_SIZE], following=following)
 
@@ -47,8 +49,8 @@ def show(ref: str) -> str:
         conversation = Conversation.named(ref)
         agent = readable_agent(conversation.agent)
         autonomous = conversation.autonomous
-        first = Run.first("conversation_id = ? ORDER BY id", conversation.id)
-        if first and Flow.of(first):
+        first = first_run_in(conversation.id)
+        if first and Flow.find(first.id):
             return see_other(f"/flows/{first.ref}")
         return page(
             "chat",
@@ -61,7 +63,7 @@ def show(ref: str) -> str:
             if autonomous is None
             else autonomous,
             parent=Run.load(first.parent_id) if first and first.parent_id else None,
-            spent=limits.spent_in(conversation),
+            spent=costs.spent_in(conversation),
             thread=Thread(conversation, before=whole_number("before")),
             request_id=_request_id(),
             commands=help_lines(agent) if agent else [],

@@ -6,14 +6,15 @@ from crew.config.settings import config
 from crew.mcp import servers
 from crew.mcp.connections import connections
 from crew.mcp.tools import servers_of, tools_on
-from crew.models.health import last_calls
 from crew.models.routes import endpoint
 from crew.reading.searching import provider_in
 from crew.text import t
 from web.http import Routes, form
 from web.pages.chat import readable_agent
 from web.rendering import go_back, page
-from workflows.telegram.polling import health
+from workflows.model.metering import Providers
+from workflows.seams import engine
+from workflows.telegram.polling import Health
 
 routes = Routes()
 
@@ -27,7 +28,7 @@ def show() -> str:
         "connections",
         t("Connections"),
         providers=map(_provider, dict.fromkeys(route.partition(":")[0] for route in used)),
-        telegram=health,
+        telegram=engine().state(Health),
         search=provider_in(config().web_search),
         servers=[
             (each, tools_on(each).values(), [a.id for a in crew if each.name in servers_of(a)])
@@ -45,7 +46,7 @@ def reconnect() -> str:
 
 def _provider(name: str) -> tuple[str, str, float | None, str | None]:
     """Its name and address, when it was last called, and what is wrong."""
-    called_at, problem = last_calls.get(name) or (None, None)
+    called_at, problem = engine().state(Providers).last_calls.get(name) or (None, None)
     try:
         return name, endpoint(name).base_url, called_at, problem
     except ConfigError as error:

@@ -3,20 +3,21 @@
 from typing import Any
 from urllib.parse import quote
 
-from crew import agents, editing
+from crew import agents
 from crew.agents import templates
 from crew.agents.kit_agents import kit_agents
 from crew.base.errors import BadInput
 from crew.base.home import home
 from crew.config.settings import config
-from crew.editing import Editable
 from crew.memory import layers
-from crew.prompt import system_prompt
 from crew.text import t
-from crew.tools.registry import all_tools, held_tools
 from web.http import Routes, form, query
 from web.pages.chat import readable_agent
 from web.rendering import go_back, page, see_other
+from workflows.model.prompt import system_prompt
+from workflows.seams import engine, equipment_of
+from workflows.server import editing
+from workflows.server.editing import Editable
 
 routes = Routes()
 
@@ -29,8 +30,11 @@ def show() -> str:
         "crew",
         t("Crew"),
         crew=crew,
-        tools=all_tools(),
-        held={agent_id: held_tools(agent) if agent else {} for agent_id, agent in crew.items()},
+        tools=engine().all_tools(),
+        held={
+            agent_id: equipment_of(agent).held() if agent else {}
+            for agent_id, agent in crew.items()
+        },
         model_routes=config().routes,
         version=Editable(home.config).version(),
         templates={k: v for k, v in templates.available().items() if k not in crew},
@@ -60,7 +64,7 @@ def show_agent(agent_id: str, name: str) -> str:
         tab=name,
         from_kit=kit_agents().get(agent_id),
         prompt=_whole_prompt(agent) if agent else "",
-        held=held_tools(agent) if agent else {},
+        held=equipment_of(agent).held() if agent else {},
         **_editor(file),
     )
 
@@ -92,7 +96,8 @@ def change_routes() -> str:
 
 
 def _whole_prompt(agent: agents.Agent) -> str:
-    return f"{system_prompt(agent)}\n\n{layers.for_prompt(agent.id, layers.usual_budget(agent))}"
+    memory = layers.for_prompt(agent.id, layers.usual_budget(agent))
+    return f"{system_prompt(equipment_of(agent))}\n\n{memory}"
 
 
 def _editor(file: Editable) -> dict[str, Any]:

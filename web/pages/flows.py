@@ -6,19 +6,21 @@ from typing import Any
 from crew import agents
 from crew.base.errors import NotFound
 from crew.db.connection import snapshot
-from crew.db.tables import Artifact, Flow, Run
+from crew.db.enums import RunStatus
+from crew.db.tables import Run
 from crew.flows import library
 from crew.flows.documents import section, title_of
+from crew.flows.tables import Artifact
 from crew.text import t
 from web.files import as_file
 from web.http import Routes, form, query, whole_number
 from web.pages.cards import ApprovalCard
 from web.pages.flow_chart import FlowChart
 from web.rendering import page, see_other
-from workflows import approvals
-from workflows.explain import explain_run
 from workflows.flows import resuming, starting, views
 from workflows.flows.board import Board
+from workflows.runs import approvals
+from workflows.runs.explain import explain_run
 
 RECENT_SHOWN = 20
 routes = Routes()
@@ -27,7 +29,7 @@ routes = Routes()
 @routes.get("/flows")
 def listing() -> str:
     with snapshot():
-        recent = [Board(flow.id) for flow in Flow.where("1 ORDER BY id DESC LIMIT ?", RECENT_SHOWN)]
+        recent = views.recent_flows(RECENT_SHOWN)
         return page(
             "flows",
             "flows",
@@ -81,7 +83,7 @@ def show(ref: str) -> str:
 def download(ref: str) -> Any:
     """What the flow published or would publish, whatever has become of the file since."""
     board = resuming.board_of(ref)
-    if not (publish := board.definition.publish) or board.run.status != "done":
+    if not (publish := board.definition.publish) or board.run.status != RunStatus.DONE:
         raise NotFound(t("There is no such page."))
     content = board.value_at(publish.content).encode()
     return as_file(content, Path(board.flow.output or f"{board.flow.name}.md").name, len(content))

@@ -5,16 +5,17 @@ from crew.base.errors import BadInput
 from crew.config.schema import ScheduleSpec
 from crew.config.settings import config, local_time
 from crew.db.connection import snapshot
-from crew.db.tables import Run, Schedule
-from crew.editing import is_masked
+from crew.schedules.tables import Origin, Schedule
 from crew.text import t
 from crew.text.timing import moment_in
 from web.http import Routes, form
 from web.rendering import go_back, page, see_other
-from workflows import controls
-from workflows.explain import explain_run
+from workflows.jobs import background
+from workflows.runs.explain import acting_step, explain_run
 from workflows.schedules import firing, registry
 from workflows.schedules.views import COST_DAYS, schedule_view
+from workflows.server.editing import is_masked
+from workflows.turn import controls
 
 routes = Routes()
 
@@ -27,7 +28,10 @@ def show() -> str:
             "jobs",
             t("Jobs"),
             listed=[schedule_view(schedule) for schedule in schedules.current()],
-            background=[(job, explain_run(job)) for job in Run.background_jobs()],
+            background=[
+                (job, acting_step(job), explain_run(job))
+                for job in (*background.stopped(), *background.at_work())
+            ],
             agent_ids=agents.agent_ids(),
             zone=config().zone,
             cost_days=COST_DAYS,
@@ -38,7 +42,7 @@ def show() -> str:
 def add() -> str:
     fields = form()
     spec = schedules.new_spec(_typed(fields))
-    registry.create(agents.agent(fields.get("agent") or agents.MASTER).id, spec, "owner")
+    registry.create(agents.agent(fields.get("agent") or agents.MASTER).id, spec, Origin.OWNER)
     return go_back()
 
 

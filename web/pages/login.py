@@ -2,23 +2,23 @@
 
 import bottle
 
-from web.auth import Door
+from web.auth import Auth
 from web.http import Routes, form, query
 from web.rendering import render, see_other
 
 routes = Routes()
 
 
-def _door() -> Door:
-    door: Door = bottle.request.app.config["crew.door"]
-    return door
+def _auth() -> Auth:
+    auth: Auth = bottle.request.app.config["crew.auth"]
+    return auth
 
 
 @routes.get("/login", public=True)
 def by_link() -> str:
     offered = query("token")
     # Either way it redirects, so that no token stays in the address bar.
-    if offered and (_door().log_in(offered) or _door().has_cookie()):
+    if offered and (_auth().log_in(offered) or _auth().has_cookie()):
         return see_other("/")
     return (
         see_other("/login", stale=1)
@@ -29,7 +29,7 @@ def by_link() -> str:
 
 @routes.post("/login", public=True)
 def by_form() -> str:
-    if _door().log_in(form().get("token", "")):
+    if _auth().log_in(form().get("token", "")):
         return see_other("/")
     bottle.response.status = 401
     return render("login", problem="token")
@@ -37,5 +37,5 @@ def by_form() -> str:
 
 @routes.post("/logout")
 def log_out() -> str:
-    _door().log_out()
+    _auth().log_out()
     return see_other("/login")

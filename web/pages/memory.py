@@ -7,17 +7,18 @@ from crew import agents
 from crew.base.errors import BadInput, NotFound
 from crew.base.files import digest
 from crew.base.secrets import redact
-from crew.db.tables import Conversation, MemoryProposal, Run
-from crew.editing import as_shown, changed_since_opened, is_masked
+from crew.db.tables import Conversation, Run
 from crew.memory import facts, layers, notes, store, wiki
 from crew.memory.search import Hit, search
+from crew.memory.tables import MemoryProposal
 from crew.text import excerpt, t
 from crew.text.diffs import diff_or_whole
 from web.http import Routes, form, query, whole_number
 from web.markdown import wiki_markdown
 from web.rendering import go_back, page, see_other
-from workflows.explain import explain_run
 from workflows.memory import proposals, upkeep
+from workflows.runs.explain import explain_run
+from workflows.server.editing import as_shown, changed_since_opened, is_masked
 
 HITS = 30
 PAGE_SIZE = 50

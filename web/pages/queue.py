@@ -3,13 +3,15 @@
 from crew.base import clock
 from crew.config.settings import config
 from crew.db.connection import snapshot
-from crew.db.tables import Run, Schedule
+from crew.db.tables import Run
 from crew.text import t
 from tasks import inspection
 from web.http import Routes, form, query
 from web.rendering import go_back, page
-from workflows import controls, listings, runs
-from workflows.explain import explain_ending, explain_step
+from workflows.runs.explain import explain_ending, explain_step
+from workflows.schedules.views import count_with_timers
+from workflows.turn import controls
+from workflows.views import listings
 
 PAGE_SIZE = 50
 routes = Routes()
@@ -19,15 +21,14 @@ routes = Routes()
 def show() -> str:
     with snapshot():
         steps, following = listings.queue_page(False, PAGE_SIZE, query("cursor"), with_timers=False)
-        rows = [
-            (step, stuck, Run.first("id = ?", step.run_id), explain_step(step))
-            for step, stuck in steps
-        ]
+        rows = [(step, stuck, Run.find(step.run_id), explain_step(step)) for step, stuck in steps]
         load = inspection.load()
         oldest = None if load.oldest_due_at is None else clock.now() - load.oldest_due_at
         figures = {"load": load, "oldest": oldest, "workers": config().workers}
-        figures["schedules"] = Schedule.count("next_at IS NOT NULL")
-        halted = [] if query("cursor") else [(run, explain_ending(run)) for run in runs.resumable()]
+        figures["schedules"] = count_with_timers()
+        halted = (
+            [] if query("cursor") else [(run, explain_ending(run)) for run in listings.resumable()]
+        )
         return page(
             "queue", "queue", t("Queue"), rows=rows, halted=halted, following=following, **figures
         )

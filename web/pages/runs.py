@@ -8,15 +8,20 @@ from itertools import islice
 from crew import agents
 from crew.base import clock
 from crew.db.connection import snapshot
-from crew.db.tables import Call, Flow, Run, ServerStart, Spend
+from crew.db.enums import CallStatus
+from crew.db.tables import Call, Run
+from crew.flows.tables import Flow
 from crew.text import t
-from crew.tools.outputs import shorten, whole_result
-from tasks.table import Step
+from crew.tools.results import shorten, whole_result
+from tasks.table import Step, StepStatus
 from web.http import Routes, query, whole_number
-from web.pages.thread import live_output
 from web.rendering import page
-from workflows import listings, runs, views
-from workflows.explain import call_subject, explain_ending, explain_step, telling_steps
+from workflows import views
+from workflows.runs.children import child_of
+from workflows.runs.explain import call_subject, explain_ending, explain_step, telling_steps
+from workflows.runs.queries import call_of, failed_step
+from workflows.views import listings, live_output
+from workflows.views.runs import count_of_steps_after, restarts_between, spends_in, steps_after
 
 PAGE_SIZE = 50
 STEPS_SHOWN = 100
@@ -34,12 +39,11 @@ class Row:
 
     @cached_property
     def call(self) -> Call | None:
-        return runs.call_of(self.step)
+        return call_of(self.step)
 
     @cached_property
     def usage(self) -> views.View:
-        mine = "run_id = ? AND step_id = ?", self.step.run_id, self.step.id
-        return views.usage_of(Spend.where(*mine))
+        return views.usage_of(spends_in(self.step.run_id or 0, self.step.id))
 
     @property
     def subject(self) -> str:
@@ -51,8 +55,8 @@ class Row:
     @property
     def status(self) -> str:
         """A step can be done and its call have failed."""
-        ending = self.step.output.get("status") if self.step.status == "done" else None
-        return "failed" if ending == "error" else self.step.status
+        ending = self.step.output.get("status") if self.step.status == StepStatus.DONE else None
+        return "failed" if ending == CallStatus.ERROR else self.step.status
 
     @property
     def end(self) -> float:
@@ -61,13 +65,15 @@ class Row:
     @property
     def working(self) -> list[list[float]]:
         now_running = (
-            [[self.step.claimed_at or 0, self.end]] if self.step.status == "running" else []
+            [[self.step.claimed_at or 0, self.end]]
+            if self.step.status == StepStatus.RUNNING
+            else []
         )
         return [*self.step.spans, *now_running]
 
     @property
     def seconds_working(self) -> float:
-        running = self.step.status == "running" and self.step.claimed_at
+        running = self.step.status == StepStatus.RUNNING and self.step.claimed_at
         return self.step.worked + (self.end - running if running else 0)
 
     @property
@@ -76,10 +82,7 @@ class Row:
 
     @cached_property
     def restarts(self) -> list[float]:
-        lived_through = ServerStart.where(
-            "at > ? AND at < ? LIMIT 50", self.step.created_at, self.end
-        )
-        return [start.at for start in lived_through]
+        return [start.at for start in restarts_between(self.step.created_at, self.end)]
 
     @property
     def fell_back(self) -> bool:
@@ -113,36 +116,36 @@ def show(ref: str) -> str:
         last = max((row.step.id for row in rows if row.step.run_id == run.id), default=0)
         start = min((row.step.created_at for row in rows), default=0)
         length = max(max((row.end for row in rows), default=0) - start, 0.001)
-        open_steps = telling_steps(run)
+        step = next(iter(telling_steps(run)), None)
         return page(
             "run",
             "runs",
             t("Run {id}", id=run.ref),
             run=run,
-            is_flow=bool(Flow.of(run)),
+            is_flow=bool(Flow.find(run.id)),
             status=views.status_of(run),
-            acting_step=open_steps[0] if open_steps else runs.failed_step(run),
-            explanation=explain_step(open_steps[0]) if open_steps else explain_ending(run),
+            acting_step=step or failed_step(run),
+            explanation=explain_step(step) if step else explain_ending(run),
             seconds=(run.ended_at or clock.now()) - run.created_at,
             rows=rows,
             length=length,
             percent=lambda moment: round((moment - start) / length * 100, 2),
             opened=query("step"),
             after=after,
-            following=last if Step.first("run_id = ? AND id > ?", run.id, last or 2**62) else None,
+            following=last if last and count_of_steps_after(run.id, last) else None,
         )
 
 
 def _rows(run: Run, after: int, limit: int, depth: int) -> Iterator[Row]:
-    steps = Step.where("run_id = ? AND +id > ? ORDER BY +id LIMIT ?", run.id, after, limit)
+    steps = steps_after(run.id, after, limit)
     for step in steps:
-        child = Run.load(step.state["child"]) if "child" in step.state else None
+        child = child_of(step)
         is_cut = depth and step is steps[-1]
         yield Row(
             step,
-            depth + bool((call := runs.call_of(step)) and call.is_scripts),
+            depth + bool((call := call_of(step)) and call.cannot_wait),
             child,
-            Step.count("run_id = ? AND id > ?", run.id, step.id) if is_cut else 0,
+            count_of_steps_after(run.id, step.id) if is_cut else 0,
         )
         if child:
             yield from _rows(child, 0, CHILD_STEPS_SHOWN, depth + 1)

@@ -2,12 +2,13 @@
 
 from crew.base.errors import BadInput, ConfigError
 from crew.config.settings import config
-from crew.db.tables import TelegramBot
 from crew.telegram.bot import TelegramFault, current_bot, required_bot
+from crew.telegram.tables import TelegramBot
 from web.http import Routes, form
 from web.rendering import go_back, page
+from workflows.seams import engine
 from workflows.telegram import pairing
-from workflows.telegram.polling import health, remember_bot
+from workflows.telegram.polling import Health, remember_bot
 
 routes = Routes()
 
@@ -18,8 +19,8 @@ def show() -> str:
         bot = current_bot()
     except ConfigError:  # The frame shows it.
         bot = None
-    known = TelegramBot.first("bot = ?", bot.id) if bot else None
-    code = pairing.open_code()
+    known = TelegramBot.with_id(bot.id) if bot else None
+    code, health = pairing.open_code(), engine().state(Health)
     return page(
         "telegram",
         "connections",

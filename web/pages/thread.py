@@ -1,40 +1,40 @@
 """What a conversation shows: its messages, the cards of their calls, and how its turns stand."""
 
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 from crew import workspace
 from crew.base.bus import bus
 from crew.base.errors import NotFound
-from crew.db.tables import (
-    Approval,
-    Call,
-    Conversation,
-    Inbox,
-    MemoryProposal,
-    Message,
-    Occurrence,
-    Run,
-    Schedule,
-)
-from crew.tools.commands import Command
+from crew.db.enums import ApprovalStatus, CallStatus, MessageRole, RunStatus
+from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Run
+from crew.memory.tables import MemoryProposal
+from crew.schedules.tables import Occurrence, Schedule, occurrence_of
 from crew.workspace import attachments
 from tasks import control
 from tasks.table import Step
 from web.pages.cards import ApprovalCard
-from workflows import approvals, runs, views
-from workflows.explain import (
-    Explanation,
+from workflows import views
+from workflows.jobs import background
+from workflows.memory.proposals import pending_from
+from workflows.runs import approvals
+from workflows.runs.children import child_of
+from workflows.runs.explain import (
+    acting_step,
     call_subject,
     explain_ending,
     explain_run,
     explain_step,
     telling_steps,
 )
+from workflows.runs.queries import failed_step, holder_of, last_message, step_of_call
 from workflows.schedules.registry import acknowledgement, reminder_text
+from workflows.schedules.views import made_by
+from workflows.seams import Explanation, request_of
+from workflows.views import chats, live_output
+from workflows.views.chats import NEWEST
 
 MESSAGES_SHOWN = 40
-LIVE_CHARS = 2000
 
 
 @dataclass
@@ -63,7 +63,11 @@ class CallCard:
     def status(self) -> str:
         if self.child:
             return views.status_of(self.child)
-        if self.approval and self.approval.status in ("pending", "expired", "answered"):
+        if self.approval and self.approval.status in (
+            ApprovalStatus.PENDING,
+            ApprovalStatus.EXPIRED,
+            ApprovalStatus.ANSWERED,
+        ):
             return self.approval.status
         return self.call.status
 
@@ -76,13 +80,13 @@ class CallCard:
         """One that was made without asking, and so can be undone."""
         if self.call.tool != "schedule_create" or self.call.approved:
             return None
-        return Schedule.first("call_id = ?", self.call.id)
+        return made_by(self.call.id)
 
     @property
     def latest_note(self) -> str | None:
         if self.child is None or self.child.ended:
             return None
-        note = Message.first("run_id = ? AND role = 'note' ORDER BY id DESC", self.child.id)
+        note = last_message(self.child.id, MessageRole.NOTE)
         return note.text if note else None
 
 
@@ -105,8 +109,8 @@ class Entry:
 
     @property
     def look(self) -> str:
-        is_crews = self.message.role == "user" and self.message.text.startswith("[Crew] ")
-        looks = {"notice": "note", "aside": "posted"}
+        is_crews = self.message.role == MessageRole.USER and self.message.text.startswith("[Crew] ")
+        looks = {MessageRole.NOTICE: "note", MessageRole.ASIDE: "posted"}
         return "note" if is_crews else looks.get(self.message.role, self.message.role)
 
     @cached_property
@@ -114,12 +118,12 @@ class Entry:
         """Those of its turn that still wait, shown once, under the answer."""
         if self.look != "assistant" or self.cards:
             return []
-        return MemoryProposal.where("status = 'pending' AND run_id = ?", self.message.run_id)
+        return pending_from(self.message.run_id)
 
     @cached_property
     def reminder(self) -> Occurrence | None:
         is_reminder = self.look == "posted" and reminder_text(self.message.run_id)
-        return Occurrence.first("run_id = ?", self.message.run_id) if is_reminder else None
+        return occurrence_of(self.message.run_id) if is_reminder else None
 
     @property
     def acknowledgement(self) -> str | None:
@@ -129,13 +133,11 @@ class Entry:
 class Thread:
     def __init__(self, conversation: Conversation, before: int) -> None:
         self._conversation = conversation
-        self._children = cache(_children_by_call)
         self.is_latest = not before
-        newest = "conversation_id = ? AND id < ? ORDER BY id DESC LIMIT ?"
-        rows = Message.where(newest, conversation.id, before or 2**62, MESSAGES_SHOWN + 1)
+        rows = chats.messages_before(conversation.id, before or NEWEST, MESSAGES_SHOWN + 1)
         messages = rows[:MESSAGES_SHOWN][::-1]
         self.earlier = messages[0].id if len(rows) > MESSAGES_SHOWN else None
-        self.busy = runs.holder_of(conversation.id)
+        self.busy = holder_of(conversation.id)
         self.entries = [self._entry(message) for message in messages]
         last_of_run = {e.message.run_id: e for e in self.entries if e.look != "posted"}
         for run_id, entry in last_of_run.items():
@@ -144,9 +146,7 @@ class Thread:
 
     @property
     def unread(self) -> list[Inbox]:
-        open_runs = "SELECT id FROM run WHERE conversation_id = ? AND ended_at IS NULL"
-        waiting = f"text IS NOT NULL AND run_id IN ({open_runs}) ORDER BY id"
-        return Inbox.where(waiting, self._conversation.id)
+        return chats.unread_in(self._conversation.id)
 
     @property
     def progress(self) -> Standing | None:
@@ -157,8 +157,7 @@ class Thread:
 
     @property
     def sleepers(self) -> list[Standing]:
-        aside = "status = 'running' AND conversation_id = ? AND holds_conversation = 0"
-        asleep = Run.where(aside, self._conversation.id)
+        asleep = chats.sleepers_in(self._conversation.id)
         return [
             Standing(run, step, explain_step(step))
             for run in asleep
@@ -168,17 +167,16 @@ class Thread:
     @property
     def jobs(self) -> list[Standing]:
         """Its background jobs, whose cards may be far up by now."""
-        at_work = Run.background_jobs_of(self._conversation.id)
-        return [Standing(job, None, explain_run(job)) for job in at_work]
+        jobs = (*background.stopped(), *background.at_work())
+        own = (job for job in jobs if job.root.conversation_id == self._conversation.id)
+        return [Standing(job, acting_step(job), explain_run(job)) for job in own]
 
     @property
     def question(self) -> Approval | None:
         """The question that the message box answers, if just one is open."""
         asked = approvals.asked_under(self.busy) if self.busy else []
         questions = [
-            each
-            for each in asked
-            if each.cause == "question" and not Run.load(each.run_id).background
+            each for each in asked if each.is_question and not Run.load(each.run_id).background
         ]
         return questions[0] if len(questions) == 1 else None
 
@@ -191,22 +189,13 @@ class Thread:
         text = workspace.without_file_lines(message.text)
         names = workspace.files_named_in(message.text)
         calls = Call.of_message(message.id)
-        cards = (_card(call, self._child_of(call)) for call in calls)
+        cards = (_card(call, _child_started_by(call)) for call in calls)
         return Entry(
             message,
             text,
             [_link(Run.load(message.run_id).agent, name) for name in names],
             list(cards),
         )
-
-    def _child_of(self, call: Call) -> Run | None:
-        child_id = self._children(call.run_id).get(call.id) if call.starts_child else None
-        return Run.load(child_id) if child_id else None
-
-
-def live_output(call: Call) -> str:
-    is_running = call.tool == "shell_run" and call.result is None
-    return Command(call.key).tail(LIVE_CHARS) if is_running else ""
 
 
 def _link(agent_id: str, name: str) -> FileLink:
@@ -217,11 +206,11 @@ def _link(agent_id: str, name: str) -> FileLink:
 
 
 def _card(call: Call, child: Run | None) -> CallCard:
-    approval = Approval.first("call_id = ? ORDER BY id DESC", call.id)
+    approval = Approval.of_call(call.id)
     card = CallCard(call, approval, child)
-    if approval and approval.status == "pending":
+    if approval and approval.is_pending:
         card.asking = [ApprovalCard(approval)]
-    elif call.tool == "tool_script" and call.status == "open":
+    elif call.tool == "tool_script" and call.status == CallStatus.OPEN:
         at_work = (each for each in Run.load(call.run_id).children() if not each.background)
         card.asking = [ApprovalCard(a) for each in at_work for a in approvals.asked_under(each)]
     elif card.child and not card.child.ended:
@@ -229,12 +218,13 @@ def _card(call: Call, child: Run | None) -> CallCard:
     return card
 
 
-def _children_by_call(run_id: int) -> dict[int, int]:
-    steps = Step.where("run_id = ? AND kind = 'delegate'", run_id)
-    return {step.input["call"]: step.state["child"] for step in steps if "child" in step.state}
+def _child_started_by(call: Call) -> Run | None:
+    request = request_of(call.tool)
+    step = step_of_call(call, request.step_kind) if request and request.starts_run else None
+    return child_of(step) if step else None
 
 
 def _ending(run: Run) -> Standing | None:
-    if not run.ended or run.status == "done":
+    if not run.ended or run.status == RunStatus.DONE:
         return None
-    return Standing(run, runs.failed_step(run), explain_ending(run))
+    return Standing(run, failed_step(run), explain_ending(run))

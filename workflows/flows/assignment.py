@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from crew.db.tables import Artifact
 from crew.flows.definition import PIECES, Check, Role
 from crew.flows.fields import Field, Fields, prompt_for
+from crew.flows.tables import Artifact
 from tasks.table import Step
-from workflows.flows.board import Board
+from workflows.flows.board import Board, FlowStep
 from workflows.flows.progress import items_of
 
 VERDICT: Fields = {
@@ -27,7 +27,7 @@ class Assignment:
         self.name: str = step.input["role"]
         self.role = self.board.definition.roles[self.name]
         self.position: int = step.input["position"]
-        self.check = self.role.checks[self.position] if step.kind == "flow_check" else None
+        self.check = self.role.checks[self.position] if step.kind == FlowStep.FLOW_CHECK else None
         self.worker: Role | Check = self.check or self.role
         self.work = self.board.work_on(self.artifact)
         if self.check:

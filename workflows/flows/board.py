@@ -1,16 +1,33 @@
 """A running flow as it stands: its frozen definition, its artifacts and its events."""
 
 import json
+from enum import StrEnum, auto
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from peewee import fn
+
 from crew.base.files import storable
 from crew.base.secrets import redact
-from crew.db.tables import Artifact, Flow, FlowEvent, Run
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.enums import MessageRole
+from crew.db.tables import Run
 from crew.flows import Work
 from crew.flows.definition import INPUTS, Definition, Role
+from crew.flows.tables import Artifact, Flow, FlowEvent
 from crew.text import excerpt
+
+
+class FlowStep(StrEnum):
+    """The steps of steps.py, each of which can lead to any other."""
+
+    FLOW_START = auto()
+    FLOW_ROLE = auto()
+    FLOW_SAVE = auto()
+    FLOW_CHECK = auto()
+    FLOW_PUBLISH = auto()
 
 
 class Board:
@@ -28,12 +45,11 @@ class Board:
         return self.definition.roles[self.definition.maker_of(kind)]
 
     def latest(self, kind: str) -> Artifact | None:
-        return Artifact.first("flow_id = ? AND kind = ? ORDER BY version DESC", self.flow.id, kind)
+        return _latest(self.flow.id, kind)
 
     def versions(self, kind: str) -> list[Artifact]:
         """Those that were made whole."""
-        made = "flow_id = ? AND kind = ? AND digest IS NOT NULL ORDER BY version"
-        return Artifact.where(made, self.flow.id, kind)
+        return _made(self.flow.id, kind)
 
     def all_latest(self) -> list[Artifact]:
         found = (self.latest(self.definition.roles[name].makes) for name in self.order)
@@ -51,9 +67,8 @@ class Board:
 
     def work_on(self, artifact: Artifact) -> Work:
         """What the artifact's maker sees: the versions that it was started on, and nothing else."""
-        at = "flow_id = ? AND kind = ? AND version = ?"
         watched = {
-            kind: Artifact.where(at, self.flow.id, kind, artifact.basis[kind])[0].data
+            kind: _version(self.flow.id, kind, artifact.basis[kind])[0].data
             if kind != INPUTS
             else self.flow.inputs
             for kind in self.role_of(artifact.kind).watches
@@ -72,13 +87,37 @@ class Board:
         """Adds an event, and a note of it for whoever follows the run."""
         role = self.definition.maker_of(artifact.kind) if artifact else None
         text = storable(redact(text))
-        number = FlowEvent.count("flow_id = ?", self.flow.id) + 1
+        number = _count_of_events(self.flow.id) + 1
         FlowEvent.add(flow_id=self.flow.id, sequence=number, type=kind, role=role, text=text)
         subject = f"{role}, {artifact.kind} v{artifact.version}" if artifact else self.flow.name
         note = f"{subject}: {kind}" + (f". {excerpt(text, 300)}" if text else "")
-        self.run.add_message("note", note)
+        self.run.add_message(MessageRole.NOTE, note)
 
 
 @lru_cache(maxsize=32)
 def _definition(stored: str) -> Definition:
     return Definition.model_validate_json(stored)
+
+
+def _of_kind(flow_id: int, kind: str) -> Query[Artifact]:
+    return Artifact.select().where(Artifact.flow_id == flow_id, Artifact.kind == kind)
+
+
+@compiled.first
+def _latest(flow_id: int, kind: str) -> Query[Artifact]:
+    return _of_kind(flow_id, kind).order_by(Artifact.version.desc())
+
+
+@compiled.rows
+def _made(flow_id: int, kind: str) -> Query[Artifact]:
+    return _of_kind(flow_id, kind).where(Artifact.digest.is_null(False)).order_by(Artifact.version)
+
+
+@compiled.rows
+def _version(flow_id: int, kind: str, number: int) -> Query[Artifact]:
+    return _of_kind(flow_id, kind).where(Artifact.version == number)
+
+
+@compiled.scalar
+def _count_of_events(flow_id: int) -> Any:
+    return FlowEvent.select(fn.count()).where(FlowEvent.flow_id == flow_id)

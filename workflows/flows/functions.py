@@ -10,8 +10,8 @@ from typing import Any
 
 from crew.base.errors import CrewError
 from crew.base.loading import module_from
-from crew.db.tables import Flow
 from crew.flows import FlowError, Work
+from crew.flows.tables import Flow
 
 log = logging.getLogger(__name__)
 

@@ -1,28 +1,25 @@
-"""Moving a flow on. All of this happens inside a commit.
-
-An artifact is `making`, then `checking`, then `passed` or `rejected`. It can be held up at either
-of the first two: for `review`, `halted` at a limit, or `failed`.
-"""
+"""Moving a flow on. All of this happens inside a commit."""
 
 from typing import Any
 
 from crew.base.files import digest
 from crew.config.settings import owners_language
-from crew.db.tables import Artifact
+from crew.db.enums import RunStatus
 from crew.flows.definition import INPUTS, PIECES, Role
 from crew.flows.documents import document
+from crew.flows.tables import Artifact, ArtifactStatus
 from crew.text import excerpt, t
 from tasks import control
 from tasks.table import Step
-from workflows import runs
-from workflows.flows.board import Board
-from workflows.queueing import queue_step
-from workflows.telegram import outbox
+from workflows.channels import outbox
+from workflows.flows.board import Board, FlowStep
+from workflows.runs import lifecycle
+from workflows.seams import queue_step
 
 MOST_PIECES = 50
 HUMAN_REVIEW = "human_review"
 LONGEST_REPLY = 20_000
-HELD_UP = ("failed", "halted", "review")
+HELD_UP = (ArtifactStatus.FAILED, ArtifactStatus.HALTED, ArtifactStatus.REVIEW)
 
 
 def advance(board: Board, ending: Step | None = None) -> None:
@@ -43,9 +40,9 @@ def advance(board: Board, ending: Step | None = None) -> None:
         for kind, position in needed:
             if artifact and (kind, artifact.id, position) not in under_way:
                 open_steps.append(_queue(board, name, kind, artifact, position))
-        if is_ready and artifact and artifact.status == "passed":
+        if is_ready and artifact and artifact.status == ArtifactStatus.PASSED:
             settled.add(role.makes)
-    outbox.status(board.run)
+    outbox.tell_of_progress(board.run)
     if not open_steps:
         _conclude(board)
 
@@ -58,7 +55,7 @@ def new_version(board: Board, kind: str) -> Artifact:
 
 
 def complete(artifact: Artifact, data: dict[str, Any]) -> None:
-    artifact.change(status="checking", data=data, digest=digest(data), pieces={})
+    artifact.change(status=ArtifactStatus.CHECKING, data=data, digest=digest(data), pieces={})
 
 
 def items_of(board: Board, artifact: Artifact) -> list[Any]:
@@ -69,29 +66,33 @@ def items_of(board: Board, artifact: Artifact) -> list[Any]:
 def reject(board: Board, artifact: Artifact, reasons: list[str], send_back: str) -> None:
     role, name = board.role_of(artifact.kind), board.definition.maker_of(artifact.kind)
     if is_stale(board, role, artifact):  # What it was made from has been replaced meanwhile.
-        artifact.change(status="rejected")
+        artifact.change(status=ArtifactStatus.REJECTED)
         return
     rejections = board.flow.rejections.get(name, 0) + 1
     board.flow.change(rejections=board.flow.rejections | {name: rejections})
     blamed = board.latest(send_back)
     if rejections >= role.attempts or (blamed and blamed.by_owner):  # It is not remade unasked.
-        hold_up(board, artifact, "review", reasons, send_back)
+        hold_up(board, artifact, ArtifactStatus.REVIEW, reasons, send_back)
     else:
         revise(board, artifact, reasons, send_back)
 
 
 def revise(board: Board, artifact: Artifact, reasons: list[str], send_back: str) -> None:
     for each in filter(None, (artifact, board.latest(send_back))):
-        each.change(status="rejected", reasons=reasons)
+        each.change(status=ArtifactStatus.REJECTED, reasons=reasons)
     board.record("routed:revise", artifact, " ".join(reasons))
 
 
 def hold_up(
-    board: Board, artifact: Artifact, status: str, reasons: list[str], send_back: str | None = None
+    board: Board,
+    artifact: Artifact,
+    status: ArtifactStatus,
+    reasons: list[str],
+    send_back: str | None = None,
 ) -> None:
     if artifact.status not in HELD_UP[: HELD_UP.index(status)]:  # Another piece fared worse.
         artifact.change(status=status, reasons=reasons, send_back=send_back)
-    event = f"routed:{HUMAN_REVIEW}" if status == "review" else status
+    event = f"routed:{HUMAN_REVIEW}" if status == ArtifactStatus.REVIEW else status
     board.record(event, artifact, " ".join(reasons))
 
 
@@ -112,7 +113,7 @@ def finish(board: Board) -> None:
         else:
             words = t("Ready to publish.")
     content = f"\n\n{board.value_at(publish.content)}" if publish else ""
-    runs.end(board.run, "done", reply=(words + content)[:LONGEST_REPLY])
+    lifecycle.end(board.run, RunStatus.DONE, reply=(words + content)[:LONGEST_REPLY])
 
 
 def _last_artifact(board: Board) -> str:
@@ -121,9 +122,9 @@ def _last_artifact(board: Board) -> str:
 
 
 def _is_due(board: Board, role: Role, artifact: Artifact | None) -> bool:
-    if artifact is None or artifact.status == "rejected":
+    if artifact is None or artifact.status == ArtifactStatus.REJECTED:
         return True
-    return artifact.status in ("passed", *HELD_UP) and is_stale(board, role, artifact)
+    return artifact.status in (ArtifactStatus.PASSED, *HELD_UP) and is_stale(board, role, artifact)
 
 
 def is_stale(board: Board, role: Role, artifact: Artifact) -> bool:
@@ -131,37 +132,40 @@ def is_stale(board: Board, role: Role, artifact: Artifact) -> bool:
     return any(artifact.basis.get(kind) != basis[kind] for kind in basis if kind not in role.once)
 
 
-def _steps_for(board: Board, role: Role, artifact: Artifact) -> list[tuple[str, int]]:
+def _steps_for(board: Board, role: Role, artifact: Artifact) -> list[tuple[FlowStep, int]]:
     """Moves an artifact through the states that need no step, and names the steps it needs now."""
-    if artifact.status == "making":
+    if artifact.status == ArtifactStatus.MAKING:
         count = len(items_of(board, artifact))
         missing = [position for position in range(count) if str(position) not in artifact.pieces]
         if count > MOST_PIECES:
             why = f"{role.for_each} has {count} items, and a role fans out over {MOST_PIECES}."
-            hold_up(board, artifact, "failed", [why])
+            hold_up(board, artifact, ArtifactStatus.FAILED, [why])
         elif missing:
-            return [("flow_role", position) for position in missing[: 1 if role.in_order else None]]
+            return [
+                (FlowStep.FLOW_ROLE, position)
+                for position in missing[: 1 if role.in_order else None]
+            ]
         else:
             pieces = [artifact.pieces[str(position)] for position in range(count)]
             complete(artifact, {PIECES: pieces} if role.for_each else pieces[0])
             board.record("made", artifact)
-    if artifact.status == "checking":
+    if artifact.status == ArtifactStatus.CHECKING:
         if not artifact.saved and (role.save or board.definition.has_files(role.makes)):
-            return [("flow_save", 0)]
+            return [(FlowStep.FLOW_SAVE, 0)]
         for position, check in list(enumerate(role.checks))[artifact.checks_passed :]:
             if not (artifact.by_owner and (check.critic or check.owner)):  # The owner has judged.
-                return [("flow_check", position)]
-        artifact.change(status="passed", reasons=[])
+                return [(FlowStep.FLOW_CHECK, position)]
+        artifact.change(status=ArtifactStatus.PASSED, reasons=[])
         if role.checks:
             board.record("routed:pass", artifact)
     return []
 
 
-def _queue(board: Board, name: str, kind: str, artifact: Artifact, position: int) -> Step:
+def _queue(board: Board, name: str, kind: FlowStep, artifact: Artifact, position: int) -> Step:
     role = board.definition.roles[name]
-    worker = role.checks[position] if kind == "flow_check" else role
+    worker = role.checks[position] if kind == FlowStep.FLOW_CHECK else role
     about: dict[str, Any] = {"role": name, "artifact": artifact.id, "position": position}
-    limit = worker.timeout_seconds if worker.function and kind != "flow_save" else None
+    limit = worker.timeout_seconds if worker.function and kind != FlowStep.FLOW_SAVE else None
     return queue_step(kind, board.run, time_limit=limit, **about)
 
 
@@ -169,13 +173,17 @@ def _conclude(board: Board) -> None:
     held_up = [each for status in HELD_UP for each in board.all_latest() if each.status == status]
     if not held_up and board.definition.publish:
         limit = sum(board.role_of(k).timeout_seconds for k in board.definition.publish.recheck)
-        queue_step("flow_publish", board.run, time_limit=limit + 60)
+        queue_step(FlowStep.FLOW_PUBLISH, board.run, time_limit=limit + 60)
     elif not held_up:
         finish(board)
-    elif (first := held_up[0]).status == "halted":
+    elif (first := held_up[0]).status == ArtifactStatus.HALTED:
         reason, limit = first.reasons
-        runs.end(board.run, "halted", reason, limit)
+        lifecycle.end(board.run, RunStatus.HALTED, reason, limit)
     else:
         why = f"{board.definition.maker_of(first.kind)}: {excerpt(' '.join(first.reasons), 1000)}"
-        ending = ("failed", "error") if first.status == "failed" else ("halted", HUMAN_REVIEW)
-        runs.end(board.run, *ending, why)
+        ending = (
+            (RunStatus.FAILED, "error")
+            if first.status == ArtifactStatus.FAILED
+            else (RunStatus.HALTED, HUMAN_REVIEW)
+        )
+        lifecycle.end(board.run, *ending, why)

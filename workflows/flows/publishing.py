@@ -8,6 +8,7 @@ from crew.base.errors import CrewError
 from crew.base.files import create_file, digest
 from crew.base.secrets import redact
 from crew.config.settings import owners_language
+from crew.db.enums import CallStatus, RunStatus
 from crew.db.tables import Approval, Call
 from crew.flows import FlowError, fields
 from crew.flows.definition import Publish
@@ -15,24 +16,27 @@ from crew.flows.soundness import YES
 from crew.text import t
 from tasks.steps import Commit, Fail
 from tasks.table import Step
-from workflows import nested, runs
 from workflows.flows import functions, progress
 from workflows.flows.board import Board
+from workflows.runs import lifecycle
+from workflows.turn import nested
+
+TOOL = "publish"  # The name of the call that asks the owner.
 
 
 def carry_on(step: Step) -> Commit:
     board = Board(step.run_id)
     [publish] = filter(None, [board.definition.publish])
     subject = {"path": board.flow.output or "", "content": board.value_at(publish.content)}
-    asked = nested.last_call(step)
+    asked = nested.last_call(step.id)
     if asked is None and _needs_approval(board, publish):
         return partial(_ask, step, subject)
     if asked and asked.result is None:
         return partial(nested.wait_for, asked)
-    if asked and asked.status != "ok":
+    if asked and asked.status != CallStatus.OK:
         return partial(_not_approved, board, asked)
     try:
-        if step.cause == "overdue":
+        if step.is_overdue:
             raise FlowError("The checks before publishing timed out.")
         if asked and asked.arguments != subject:
             raise FlowError("The content has changed since it was approved.")
@@ -51,14 +55,14 @@ def _ask(step: Step, subject: dict[str, Any]) -> Any:
     Board(step.run_id).record("awaiting_approval")
     with owners_language():
         why = t("This approves exactly this content, once.")
-    return nested.ask_owner(step, "publish", subject, why)
+    return nested.ask_owner(step, TOOL, subject, why)
 
 
 def _not_approved(board: Board, asked: Call) -> None:
-    [approval] = Approval.where("call_id = ?", asked.id)
+    [approval] = filter(None, [Approval.of_call(asked.id)])
     why = f"The approval to publish was {approval.status}. {approval.answer or ''}".strip()
     board.record(f"routed:{progress.HUMAN_REVIEW}", text=why)
-    runs.end(board.run, "halted", progress.HUMAN_REVIEW, why)
+    lifecycle.end(board.run, RunStatus.HALTED, progress.HUMAN_REVIEW, why)
 
 
 def _recheck(board: Board, publish: Publish) -> None:

@@ -1,4 +1,4 @@
-"""What the owner can do to a flow that has stopped: edit an artifact, grant an attempt, or stop."""
+"""What the owner can do to a flow that has stopped: edit an artifact, or grant an attempt."""
 
 import json
 from pathlib import Path
@@ -7,22 +7,25 @@ from crew.base import clock
 from crew.base.errors import BadInput, ChangedMeanwhile, Conflict, NotFound, suggest
 from crew.base.secrets import redact
 from crew.db.connection import transaction
-from crew.db.tables import Artifact, Conversation, Flow, Run
+from crew.db.enums import ApprovalCause, CallStatus, RunStatus
+from crew.db.tables import Run
 from crew.flows import fields
 from crew.flows.fields import Fields
+from crew.flows.tables import Artifact, ArtifactStatus
 from crew.text import t
 from tasks import control
-from tasks.table import Step
-from workflows import approvals, limits, nested, reopening, runs
-from workflows.flows import progress
-from workflows.flows.board import Board
+from tasks.table import Step, StepStatus
+from workflows.flows import progress, starting
+from workflows.flows.board import Board, FlowStep
+from workflows.runs import approvals, lifecycle, limits
+from workflows.turn import nested, reopening
 
-_WORKING = ("flow_role", "flow_check")
+_WORKING = (FlowStep.FLOW_ROLE, FlowStep.FLOW_CHECK)
 
 
 def board_of(run_ref: str) -> Board:
     run = Run.named(run_ref)
-    if not Flow.of(run):
+    if run.program != starting.PROGRAM:
         raise NotFound(f"{run.ref} is a turn, not a flow. `crew show {run.ref}` shows it.")
     return Board(run.id)
 
@@ -33,16 +36,19 @@ def resume(
     """Gives one more attempt to whatever is held up. No finished role is repeated."""
     with transaction():
         board = board_of(run_ref)
-        if board.run.status == "done" and not output:
+        if board.run.status == RunStatus.DONE and not output:
             raise Conflict(t("{run} is done, so there is nothing to resume.", run=board.run.ref))
         _require_known_outcomes(board, confirm)
         _reopen(board, usd, output)
         board.record("resumed")
         for artifact in board.all_latest():
-            if artifact.status == "review" and artifact.send_back:
+            if artifact.status == ArtifactStatus.REVIEW and artifact.send_back:
                 progress.revise(board, artifact, artifact.reasons, artifact.send_back)
             elif artifact.status in progress.HELD_UP:
-                artifact.change(status="checking" if artifact.digest else "making", reasons=[])
+                artifact.change(
+                    status=ArtifactStatus.CHECKING if artifact.digest else ArtifactStatus.MAKING,
+                    reasons=[],
+                )
         progress.advance(board)
         return board.run
 
@@ -64,9 +70,11 @@ def latest_of(board: Board, kind: str) -> Artifact:
 
 def is_editable(board: Board) -> bool:
     if board.run.ended:
-        return board.run.status != "cancelled" and not board.flow.publication
+        return board.run.status != RunStatus.CANCELLED and not board.flow.publication
     waiting = [step for step in control.unfinished_steps(board.run.id) if "call" not in step.input]
-    asked = [each for each in approvals.asked_under(board.run) if each.cause == "decision"]
+    asked = [
+        each for each in approvals.asked_under(board.run) if each.cause == ApprovalCause.DECISION
+    ]
     return bool(asked) and len(asked) == len(waiting)
 
 
@@ -105,31 +113,23 @@ def edit(
             raise ChangedMeanwhile(t("That artifact has a newer version. Reload the page."))
         data = redact(_read(board.definition.fields_of(kind), kind, text))
         if not board.run.ended:  # Changed content needs a new approval, so the old one goes.
-            runs.stop_everything(board.run, "cancelled")
+            lifecycle.stop_everything(board.run, RunStatus.CANCELLED)
             board.run.change(ended_at=clock.now())
         _require_known_outcomes(board, confirm, replaced=kind)
         _reopen(board, None, output)
         for artifact in board.all_latest():
-            if artifact.status == "review" and artifact.send_back == kind:
-                artifact.change(status="rejected")
+            if artifact.status == ArtifactStatus.REVIEW and artifact.send_back == kind:
+                artifact.change(status=ArtifactStatus.REJECTED)
         edited = progress.new_version(board, kind)
         edited.change(by_owner=True)
         progress.complete(edited, data)
         board.record("edited", edited)
         for each in board.all_latest():
-            is_unfinished = each.status in ("making", "checking")
+            is_unfinished = each.status in (ArtifactStatus.MAKING, ArtifactStatus.CHECKING)
             if is_unfinished and progress.is_stale(board, board.role_of(each.kind), each):
-                each.change(status="rejected")
+                each.change(status=ArtifactStatus.REJECTED)
         progress.advance(board)
         return board.run
-
-
-def stop(run: Run) -> None:
-    """For a flow that is being cancelled. One that waits for review stays stopped from then on."""
-    if run.status in ("running", "halted"):
-        Board(run.id).record("cancelled")
-    if run.status == "halted":
-        run.change(status="cancelled", reason="owner", ended_at=clock.now())
 
 
 def _only_text(declared: Fields) -> str | None:
@@ -150,10 +150,10 @@ def _read(declared: Fields, kind: str, text: str) -> dict[str, object]:
 def _require_known_outcomes(board: Board, confirm: bool, replaced: str | None = None) -> None:
     """The maker of an artifact that the owner has replaced does not run again."""
     maker = replaced and board.definition.maker_of(replaced)
-    stopped = "run_id = ? AND status IN ('failed', 'cancelled') AND line IS NULL"
-    for step in Step.where(stopped, board.run.id):
-        is_unknown = step.output.get("status") == "unknown" or _was_cut_short(board, step)
-        is_spared = step.kind == "flow_role" and step.input["role"] == maker
+    stopped = Step.status.in_([StepStatus.FAILED, StepStatus.CANCELLED]), Step.line.is_null()
+    for step in list(Step.select().where(Step.run_id == board.run.id, *stopped)):
+        is_unknown = step.output.get("status") == CallStatus.UNKNOWN or _was_cut_short(board, step)
+        is_spared = step.kind == FlowStep.FLOW_ROLE and step.input["role"] == maker
         if is_unknown and not is_spared and "repeated" not in step.state:
             reopening.require_confirmation(f"step {step.ref}", confirm)
         step.change(state=step.state | {"repeated": True})
@@ -161,12 +161,14 @@ def _require_known_outcomes(board: Board, confirm: bool, replaced: str | None = 
 
 def _was_cut_short(board: Board, step: Step) -> bool:
     """Whether a step that is not repeatable was stopped halfway, by the failure of another."""
-    if step.status != "cancelled" or not step.attempts or step.kind not in _WORKING:
+    if step.status != StepStatus.CANCELLED or not step.attempts or step.kind not in _WORKING:
         return False
     role = board.definition.roles[step.input["role"]]
-    worker = role.checks[step.input["position"]] if step.kind == "flow_check" else role
-    call = nested.last_call(step)
-    return not worker.repeatable and (call is None or call.status in ("unknown", "ok", "error"))
+    worker = role.checks[step.input["position"]] if step.kind == FlowStep.FLOW_CHECK else role
+    call = nested.last_call(step.id)
+    return not worker.repeatable and (
+        call is None or call.status in (CallStatus.UNKNOWN, CallStatus.OK, CallStatus.ERROR)
+    )
 
 
 def _reopen(board: Board, usd: float | None, output: Path | None) -> None:
@@ -176,9 +178,6 @@ def _reopen(board: Board, usd: float | None, output: Path | None) -> None:
         raise Conflict(f"{run.ref} has nothing left to publish.")
     if output:
         board.flow.change(output=str(output))
-    was_told = run.parent_id and Step.load(run.parent_step_id).ended_at
-    if was_told and not Conversation.load(Run.load(run.parent_id).conversation_id).delegated:
-        run.change(background=True)  # Its next ending reaches its parent as a message.
-    runs.dismiss_failures(run)
+    lifecycle.dismiss_failures(run)
     reopening.reopen(run)
     limits.grant_more(run, usd=usd)

@@ -5,10 +5,10 @@ from pathlib import Path
 from crew import agents, workspace
 from crew.base.errors import ToolError
 from crew.base.files import write_file
-from crew.db.tables import Artifact
 from crew.flows import FlowError
 from crew.flows.documents import document
 from crew.flows.fields import files_in
+from crew.flows.tables import Artifact
 from crew.workspace.reading import text_of
 from workflows.flows.board import Board
 

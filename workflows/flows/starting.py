@@ -11,15 +11,20 @@ from crew.base.errors import BadInput, ToolError
 from crew.base.files import storable
 from crew.base.secrets import redact
 from crew.db.connection import transaction
-from crew.db.tables import Conversation, Flow, Run
+from crew.db.enums import MessageRole
+from crew.db.tables import Conversation, Run
 from crew.flows import inputs
 from crew.flows.inputs import Locate
 from crew.flows.library import FlowFile
+from crew.flows.tables import Flow
 from crew.text import excerpt
 from tasks.table import Step
-from workflows.flows.board import Board
-from workflows.inbound import start_turn
-from workflows.queueing import queue_step
+from workflows.flows.board import Board, FlowStep
+from workflows.runs.queries import unfinished_runs
+from workflows.runs.starting import start_turn
+from workflows.seams import queue_step
+
+PROGRAM = "flow"
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,7 @@ def start_flow(
     autonomous: bool | None = None,
     parent_step: Step | None = None,
     conversation: Conversation | None = None,
+    kind: str = "turn",
 ) -> Run:
     flow, definition = ordered.flow, ordered.flow.definition
     required = [ordered.inputs[k] for k, v in definition.inputs.items() if v.default is None]
@@ -91,12 +97,16 @@ def start_flow(
             conversation_ref=conversation.ref if conversation else None,
             autonomous=autonomous,
             by_owner=not (parent_step or conversation),
+            kind=kind,
             parent_step=parent_step,
-            prepare=partial(queue_step, "flow_start"),
+            prepare=partial(queue_step, FlowStep.FLOW_START),
         )
         Conversation.load(run.conversation_id).change(delegated=True)
         own_folder = workspace.root_of(ordered.agent) / "flows" / f"{flow.name}-{run.ref}"
-        run.change(folder=str(own_folder if definition.publish else ordered.output or own_folder))
+        run.change(
+            program=PROGRAM,
+            folder=str(own_folder if definition.publish else ordered.output or own_folder),
+        )
         if "cost_cap_usd" in definition.model_fields_set:
             run.change(cost_cap=definition.cost_cap_usd)
         Flow.add(
@@ -108,7 +118,7 @@ def start_flow(
             operation_id=ordered.operation_id,
             output=str(ordered.output) if ordered.output and definition.publish else None,
         )
-        run.add_message("user", title)
+        run.add_message(MessageRole.USER, title)
         Board(run.id).record("started")
         return run
 
@@ -117,5 +127,5 @@ def _require_new_folder(agent: Agent, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(f"{folder} is not empty, and a flow overwrites nothing. Name a new folder.")
     in_workspace(agent.working_in(str(folder)), ".")
-    if Run.first("status IN ('queued', 'running') AND folder = ?", str(folder)):
+    if unfinished_runs(Run.folder == str(folder)).exists():
         raise BadInput(f"Another run is working in {folder}. Name a new folder.")

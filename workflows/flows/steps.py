@@ -7,23 +7,31 @@ from typing import Any
 from crew.base.errors import CrewError
 from crew.base.files import storable
 from crew.base.secrets import redact
-from crew.db.tables import Artifact
+from crew.db.enums import CallStatus
 from crew.flows import NeedsReview
-from tasks.steps import Commit, Fail, Outcome, step
-from tasks.table import QUICK, SLOW, Step
+from crew.flows.tables import Artifact, ArtifactStatus
+from crew.text import t
+from tasks.steps import Commit, Fail, Outcome
+from tasks.table import Lane, Step
 from workflows.flows import progress, publishing, saving, workers
 from workflows.flows.assignment import Assignment
-from workflows.flows.board import Board
+from workflows.flows.board import Board, FlowStep
+from workflows.runs import children
+from workflows.seams import step
 
 Change = Callable[[Board, Artifact], object]
 
 
-@step(QUICK)
+def _role(step: Step) -> str:
+    return t("the role {role}", role=step.input["role"])
+
+
+@step(Lane.QUICK)
 def flow_start(step: Step) -> Commit:
     return lambda: progress.advance(Board(step.run_id), step)
 
 
-@step(SLOW)
+@step(Lane.SLOW, waits_for=_role, explain=children.explain_wait)
 def flow_role(step: Step) -> Commit:
     """Makes an artifact or, for a role that fans out, one piece of it."""
 
@@ -33,7 +41,7 @@ def flow_role(step: Step) -> Commit:
     return _carry_on(step, keep)
 
 
-@step(SLOW)
+@step(Lane.SLOW, waits_for=_role, explain=children.explain_wait)
 def flow_save(step: Step) -> Commit:
     """Writes an artifact's files and document into the flow's folder. It is safe to repeat."""
     try:
@@ -45,7 +53,7 @@ def flow_save(step: Step) -> Commit:
     return _commit(step, lambda board, made: made.change(saved=True))
 
 
-@step(SLOW)
+@step(Lane.SLOW, waits_for=_role, explain=children.explain_wait)
 def flow_check(step: Step) -> Commit:
     """Runs one check, which routes the artifact on, back, or to the owner."""
 
@@ -58,7 +66,7 @@ def flow_check(step: Step) -> Commit:
     return _carry_on(step, route)
 
 
-@step(SLOW)
+@step(Lane.SLOW, waits_for=lambda _: t("publishing"))
 def flow_publish(step: Step) -> Commit:
     """Asks the owner if it must, checks everything once more, and writes."""
     return publishing.carry_on(step)
@@ -68,7 +76,9 @@ def _carry_on(step: Step, use: Callable[[Any, Board, Artifact], None]) -> Commit
     try:
         result = workers.carry_on(step, Assignment(step))
     except workers.Halted as halt:
-        return _commit(step, partial(progress.hold_up, status="halted", reasons=list(halt.args)))
+        return _commit(
+            step, partial(progress.hold_up, status=ArtifactStatus.HALTED, reasons=list(halt.args))
+        )
     except NeedsReview as error:
         return _commit(step, partial(_to_owner, step, error))
     except CrewError as error:
@@ -78,9 +88,11 @@ def _carry_on(step: Step, use: Callable[[Any, Board, Artifact], None]) -> Commit
 
 def _to_owner(step: Step, error: NeedsReview, board: Board, artifact: Artifact) -> None:
     # Where no verdict was reached, another attempt takes up the same step instead of revising.
-    has_verdict = step.kind == "flow_check" and not isinstance(error, workers.NoAnswer)
+    has_verdict = step.kind == FlowStep.FLOW_CHECK and not isinstance(error, workers.NoAnswer)
     send_back = _sent_back(step, board, artifact) if has_verdict else None
-    progress.hold_up(board, artifact, "review", [storable(redact(str(error)))], send_back)
+    progress.hold_up(
+        board, artifact, ArtifactStatus.REVIEW, [storable(redact(str(error)))], send_back
+    )
 
 
 def _sent_back(step: Step, board: Board, artifact: Artifact) -> str:
@@ -90,8 +102,9 @@ def _sent_back(step: Step, board: Board, artifact: Artifact) -> str:
 def _failure(step: Step, error: CrewError) -> Commit:
     """Roles beside this one finish their work before the run ends."""
     why = storable(redact(str(error)))
-    step.output = {"status": "unknown" if isinstance(error, workers.OutcomeUnknown) else "error"}
-    change = partial(progress.hold_up, status="failed", reasons=[why])
+    is_unknown = isinstance(error, workers.OutcomeUnknown)
+    step.output = {"status": CallStatus.UNKNOWN if is_unknown else CallStatus.ERROR}
+    change = partial(progress.hold_up, status=ArtifactStatus.FAILED, reasons=[why])
     return _commit(step, change, Fail(why, handled=True))
 
 

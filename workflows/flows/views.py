@@ -1,13 +1,20 @@
 """Flows as the API, the command line and the page show them."""
 
+from typing import Any
+
+from peewee import fn
+
 from crew.base.secrets import redact
+from crew.db import compiled
 from crew.db.connection import snapshot
-from crew.db.tables import Artifact, FlowEvent
+from crew.db.enums import RunStatus
+from crew.db.tables import Run
 from crew.flows import library
-from workflows import approvals
-from workflows.explain import explain_run
+from crew.flows.tables import Artifact, Flow, FlowEvent
 from workflows.flows.board import Board
 from workflows.flows.progress import HUMAN_REVIEW
+from workflows.runs import approvals
+from workflows.runs.explain import explain_run
 from workflows.views import View, iso
 
 SUCCESSES = ("done", "ready_to_publish", "published")
@@ -33,11 +40,11 @@ def stage_of(board: Board) -> str:
     run = board.run
     if not run.ended:
         return "awaiting_approval" if approvals.asked_under(run) else "running"
-    if run.status == "done" and board.definition.publish:
+    if run.status == RunStatus.DONE and board.definition.publish:
         return "published" if board.flow.publication else "ready_to_publish"
-    if run.status == "halted" and run.reason == HUMAN_REVIEW:
+    if run.status == RunStatus.HALTED and run.reason == HUMAN_REVIEW:
         return HUMAN_REVIEW
-    return "error" if run.status == "failed" else run.status
+    return "error" if run.status == RunStatus.FAILED else run.status
 
 
 def flow_view(run_id: int) -> View:
@@ -54,7 +61,7 @@ def flow_view(run_id: int) -> View:
             "flow": flow.name,
             "stage": stage_of(board),
             "why": str(explain_run(run)) or None,
-            "error": run.detail if run.status == "failed" else None,
+            "error": run.detail if run.status == RunStatus.FAILED else None,
             "approval_id": waiting[0].ref if waiting else None,
             "attempt": max((artifact.version for artifact in made), default=1),
             "operation_id": flow.operation_id,
@@ -69,8 +76,19 @@ def flow_view(run_id: int) -> View:
         return redact(view)
 
 
+def recent_flows(limit: int) -> list[Board]:
+    return [Board(flow.id) for flow in Flow.select(Flow.id).order_by(Flow.id.desc()).limit(limit)]
+
+
+@compiled.scalar
+def count_in_review() -> Any:
+    return Run.select(fn.count()).where(Run.status == RunStatus.HALTED, Run.reason == HUMAN_REVIEW)
+
+
 def events_of(board: Board) -> list[FlowEvent]:
-    return FlowEvent.where("flow_id = ? ORDER BY sequence", board.flow.id)
+    return list(
+        FlowEvent.select().where(FlowEvent.flow_id == board.flow.id).order_by(FlowEvent.sequence)
+    )
 
 
 def _event_view(event: FlowEvent) -> View:

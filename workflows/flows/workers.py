@@ -5,31 +5,34 @@ its artifact, and a check's is its reasons, of which a pass has none.
 """
 
 import json
-import re
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from crew import agents, gate
+from crew import agents
 from crew.base import clock
 from crew.base.backoff import backoff
 from crew.base.files import storable
 from crew.base.secrets import redact
 from crew.config.settings import owners_language
+from crew.db.enums import ApprovalStatus, CallStatus, RunStatus
 from crew.db.tables import Approval, Call, Conversation, Run
 from crew.flows import FlowError, NeedsReview, fields
 from crew.flows.documents import document
 from crew.text import t
-from crew.tools.outputs import whole_result
+from crew.tools.results import whole_result
 from tasks import control
 from tasks.steps import Commit, Retry, Wait
 from tasks.table import Step
-from workflows import contracts, nested, reopening, runs
-from workflows.explain import explain_ending
-from workflows.flows import functions, saving
+from workflows.flows import contracts, functions, saving
 from workflows.flows.assignment import Assignment
 from workflows.flows.functions import TimedOut
-from workflows.inbound import start_turn
+from workflows.runs import children, lifecycle
+from workflows.runs.explain import explain_ending
+from workflows.runs.queries import call_of, failed_step, steps_of
+from workflows.runs.starting import start_turn
+from workflows.seams import equipment_of
+from workflows.turn import nested, reopening
 
 OUTPUT_KEPT = 6000
 TIMED_OUT_CODE = 124  # As timeout(1) has it.
@@ -68,7 +71,7 @@ def _next(step: Step, job: Assignment) -> Done | Commit:
     if "child" in step.state:
         return _agents_answer(step, job)
     if step.state.get("calls", 0) > step.state.get("timeouts", 0):
-        [call] = filter(None, [nested.last_call(step)])
+        [call] = filter(None, [nested.last_call(step.id)])
         if call.result is None:
             return partial(nested.wait_for, call)
         return _command_result(step, job, call) if job.worker.command else _owners_verdict(call)
@@ -87,7 +90,7 @@ def _next(step: Step, job: Assignment) -> Done | Commit:
 
 
 def _from_function(step: Step, job: Assignment, name: str) -> Any:
-    if step.cause == "overdue":
+    if step.is_overdue:
         raise TimedOut(f"{name} timed out after {job.worker.timeout_seconds:g} s.")
     if step.was_cut and not job.worker.repeatable:
         raise OutcomeUnknown(f"Crew stopped while {name} ran: outcome unknown.")
@@ -114,14 +117,20 @@ def _valid(job: Assignment, read: partial[dict[str, Any]]) -> dict[str, Any]:
 def _start_agent(step: Step, job: Assignment, prompt: str) -> Wait:
     """An agent that stopped halfway goes on from there, so that its tools do nothing twice."""
     stopped = _stopped_child(step)
-    if stopped and stopped.status == "halted":
+    if stopped and stopped.status == RunStatus.HALTED:
         reopening.go_past_halt(child := stopped)
-    elif stopped and (failed := runs.failed_step(stopped)) and not runs.call_of(failed):
+    elif stopped and (failed := failed_step(stopped)) and not call_of(failed):
         reopening.reopen(child := stopped)
         control.reopen(failed)
     else:
         agent_id = job.worker.agent or job.board.run.agent
-        child = start_turn(prompt, agent_id=agent_id, parent_step=step, by_owner=False)
+        child = start_turn(
+            prompt,
+            agent_id=agent_id,
+            kind=contracts.Contracted.name,
+            parent_step=step,
+            by_owner=False,
+        )
         title = f"{job.board.flow.name}: {job.title}"
         Conversation.load(child.conversation_id).change(title=title)
         steps = job.worker.max_steps or child.max_steps
@@ -131,29 +140,28 @@ def _start_agent(step: Step, job: Assignment, prompt: str) -> Wait:
         contracts.bind(child, name, job.fields, job.worker.tools, review)
     child.change(parent_step_id=step.id)
     step.state["child"] = child.id
-    return Wait()
+    return children.wait_for(child)
 
 
 def _stopped_child(step: Step) -> Run | None:
-    for earlier in Step.where("run_id = ? AND id < ? ORDER BY id DESC", step.run_id, step.id):
-        if (earlier.kind, earlier.input) == (step.kind, step.input) and "child" in earlier.state:
-            child = Run.load(earlier.state["child"])
-            is_stopped = child.status in ("halted", "failed") and child.reason != contracts.INVALID
-            return child if is_stopped else None
+    for earlier in reversed(steps_of(step.run_id or 0, step.kind)):
+        is_same = earlier.id < step.id and earlier.input == step.input
+        if is_same and (child := children.child_of(earlier)):
+            return child if child.has_stopped and child.reason != contracts.INVALID else None
     return None
 
 
 def _agents_answer(step: Step, job: Assignment) -> Done | Commit:
     child = Run.load(step.state["child"])
     if not child.ended:
-        return lambda: Wait(clock.now() if Run.load(child.id).ended else None)
-    step.always.append(partial(runs.dismiss_failures, child, keep_unsettled=True))
-    if child.status == "halted":
+        return partial(children.wait_for, child)
+    step.always.append(partial(lifecycle.dismiss_failures, child, keep_unsettled=True))
+    if child.status == RunStatus.HALTED:
         raise Halted(child.reason, child.detail)
     if child.reason == contracts.INVALID:
         raise NoAnswer(child.detail)
-    if child.status != "done":
-        raise FlowError(explain_ending(child).state.removeprefix("Failed. "))
+    if child.status != RunStatus.DONE:
+        raise FlowError(child.detail or explain_ending(child).state)
     answer = redact(json.loads(child.reply or ""))
     if job.check:
         return Done([] if answer["passed"] else _reasons(answer["reasons"]) or _reasons(False))
@@ -168,7 +176,9 @@ def _start_command(step: Step, job: Assignment, command: str) -> Commit:
         "command": f"exec < .flow/{step.ref}.in{redirect}\n{command.strip()}",
         "timeout_s": job.worker.timeout_seconds,
     }
-    verdict = gate.judge(job.board.run, agents.agent_in(job.board.run), "shell_run", arguments)
+    verdict = equipment_of(agents.agent_in(job.board.run)).judge(
+        job.board.run, "shell_run", arguments
+    )
     return partial(nested.make_call, step, "shell_run", arguments, verdict)
 
 
@@ -178,16 +188,17 @@ def _prints_json(job: Assignment) -> bool:
 
 def _command_result(step: Step, job: Assignment, call: Call) -> Done:
     result = whole_result(call).removesuffix(call.remarks)
-    if call.status == "unknown":
+    if call.status == CallStatus.UNKNOWN:
         raise OutcomeUnknown(result[:OUTPUT_KEPT])
-    ending = re.search(r"\[(?:exit code (-?\d+)|timed out .*)\]\Z", result)
-    if call.status not in ("ok", "error") or ending is None:
-        raise FlowError(f"Its command was not run. {result.partition(' Nothing was run.')[0]}")
-    code = int(ending[1] or TIMED_OUT_CODE)
+    if "exit_code" not in call.data or call.status not in (CallStatus.OK, CallStatus.ERROR):
+        raise FlowError(f"Its command was not run. {call.data.get('error', result)}")
+    code = call.data["exit_code"]
     if not job.check and job.role.output == "result":
-        output = result[: ending.start() if ending[1] else None]
-        return Done({"exit_code": code, "output": output[-OUTPUT_KEPT:]})
-    if ending[1] is None:
+        output = result if code is None else result.removesuffix(call.data["trailer"])
+        return Done(
+            {"exit_code": TIMED_OUT_CODE if code is None else code, "output": output[-OUTPUT_KEPT:]}
+        )
+    if code is None:
         raise TimedOut(f"Its command timed out after {job.worker.timeout_seconds:g} s.")
     if code in (126, 127) or (code and not job.check):  # It may not run, or is not there.
         raise FlowError(f"Its command failed: {result[-OUTPUT_KEPT:]}")
@@ -206,7 +217,9 @@ def _ask_owner(step: Step, job: Assignment, question: str) -> Commit:
 
 
 def _owners_verdict(call: Call) -> Done:
-    [approval] = Approval.where("call_id = ?", call.id)
-    if approval.status == "expired":
+    [approval] = filter(None, [Approval.of_call(call.id)])
+    if approval.status == ApprovalStatus.EXPIRED:
         raise NoAnswer("The owner's check was not decided in time.")
-    return Done([] if call.status == "ok" else [approval.answer or "The owner rejected it."])
+    return Done(
+        [] if call.status == CallStatus.OK else [approval.answer or "The owner rejected it."]
+    )

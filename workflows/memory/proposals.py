@@ -1,41 +1,79 @@
 """A proposal changes no file until the owner accepts it. It does not expire."""
 
+from dataclasses import dataclass
 from typing import Any
+
+from peewee import fn
 
 from crew.base import clock
 from crew.base.errors import AlreadyDecided, BadInput
 from crew.base.secrets import redact
+from crew.config.settings import owners_language
+from crew.db import compiled
+from crew.db.compiled import Query
 from crew.db.connection import transaction
-from crew.db.tables import MemoryProposal, Run
+from crew.db.tables import Run
 from crew.memory import store, wiki
 from crew.memory.store import Change
+from crew.memory.tables import MemoryProposal, ProposalKind, ProposalStatus
 from crew.text import exact, status_word, t
 from crew.text.diffs import diff_or_whole
-from workflows.telegram import outbox
+from workflows.channels import outbox
+from workflows.channels.events import Notice
+from workflows.seams import Event
 
 MOST_PENDING = 100
+FROM_NOTES = (ProposalKind.CONSOLIDATE, ProposalKind.WIKI)
 
 
-def propose(run: Run, kind: str, changes: list[Change], **columns: Any) -> MemoryProposal:
+@dataclass(frozen=True)
+class ProposalMade(Notice):
+    proposal: MemoryProposal
+
+
+@dataclass(frozen=True)
+class ProposalSettled(Event):
+    proposal: MemoryProposal
+
+
+def propose(run: Run, kind: ProposalKind, changes: list[Change], **columns: Any) -> MemoryProposal:
     """Inside a commit. It takes the place of the agent's waiting proposal for the same thing."""
     real = [change for change in changes if change.before != change.after]
     for earlier in pending(run.agent):
-        is_same = kind in ("consolidate", "wiki") or _paths(changes_of(earlier)) == _paths(changes)
+        is_same = kind in FROM_NOTES or _paths(changes_of(earlier)) == _paths(changes)
         if earlier.kind == kind and is_same:
-            _close(earlier, "superseded")
-    if kind in ("fact", "page") and len(pending(run.agent)) >= MOST_PENDING:
+            _close(earlier, ProposalStatus.SUPERSEDED)
+    if kind not in FROM_NOTES and len(pending(run.agent)) >= MOST_PENDING:
         raise BadInput(f"{MOST_PENDING} proposals already wait for the owner. Save a note instead.")
-    status = "pending" if real else "unchanged"
+    status = ProposalStatus.PENDING if real else ProposalStatus.UNCHANGED
     made = MemoryProposal.add(
         agent=run.agent, run_id=run.id, kind=kind, changes=real, status=status, **columns
     )
     if real:
-        outbox.proposal(made)
+        with owners_language():
+            words = f"{made.ref}: {title_of(made)}"
+        outbox.send(ProposalMade(run.id, words, made), outbox.of_conversation(None))
     return made
 
 
 def pending(agent_id: str | None = None) -> list[MemoryProposal]:
-    return MemoryProposal.where("status = 'pending' AND agent = coalesce(?, agent)", agent_id)
+    return [each for each in _pending() if agent_id in (None, each.agent)]
+
+
+@compiled.rows
+def _pending() -> Query[MemoryProposal]:
+    return MemoryProposal.select().where(MemoryProposal.status == ProposalStatus.PENDING)
+
+
+@compiled.rows
+def pending_from(run_id: int) -> Query[MemoryProposal]:
+    waiting = MemoryProposal.status == ProposalStatus.PENDING
+    return MemoryProposal.select().where(waiting, MemoryProposal.run_id == run_id)
+
+
+@compiled.scalar
+def pending_count() -> Any:
+    return MemoryProposal.select(fn.count()).where(MemoryProposal.status == ProposalStatus.PENDING)
 
 
 def changes_of(proposal: MemoryProposal) -> list[Change]:
@@ -44,8 +82,8 @@ def changes_of(proposal: MemoryProposal) -> list[Change]:
 
 def title_of(proposal: MemoryProposal) -> str:
     return {
-        "consolidate": t("{agent} proposes a new MEMORY.md", agent=proposal.agent),
-        "fact": t("{agent} proposes a fact about you", agent=proposal.agent),
+        ProposalKind.CONSOLIDATE: t("{agent} proposes a new MEMORY.md", agent=proposal.agent),
+        ProposalKind.FACT: t("{agent} proposes a fact about you", agent=proposal.agent),
     }.get(proposal.kind, t("{agent} proposes changes to its wiki", agent=proposal.agent))
 
 
@@ -63,7 +101,7 @@ def as_diff(proposal: MemoryProposal) -> str:
 def view_of(proposal: MemoryProposal) -> dict[str, Any]:
     changes = changes_of(proposal)
     view = {name: getattr(proposal, name) for name in ("agent", "kind", "status", "remark")}
-    outdated = store.outdated(changes) if proposal.status == "pending" else []
+    outdated = store.outdated(changes) if proposal.status == ProposalStatus.PENDING else []
     texts = [change._asdict() for change in changes]
     return redact({"id": proposal.ref, **view, "outdated": outdated, "changes": texts})
 
@@ -84,7 +122,7 @@ def accept(ref: str, edits: dict[int, str] | None = None) -> MemoryProposal:
             wiki.check_change(change)
         store.apply(changes)
         proposal.change(changes=changes)
-        return _close(proposal, "accepted")
+        return _close(proposal, ProposalStatus.ACCEPTED)
 
 
 def reject(ref: str) -> MemoryProposal:
@@ -92,21 +130,24 @@ def reject(ref: str) -> MemoryProposal:
         proposal = _undecided(ref)
         # An outdated one was never judged, so its notes still count as new.
         return _close(
-            proposal, "superseded" if store.outdated(changes_of(proposal)) else "rejected"
+            proposal,
+            ProposalStatus.SUPERSEDED
+            if store.outdated(changes_of(proposal))
+            else ProposalStatus.REJECTED,
         )
 
 
 def _undecided(ref: str) -> MemoryProposal:
     proposal = MemoryProposal.named(ref)
-    if proposal.status != "pending":
+    if proposal.status != ProposalStatus.PENDING:
         status = status_word(proposal.status)
         raise AlreadyDecided(t("{id} is settled: {status}.", id=proposal.ref, status=status))
     return proposal
 
 
-def _close(proposal: MemoryProposal, status: str) -> MemoryProposal:
+def _close(proposal: MemoryProposal, status: ProposalStatus) -> MemoryProposal:
     proposal.change(status=status, decided_at=clock.now())
-    outbox.proposal(proposal)
+    outbox.send(ProposalSettled(proposal.run_id, proposal), outbox.of_conversation(None))
     return proposal
 
 

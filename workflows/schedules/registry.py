@@ -1,6 +1,7 @@
 """Making, pausing and deleting schedules, and keeping those from agent.yaml in step with it."""
 
 from collections.abc import Callable
+from enum import StrEnum, auto
 from functools import partial
 from typing import Any
 
@@ -9,24 +10,36 @@ from crew.base import clock
 from crew.base.errors import BadInput, Conflict, CrewError
 from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
+from crew.db import compiled
+from crew.db.compiled import Query
 from crew.db.connection import transaction
-from crew.db.tables import Occurrence, Schedule
+from crew.schedules.tables import Acknowledgement, Occurrence, Origin, Schedule
 from crew.text import t, timing
 from tasks import control
 from tasks.steps import Wait, add_step
 from tasks.table import Step
+from workflows.runs.queries import steps_of
 
 MOST_SCHEDULES = 200
 SNOOZE_MINUTES = 10
 
 
-def create(agent_id: str, spec: ScheduleSpec, origin: str, **columns: Any) -> Schedule:
+class ScheduleStep(StrEnum):
+    """The steps of firing.py, which comes after this file."""
+
+    SCHEDULE_FIRE = auto()
+    REMIND = auto()
+
+
+def create(agent_id: str, spec: ScheduleSpec, origin: Origin, **columns: Any) -> Schedule:
     with transaction():
-        if origin != "file":
+        if origin != Origin.FILE:
             _check_room(agent_id, spec)
         about = {"spec": spec.model_dump(), "zone": str(config().zone), "origin": origin}
         schedule = Schedule.add(agent=agent_id, **about, **columns)
-        if spec.at and origin != "file":  # Once accepted, it runs even if its time just passed.
+        if (
+            spec.at and origin != Origin.FILE
+        ):  # Once accepted, it runs even if its time just passed.
             set_timer(schedule, timing.moment_in(spec.at, config().zone, clock.now()))
         else:
             _start_afresh(schedule)
@@ -49,10 +62,14 @@ def _check_room(agent_id: str, spec: ScheduleSpec, replacing: int | None = None)
 
 
 def set_timer(schedule: Schedule, due: float | None) -> None:
-    timer = Step.first("id = ? AND ended_at IS NULL", schedule.step_id)
-    if timer:
+    timer = Step.find(schedule.step_id)
+    if timer and not timer.ended_at:
         control.cancel(timer)
-    timer = add_step("schedule_fire", Wait(due), input={"schedule": schedule.id}) if due else None
+    timer = (
+        add_step(ScheduleStep.SCHEDULE_FIRE, Wait(due), input={"schedule": schedule.id})
+        if due
+        else None
+    )
     schedule.change(next_at=due, step_id=timer.id if timer else None)
 
 
@@ -76,7 +93,7 @@ def delete(schedule_id: int) -> Schedule:
 
 def _not_from_file(schedule_id: int) -> Schedule:
     schedule = Schedule.load(schedule_id)
-    if schedule.origin == "file":
+    if schedule.origin == Origin.FILE:
         words = t(
             "This schedule is in the agent.yaml of {agent}. Remove it there, or pause it.",
             agent=schedule.agent,
@@ -87,8 +104,7 @@ def _not_from_file(schedule_id: int) -> Schedule:
 
 def reminder_text(run_id: int | None) -> str | None:
     """From the run and not from its schedule, which may have been edited since."""
-    step = Step.first("run_id = ? AND kind = 'remind'", run_id)
-    return step.input["text"] if step else None
+    return next((step.input["text"] for step in steps_of(run_id or 0, ScheduleStep.REMIND)), None)
 
 
 def acknowledge(occurrence_ref: str, snooze: bool) -> str:
@@ -99,15 +115,15 @@ def acknowledge(occurrence_ref: str, snooze: bool) -> str:
         text = reminder_text(occurrence.run_id)
         if occurrence.acknowledged or text is None:
             raise Conflict(t("That reminder has been dealt with already."))
-        occurrence.change(acknowledged="snoozed" if snooze else "done")
+        occurrence.change(acknowledged=Acknowledgement.SNOOZED if snooze else Acknowledgement.DONE)
         if snooze:
             again = schedules.new_spec({"message": text, "at": f"in {SNOOZE_MINUTES}m"})
-            create(schedule.agent, again, "chat", conversation_id=schedule.conversation_id)
+            create(schedule.agent, again, Origin.CHAT, conversation_id=schedule.conversation_id)
         return acknowledgement(occurrence)
 
 
 def acknowledgement(occurrence: Occurrence) -> str:
-    is_snoozed = occurrence.acknowledged == "snoozed"
+    is_snoozed = occurrence.acknowledged == Acknowledgement.SNOOZED
     return t("Snoozed for {n} min", n=SNOOZE_MINUTES) if is_snoozed else t("Done")
 
 
@@ -119,9 +135,15 @@ def follow_files() -> None:
                 change()
 
 
+@compiled.rows
+def _live_or_from_files() -> Query[Schedule]:
+    is_followed = (Schedule.origin == Origin.FILE) | Schedule.next_at.is_null(False)
+    return Schedule.select().where(~Schedule.deleted, is_followed)
+
+
 def _changes() -> list[Callable[[], object]]:
-    rows = Schedule.where("NOT deleted AND (origin = 'file' OR next_at IS NOT NULL)")
-    from_files = {(row.agent, row.spec["id"]): row for row in rows if row.origin == "file"}
+    rows = _live_or_from_files()
+    from_files = {(row.agent, row.spec["id"]): row for row in rows if row.origin == Origin.FILE}
     changes: list[Callable[[], object]] = []
     for agent_id in agents.agent_ids():
         try:
@@ -131,7 +153,7 @@ def _changes() -> list[Callable[[], object]]:
             continue
         for spec in specs:
             if (row := from_files.pop((agent_id, spec.id), None)) is None:
-                changes.append(partial(create, agent_id, spec, "file"))
+                changes.append(partial(create, agent_id, spec, Origin.FILE))
             elif schedules.spec_of(row).model_dump() != spec.model_dump():
                 changes.append(partial(_rewrite, row, spec))
     changes += [partial(_remove, row) for row in from_files.values()]
@@ -151,7 +173,7 @@ def _move_to(schedule: Schedule, zone: str) -> None:
     schedule.change(zone=zone)
     is_overdue = schedule.next_at and schedule.next_at <= clock.now()  # It still gets its late run.
     if not is_overdue and (
-        schedule.spec.get("cron") or (schedule.origin == "file" and schedule.next_at)
+        schedule.spec.get("cron") or (schedule.origin == Origin.FILE and schedule.next_at)
     ):
         _start_afresh(schedule)
 

@@ -1,34 +1,54 @@
-"""An occurrence's result goes to the page and Telegram, and into their conversations' context."""
+"""An occurrence's result goes to the page and the channels, and into the model's context."""
 
 from functools import partial
 
 from crew import agents, schedules
 from crew.config.settings import local_time, owners_language
-from crew.db.tables import Conversation, Occurrence, Run, Schedule
+from crew.db.enums import MessageRole, RunStatus
+from crew.db.tables import Conversation, Message, Run
+from crew.schedules.tables import Occurrence, Schedule, occurrence_of
 from crew.text import t
-from tasks.steps import Commit, step
-from tasks.table import QUICK, Step
-from workflows.explain import explain_ending
-from workflows.schedules import registry
-from workflows.telegram import outbox
+from tasks.steps import Commit
+from tasks.table import Lane, Step, StepStatus
+from workflows.channels import outbox
+from workflows.channels.events import Said
+from workflows.runs.explain import explain_ending
+from workflows.runs.queries import steps_of
+from workflows.schedules import registry, scripted
+from workflows.schedules.events import Reminded
+from workflows.seams import RunKind, engine, queue_step, step
 
-NO_REPLY = "NO_REPLY"
+
+class Scheduled(RunKind):
+    """An occurrence's run, or the turn that passes on the result of a job which that started."""
+
+    name = "scheduled"
+
+    def announce_ending(self, run: Run) -> None:
+        queue_step(schedule_result, run)
+
+    def reports_to(self, run: Run) -> int | None:
+        return Schedule.behind(Conversation.load(run.conversation_id)).conversation_id
+
+    def may_start_jobs(self, run: Run) -> bool:
+        """Only the first may, so that all of an occurrence's jobs are within its caps."""
+        return bool(occurrence_of(run.id))
 
 
-@step(QUICK)
+@step(Lane.QUICK, follows_run=True)
 def schedule_result(step: Step) -> Commit:
     return partial(_report, step)
 
 
 def _report(step: Step) -> None:
     run = Run.load(step.run_id)
-    schedule = Schedule.load(Conversation.load(run.conversation_id).schedule_id)
-    occurrence = Occurrence.first("run_id = ?", run.id)
+    schedule = Schedule.behind(Conversation.load(run.conversation_id))
+    occurrence = occurrence_of(run.id)
     with owners_language():
-        if run.status in ("failed", "halted"):
+        if run.has_stopped:
             _post_what_it_printed(schedule, run)
             tell_of_failure(schedule, run, explain_ending(run).state)
-        if run.status != "done":
+        if run.status != RunStatus.DONE:
             return
         title, said = schedules.title_of(schedule), run.reply or ""
         if schedule.failing:
@@ -43,7 +63,7 @@ def _report(step: Step) -> None:
             _post(schedule, run, said + late, reminder=occurrence)
         elif schedule.spec.get("memory"):
             return  # Its proposal, if it made one, has a card of its own.
-        elif said.rpartition("\n")[2].strip("`*_. \"'") != NO_REPLY:
+        elif said.rpartition("\n")[2].strip("`*_. \"'") != scripted.NO_REPLY:
             schedule.change(last_result=said)
             is_plain = bool(schedule.spec.get("script")) and not run.model_calls
             heading = title if is_plain else f"**{title}**"
@@ -52,10 +72,10 @@ def _report(step: Step) -> None:
 
 def _post_what_it_printed(schedule: Schedule, run: Run) -> None:
     """A script that has stored what it saw will not say it again."""
-    script = Step.first("run_id = ? AND kind = 'schedule_script'", run.id)
+    script = next(iter(steps_of(run.id, str(scripted.schedule_script))), None)
     if not (script and (printed := script.output.get("printed"))):
         return
-    if script.status == "done" or script.state.get("has_stored") or not schedule.failing:
+    if script.status == StepStatus.DONE or script.state.get("has_stored") or not schedule.failing:
         _post(schedule, run, f"{schedules.title_of(schedule)}\n\n{printed}")
 
 
@@ -80,19 +100,22 @@ def _post(
     reminder: Occurrence | None = None,
     is_plain: bool = True,
 ) -> None:
-    chat = outbox.chat_for_schedule(schedule)
-    if chat and chat.conversation_id is None:
-        fresh = Conversation.add(agent=agents.MASTER, title="Telegram", chat_id=chat.id)
-        chat.change(conversation_id=fresh.id)
-    if not chat and schedule.conversation_id is None:
+    """To the channel on which it was asked for. Otherwise to the page, and to the owner on each."""
+    destinations = outbox.of_conversation(schedule.conversation_id)
+    if not destinations and schedule.conversation_id is None:
         own = Conversation.add(agent=schedule.agent, title=schedules.title_of(schedule))
         schedule.change(conversation_id=own.id)
-    targets = [chat.conversation_id] if chat else []
-    if schedule.conversation_id and not Conversation.load(schedule.conversation_id).chat_id:
-        targets.append(schedule.conversation_id)
-    for conversation in map(Conversation.load, targets):
-        role = "aside" if agents.is_private(run) and conversation.agent != run.agent else "posted"
+
+    def post(conversation: Conversation) -> Message:
+        is_aside = agents.is_private(run) and conversation.agent != run.agent
+        role = MessageRole.ASIDE if is_aside else MessageRole.POSTED
         message = run.add_message(role, text, conversation_id=conversation.id, is_plain=is_plain)
         conversation.announce(message)
-        if chat and conversation.chat_id:
-            outbox.post(chat, message, reminder)
+        return message
+
+    for name, address in destinations:
+        message = post(engine().channels[name].conversation_at(address))
+        event = Reminded(run.id, message, reminder) if reminder else Said(run.id, message)
+        outbox.send(event, [(name, address)])
+    if (asked_in := Conversation.find(schedule.conversation_id)) and not asked_in.channel:
+        post(asked_in)

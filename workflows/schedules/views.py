@@ -1,25 +1,26 @@
 """Schedules as the API, the command line and the page show them."""
 
+from typing import Any
+
+from peewee import fn
+
 from crew import schedules
 from crew.base import clock
 from crew.base.secrets import redact
-from crew.db.connection import rows
-from crew.db.tables import Occurrence, Run, Schedule
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.tables import Conversation, Run
+from crew.schedules.tables import Occurrence, Schedule
 from workflows.views import View, iso, status_of
 
 OCCURRENCES_SHOWN = 10
 COST_DAYS = 30
-_COST = """
-    SELECT total(cost), total(unpriced_calls) FROM occurrence JOIN run ON run.id = occurrence.run_id
-    WHERE schedule_id = ? AND due_at > ?"""
 
 
 def schedule_view(schedule: Schedule) -> View:
     spec = schedules.spec_of(schedule)
-    latest = Occurrence.where(
-        "schedule_id = ? ORDER BY due_at DESC LIMIT ?", schedule.id, OCCURRENCES_SHOWN
-    )
-    [(cost, unpriced)] = rows(_COST, schedule.id, clock.now() - COST_DAYS * 86400)
+    latest = _latest_occurrences(schedule.id)
+    [(cost, unpriced)] = _cost_since(schedule.ref, clock.now() - COST_DAYS * 86400)
     view = {
         "id": schedule.ref,
         "name": schedules.title_of(schedule),
@@ -40,10 +41,53 @@ def schedule_view(schedule: Schedule) -> View:
 
 
 def _occurrence_view(occurrence: Occurrence) -> View:
-    run = Run.first("id = ?", occurrence.run_id)
+    run = Run.find(occurrence.run_id)
     return {
         "due_at": iso(occurrence.due_at),
         "late": occurrence.late,
         "status": status_of(run) if run else occurrence.outcome,
         "run_id": run.ref if run else None,
     }
+
+
+def dearest_schedules(moment: float, limit: int) -> list[tuple[str, int, float]]:
+    """Each one's title, how often it has run since then, and what that cost."""
+    cost, times = fn.total(Run.cost), fn.count(Conversation.id.distinct())
+    spent = _runs_since(moment, Conversation.series, times, cost).where(
+        Conversation.series.is_null(False)
+    )
+    dearest = (
+        spent.group_by(Conversation.series).having(cost > 0).order_by(cost.desc()).limit(limit)
+    )
+    return [(schedules.title_of(Schedule.named(ref)), n, usd) for ref, n, usd in dearest.tuples()]
+
+
+def count_with_timers() -> int:
+    return int(Schedule.select().where(Schedule.next_at.is_null(False)).count())
+
+
+def is_any_due_in(conversation_id: int) -> bool:
+    here = Schedule.conversation_id == conversation_id
+    return bool(Schedule.select().where(here, Schedule.next_at.is_null(False)).exists())
+
+
+@compiled.first
+def made_by(call_id: int) -> Query[Schedule]:
+    return Schedule.select().where(Schedule.call_id == call_id)
+
+
+@compiled.rows
+def _latest_occurrences(schedule_id: int) -> Query[Occurrence]:
+    own = Occurrence.select().where(Occurrence.schedule_id == schedule_id)
+    return own.order_by(Occurrence.due_at.desc()).limit(OCCURRENCES_SHOWN)
+
+
+@compiled.tuples
+def _cost_since(series: str, moment: float) -> Any:
+    totals = _runs_since(moment, fn.total(Run.cost), fn.total(Run.unpriced_calls))
+    return totals.where(Conversation.series == series)
+
+
+def _runs_since(moment: float, *columns: object) -> Any:
+    with_runs = Conversation.select(*columns).join(Run, on=Run.conversation_id == Conversation.id)
+    return with_runs.where(Conversation.created_at >= moment)

@@ -5,14 +5,16 @@ from dataclasses import replace
 from crew import agents
 from crew.base import clock
 from crew.base.secrets import redact
-from crew.db.tables import Approval, Call, MemoryProposal, Message, Run
+from crew.db.enums import ApprovalCause, ApprovalStatus
+from crew.db.tables import Approval, Call, Message, Run
+from crew.memory.tables import MemoryProposal, ProposalStatus
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import BOLD, CODE, PRE
 from crew.telegram.pieces import Span, units
 from crew.text import duration, excerpt, status_word, t, visible
 from tasks.table import Step
+from workflows.channels import outbox
 from workflows.memory import proposals
-from workflows.telegram import outbox
 from workflows.telegram.parts import (
     Part,
     canvas_parts,
@@ -29,18 +31,18 @@ MOST_OPTION_BUTTONS = 20
 
 def of_approval(step: Step) -> list[Part]:
     approval = Approval.load(step.input["approval"])
-    if approval.status != "pending":
+    if not approval.is_pending:
         return []
     call = Call.load(approval.call_id)
     left = t("{time} left", time=duration(approval.expires_at - clock.now()))
     card, whole = _card_text(approval, call, f"{approval.ref} · {left}")
     card.buttons = _buttons(approval, call)
     before = [Part(file=f"{approval.ref}.txt", content=whole)] if whole else []
-    if approval.cause == "question":  # It is usually about what came with it, or a canvas.
-        is_first = not Call.first("message_id = ? AND id < ?", call.message_id, call.id)
+    if approval.is_question:  # It is usually about what came with it, or a canvas.
+        is_first = Call.of_message(call.message_id)[:1] == [call]
         said = message_parts(Message.load(call.message_id)) if is_first else []
         run = Run.load(call.run_id)
-        may_show = outbox.chat_of(run) or not agents.is_private(run)
+        may_show = outbox.here(run) or not agents.is_private(run)
         before = [*said, *(canvas_parts(run) if may_show else []), *before]
     return [*before, card]
 
@@ -50,7 +52,7 @@ def of_outcome(step: Step) -> list[Part]:
     words = status_word(approval.status).capitalize()
     words += f": {excerpt(approval.answer, 200)}" if approval.answer else ""
     call = Call.load(approval.call_id)
-    if approval.status == "always":
+    if approval.status == ApprovalStatus.ALWAYS:
         words += f". {what_always_allows(call)}"
     card, _ = _card_text(approval, call, words)
     return [replace(card, only_edit=True)]
@@ -60,11 +62,11 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
     """The card, and its arguments as a file if they do not fit on it."""
     run = Run.load(approval.run_id)
     arguments = arguments_of(call.arguments)
-    if approval.cause == "question":
+    if approval.is_question:
         body = [Span(_question(call))]
         why = (
             t("Press an answer, or reply to this message with your own.")
-            if approval.status == "pending"
+            if approval.is_pending
             else ""
         )
     else:
@@ -84,7 +86,7 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
 
 def of_proposal(step: Step) -> list[Part]:
     proposal = MemoryProposal.load(step.input["proposal"])
-    if step.input["is_new"] and proposal.status != "pending":
+    if step.input["is_new"] and proposal.status != ProposalStatus.PENDING:
         return []
     whole = proposals.as_diff(proposal)
     fits = units(whole) <= LONGEST_IN_CARD
@@ -119,11 +121,11 @@ def _buttons(approval: Approval, call: Call) -> Buttons:
     def button(label: str, action: str) -> tuple[str, str]:
         return label, f"{approval.ref}:{action}:{stamp_of_call(call)}"
 
-    if approval.cause == "question":
+    if approval.is_question:
         options = call.arguments.get("options", ())[:MOST_OPTION_BUTTONS]
         rows = [
             [button(excerpt(redact(text), 60) or "…", str(n))] for n, text in enumerate(options)
         ]
         return [*rows, [button(t("Decline"), "deny")]]
-    always = [button(t("Always"), "always")] if approval.cause == "tool" else []
+    always = [button(t("Always"), "always")] if approval.cause == ApprovalCause.TOOL else []
     return [[button(t("Approve"), "approve"), button(t("Deny"), "deny"), *always]]

@@ -4,10 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from crew import agents
-from crew.db.tables import Conversation, Run, TelegramChat, TelegramUpdate
+from crew.db.compiled import Query
+from crew.db.tables import Conversation, Run
+from crew.telegram.tables import TelegramChat, TelegramUpdate
 from crew.telegram.updates import Incoming
-from workflows.inbound import IfBusy, start_turn
-from workflows.telegram import outbox
+from workflows.channels import outbox
+from workflows.jobs import background
+from workflows.runs.queries import unfinished_runs
+from workflows.runs.starting import IfBusy, start_turn
+from workflows.telegram import sending
 
 
 def words_for(agent_id: str, message: Incoming) -> str:
@@ -25,27 +30,39 @@ class Heard:
 
     @property
     def conversation(self) -> Conversation:
-        if self.chat.conversation_id is None:
-            self.talk_to(agents.MASTER, afresh=True)
-        return Conversation.load(self.chat.conversation_id)
+        return conversation_of(self.chat)
 
     def talk_to(self, agent_id: str, afresh: bool) -> None:
-        latest = Conversation.first(
-            "chat_id = ? AND agent = ? ORDER BY id DESC", self.chat.id, agent_id
-        )
-        if afresh or latest is None:
-            latest = Conversation.add(agent=agent_id, title="Telegram", chat_id=self.chat.id)
-        self.chat.change(conversation_id=latest.id)
+        earlier = _conversations_in(self.chat).where(Conversation.agent == agent_id)
+        if latest := not afresh and earlier.order_by(Conversation.id.desc()).first():
+            self.chat.change(conversation_id=latest.id)
+        else:
+            _start_conversation(self.chat, agent_id)
 
     def start_turn(self, text: str, if_busy: IfBusy = "queue", **options: Any) -> Run:
         return start_turn(text, conversation_ref=self.conversation.ref, if_busy=if_busy, **options)
 
     def jobs(self) -> list[Run]:
         """The background jobs that were started from this chat."""
-        chats = ((job, outbox.chat_of(job)) for job in Run.background_jobs())
-        return [job for job, chat in chats if chat and chat.id == self.chat.id]
+        here = [(sending.CHANNEL, self.chat.address)]
+        return [job for job in background.at_work() if outbox.here(job) == here]
 
     def open_runs(self) -> list[Run]:
         """Those of its earlier conversations too, which still answer here."""
-        here = "conversation_id IN (SELECT id FROM conversation WHERE chat_id = ?)"
-        return Run.where(f"status IN ('queued', 'running') AND {here} ORDER BY id", self.chat.id)
+        return list(unfinished_runs(Run.conversation_id.in_(_conversations_in(self.chat))))
+
+
+def conversation_of(chat: TelegramChat) -> Conversation:
+    return Conversation.find(chat.conversation_id) or _start_conversation(chat, agents.MASTER)
+
+
+def _start_conversation(chat: TelegramChat, agent_id: str) -> Conversation:
+    held = {"channel": sending.CHANNEL, "address": chat.address}
+    conversation = Conversation.add(agent=agent_id, title="Telegram", **held)
+    chat.change(conversation_id=conversation.id)
+    return conversation
+
+
+def _conversations_in(chat: TelegramChat) -> Query[Conversation]:
+    held = Conversation.channel == sending.CHANNEL, Conversation.address == chat.address
+    return Conversation.select(Conversation.id).where(*held)

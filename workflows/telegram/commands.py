@@ -5,16 +5,23 @@ from collections.abc import Callable
 
 from crew import agents
 from crew.base.errors import BadInput, CrewError
-from crew.db.tables import Run, StandingGrant, TelegramBot
+from crew.db.enums import RunStatus
+from crew.db.tables import Run, StandingGrant
 from crew.kits.commands import expanded, help_lines, key_of
+from crew.telegram.tables import TelegramBot
 from crew.text import money, status_word, t
 from tasks import control
-from tasks.table import Step
-from workflows import approvals, controls, limits, listings, runs
-from workflows.explain import explain_ending, explain_run, explain_step
-from workflows.inbound import set_autonomous
-from workflows.telegram import SCOPE, decisions, memory
+from tasks.table import Cause, Step, StepStatus
+from workflows.runs import approvals, lifecycle, limits
+from workflows.runs.explain import explain_ending, explain_run, explain_step
+from workflows.runs.queries import holder_of, last_run_in
+from workflows.runs.starting import set_autonomous
+from workflows.seams import kind_of_step
+from workflows.telegram import decisions, memory
 from workflows.telegram.chats import Heard
+from workflows.telegram.sending import SCOPE
+from workflows.turn import controls
+from workflows.views import costs, listings
 
 STEPS_LISTED = 10
 _COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:@(\w+))?[.!]?(?:\s+(.*))?", re.DOTALL)
@@ -45,14 +52,14 @@ def is_command(text: str) -> bool:
 
 def run(heard: Heard) -> str | None:
     [(name, addressee, words)] = _COMMAND.findall(heard.message.text.strip())
-    [bot] = TelegramBot.where("bot = ?", heard.row.bot)
-    if addressee and addressee.lower() != bot.username.lower():
+    bot = TelegramBot.with_id(heard.row.bot)
+    if addressee and bot and addressee.lower() != bot.username.lower():
         return None  # It is for another bot in the group.
     if command := _COMMANDS.get(name.lower()):
         return command(heard, words)
     if expanded(agents.agent(heard.conversation.agent), heard.message.text):
         started = heard.start_turn(heard.message.text)
-        return decisions.reminder(heard) if started.status == "queued" else None
+        return decisions.reminder(heard) if started.status == RunStatus.QUEUED else None
     return t("There is no command /{name}, so nothing was done. /help lists them.", name=name)
 
 
@@ -82,7 +89,7 @@ def _stop(heard: Heard, words: str) -> str | None:
     unfinished = heard.open_runs()
     for each in reversed(unfinished):  # Last first, so that no queued turn starts in between.
         controls.cancel(each.ref)
-    dropped = sum(each.status == "queued" for each in unfinished)
+    dropped = sum(each.status == RunStatus.QUEUED for each in unfinished)
     lines = [t("Queued messages dropped: {n}.", n=dropped)] if dropped else []
     return "\n".join(lines + _jobs(heard)) or (None if unfinished else t("Nothing is running."))
 
@@ -104,7 +111,7 @@ def _wake(heard: Heard, words: str) -> str | None:
     woken = [
         controls.retry(step.ref)
         for step in steps
-        if (step.kind, step.status) == ("sleep", "waiting")
+        if kind_of_step(step).wakes_early and step.status == StepStatus.WAITING
     ]
     return None if woken else t("Nothing is asleep.")
 
@@ -112,7 +119,7 @@ def _wake(heard: Heard, words: str) -> str | None:
 def _steer(heard: Heard, words: str) -> str | None:
     if not words:
         raise BadInput(t("Write the words after it, as in: /steer use the short version"))
-    was_busy = runs.holder_of(heard.conversation.id)
+    was_busy = holder_of(heard.conversation.id)
     heard.start_turn(words, if_busy="steer")
     return (
         (decisions.reminder(heard) or t("Joins this turn at its next step")) if was_busy else None
@@ -129,7 +136,7 @@ def _status(heard: Heard, words: str) -> str:
         ]
     lines += _jobs(heard)
     if len(lines) == 2:
-        last = Run.first("conversation_id = ? ORDER BY id DESC", conversation.id)
+        last = last_run_in(conversation.id)
         lines.append((last and explain_ending(last).state) or t("Nothing is running."))
     return "\n".join(lines)
 
@@ -143,7 +150,7 @@ def _queue(heard: Heard, words: str) -> str:
 
 def _is_passing(step: Step) -> bool:
     """This very command and its neighbours, which are over before the answer is read."""
-    return step.scope == SCOPE and step.cause != "retry"
+    return step.scope == SCOPE and step.cause != Cause.RETRY
 
 
 def _entry(step: Step, stuck: bool) -> str:
@@ -155,8 +162,8 @@ def _cost(heard: Heard, words: str) -> str:
     cap = limits.cap_today()
     return t(
         "This conversation: {here}. Today: {today}. Daily cap: {cap}.",
-        here=money(limits.spent_in(heard.conversation)),
-        today=money(limits.spent_today()),
+        here=money(costs.spent_in(heard.conversation)),
+        today=money(costs.spent_today()),
         cap=t("none") if cap is None else money(cap),
     )
 
@@ -195,7 +202,7 @@ def _auto(heard: Heard, words: str) -> str:
 
 def _autonomy(heard: Heard) -> str:
     conversation = heard.conversation
-    if runs.terms(conversation, agents.agent(conversation.agent))["autonomous"]:
+    if lifecycle.settings_for(conversation, agents.agent(conversation.agent))["autonomous"]:
         return t("Tools run without asking. Risky commands still ask.")
     if granted := ", ".join(grant.tool for grant in _grants(heard)):
         return t("Always allowed here: {tools}. /auto off takes that back.", tools=granted)
@@ -203,7 +210,9 @@ def _autonomy(heard: Heard) -> str:
 
 
 def _grants(heard: Heard) -> list[StandingGrant]:
-    return StandingGrant.where("conversation_id = ?", heard.conversation.id)
+    return list(
+        StandingGrant.select().where(StandingGrant.conversation_id == heard.conversation.id)
+    )
 
 
 _COMMANDS: dict[str, Callable[[Heard, str], str | None]] = {

@@ -3,16 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from crew import schedules
 from crew.base.secrets import redact
-from crew.config.settings import local_time
-from crew.db.tables import IN_TREE, Message, Occurrence, Run, Schedule
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.enums import MessageRole, RunStatus
+from crew.db.tables import Message, Run
+from crew.schedules.tables import Occurrence, Schedule
 from crew.telegram.formatting import ITALIC
 from crew.telegram.pieces import Span
 from crew.text import excerpt, t
 from tasks.table import Step
-from workflows import runs
-from workflows.explain import explain_ending
+from workflows.runs import lifecycle
+from workflows.runs.explain import explain_ending
+from workflows.runs.queries import runs_under
+from workflows.schedules.events import describe_reminder
+from workflows.seams import Action
 from workflows.telegram import cards
 from workflows.telegram.parts import (
     Part,
@@ -47,8 +52,7 @@ def _undoable(step: Step) -> list[Part]:
     schedule = Schedule.load(step.input["schedule"])
     if schedule.next_at is None:
         return []
-    due, name = local_time(schedule.next_at), schedules.title_of(schedule)
-    [part] = plain_parts(t("Reminder set for {time}: {name}", time=due, name=name))
+    [part] = plain_parts(describe_reminder(schedule))
     return [
         replace(
             part, buttons=[[(t("Undo"), f"{schedule.ref}:undo:{stamp_at(schedule.created_at)}")]]
@@ -62,22 +66,34 @@ def _ending(step: Step) -> list[Part]:
         return []  # It has been continued since.
     explanation = explain_ending(run)
     words = explanation.state
-    if run.status != "cancelled" and runs.obstacle_to_reopening(run):
+    if run.parent_id:  # A job, which is not what the chat is about just now.
+        words = f"{run.ref} “{run.title}”: {words}"
+    if run.status != RunStatus.CANCELLED and lifecycle.obstacle_to_reopening(run):
         words += " " + t(
             "That was for “{request}”. Send it again if you want it.", request=run.title
         )
     parts = plain_parts(words)
-    labels = {"resume": t("Continue"), "retry": t("Retry")}
+    labels = {Action.RESUME: t("Continue"), Action.RETRY: t("Retry")}
     for action in labels.keys() & explanation.actions:
         parts[-1].buttons = [[(labels[action], f"{run.ref}:on:{stamp_at(run.ended_at)}")]]
     return canvas_parts(run) + parts
 
 
+def _stuck(step: Step) -> list[Part]:
+    stuck, parts = Step.load(step.input["step"]), plain_parts(step.input["text"])
+    parts[-1].buttons = [[(t("Retry"), f"{stuck.ref}:retry:{stamp_at(stuck.created_at)}")]]
+    return parts
+
+
+@compiled.rows
+def _latest_notes(root_id: int) -> Query[Message]:
+    notes = Message.run_id.in_(runs_under(root_id, root_id)), Message.role == MessageRole.NOTE
+    return Message.select().where(*notes).order_by(Message.id.desc()).limit(NOTES_SHOWN)
+
+
 def _status(step: Step) -> list[Part]:
     run = Run.load(step.run_id)
-    notes = Message.where(
-        f"{IN_TREE} AND role = 'note' ORDER BY id DESC LIMIT ?", run.id, run.id, NOTES_SHOWN
-    )
+    notes = _latest_notes(run.id)
     lines = "\n".join(excerpt(redact(note.text), 400) for note in reversed(notes))
     return [
         replace(part, subject=run.ref, silent=True)
@@ -90,6 +106,7 @@ _COMPOSERS: dict[str, Callable[[Step], list[Part]]] = {
     "reply": _reply,
     "undoable": _undoable,
     "ending": _ending,
+    "stuck": _stuck,
     "status": _status,
     "card": cards.of_approval,
     "outcome": cards.of_outcome,

@@ -2,16 +2,26 @@
 
 import re
 
+from peewee import fn
+
 from crew.base.errors import BadInput, Conflict
-from crew.db.tables import Approval, Call, MemoryProposal, Occurrence, Run, Schedule, TelegramSent
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.tables import Approval, Call, Run
+from crew.memory.tables import MemoryProposal
+from crew.schedules.tables import Occurrence, Schedule
+from crew.telegram.tables import TelegramSent
 from crew.text import status_word, t
 from tasks.table import Step
-from workflows import approvals, controls, runs
-from workflows.explain import describe_call
+from workflows.runs import approvals
+from workflows.runs.explain import describe_call
+from workflows.runs.queries import holder_of
 from workflows.schedules import registry
-from workflows.telegram import memory, outbox
+from workflows.seams import kind_of
+from workflows.telegram import memory, sending
 from workflows.telegram.chats import Heard
 from workflows.telegram.parts import stamp_at, stamp_of_call
+from workflows.turn import controls
 
 MOST_LISTED = 10
 _DECISIONS: dict[str, approvals.Decision] = {
@@ -24,12 +34,15 @@ _DECISIONS: dict[str, approvals.Decision] = {
 def press(heard: Heard, data: str) -> str:
     ref, action, stamp = [*data.split(":"), "", ""][:3]
     row: object = None
-    for table in (Approval, Run, Occurrence, Schedule, MemoryProposal):
+    for table in (Approval, Run, Step, Occurrence, Schedule, MemoryProposal):
         if re.fullmatch(rf"{table.prefix}[0-9]{{1,18}}", ref):
-            row = table.first("id = ?", table.id_in(ref))
+            row = table.find(table.id_in(ref))
     match row, action:
         case Run() as run, "on" if stamp == stamp_at(run.ended_at):
             controls.go_on(run)
+            return t("Going on.")
+        case Step() as step, "retry" if stamp == stamp_at(step.created_at) and step.is_blocked:
+            controls.retry(ref)
             return t("Going on.")
         case Occurrence() as reminder, "done" | "snooze" if stamp == stamp_at(reminder.due_at):
             return registry.acknowledge(ref, snooze=action == "snooze")
@@ -43,7 +56,7 @@ def press(heard: Heard, data: str) -> str:
         case Approval() as approval, _ if stamp == stamp_of_call(
             call := Call.load(approval.call_id)
         ):
-            offered = call.arguments.get("options", ()) if approval.cause == "question" else ()
+            offered = call.arguments.get("options", ()) if approval.is_question else ()
             options = {str(number): option for number, option in enumerate(offered)}
             if action in _DECISIONS or action in options:
                 decided = approvals.decide(ref, _DECISIONS.get(action), options.get(action))
@@ -55,7 +68,7 @@ def by_command(heard: Heard, decision: approvals.Decision, words: str) -> str:
     named = re.match(r"(a[0-9]+)\b\s*", words, re.IGNORECASE)
     rest = words[named.end() :] if named else words
     approval = Approval.named(named[1]) if named else _replied_to(heard) or _the_only_one(heard)
-    if decision == "approve" and rest and approval.cause != "question":
+    if decision == "approve" and rest and not approval.is_question:
         if rest.lower() != "always":
             raise BadInput(
                 t("Nothing was approved. Send just /approve, or /approve {id}", id=approval.ref)
@@ -68,13 +81,13 @@ def by_command(heard: Heard, decision: approvals.Decision, words: str) -> str:
 def answer_question(heard: Heard) -> bool:
     """Takes the text as the answer to the card that it replies to, else to the one in view."""
     if heard.message.quoted:
-        meant = [card] if (card := _replied_to(heard)) and card.status == "pending" else []
+        meant = [card] if (card := _replied_to(heard)) and card.is_pending else []
     else:
         meant = [each for each in _seen(heard) if _holds_up(heard, each) or _is_last(heard, each)]
-    if question := next((each for each in reversed(meant) if each.cause == "question"), None):
+    if question := next((each for each in reversed(meant) if each.is_question), None):
         approvals.decide(question.ref, None, heard.message.text)
         if not (heard.message.quoted or _holds_up(heard, question)):
-            outbox.say(heard.chat, t("Taken as the answer to {id}.", id=question.ref))
+            sending.say(heard.chat, t("Taken as the answer to {id}.", id=question.ref))
     return question is not None
 
 
@@ -92,36 +105,46 @@ def reminder(heard: Heard) -> str | None:
 def _holds_up(heard: Heard, approval: Approval) -> bool:
     lineage = Run.load(approval.run_id).lineage()
     is_here = lineage[-1].conversation_id == heard.chat.conversation_id
-    return is_here and not any(run.background for run in lineage)
+    return is_here and not any(kind_of(run).outlives_parent for run in lineage)
 
 
 def _is_last(heard: Heard, approval: Approval) -> bool:
     """Whether its card is the last thing in a chat where nothing else is going on."""
-    said = "line = ? AND id > ? AND json_extract(input, '$.what') NOT IN ('status', 'outcome')"
-    last = Step.first(f"{said} ORDER BY id DESC", outbox.line_to(heard.chat), approval.step_id)
-    is_idle = not runs.holder_of(heard.chat.conversation_id or 0)
+    is_news = fn.json_extract(Step.input, "$.what").not_in(["status", "outcome"])
+    later = Step.select().where(
+        Step.line == sending.line_to(heard.chat), Step.id > approval.step_id
+    )
+    last = later.where(is_news).order_by(Step.id.desc()).first()
+    is_idle = not holder_of(heard.chat.conversation_id or 0)
     return is_idle and last is not None and last.input.get("approval") == approval.id
 
 
 def _seen(heard: Heard) -> list[Approval]:
     """Those whose card was in the chat when the message was written. It can mean no other."""
     message = heard.message
-    before = "subject = ? AND chat_id = ? AND (message < ? OR date <= ?)"
     return [
         each
         for each in approvals.pending(limit=200)
         if each.created_at < heard.row.created_at
-        and TelegramSent.first(before, each.ref, heard.chat.id, message.message_id, message.date)
+        and _sent_before(each.ref, heard.chat.id, message.message_id, message.date)
     ]
 
 
+@compiled.first
+def _sent_before(subject: str, chat_id: int, message: int, date: int) -> Query[TelegramSent]:
+    is_earlier = (TelegramSent.message < message) | (TelegramSent.date <= date)
+    about = TelegramSent.subject == subject, TelegramSent.chat_id == chat_id
+    return TelegramSent.select().where(*about, is_earlier)
+
+
 def _replied_to(heard: Heard) -> Approval | None:
-    quoted = heard.message.quoted
-    card = "chat_id = ? AND bot = ? AND message = ? AND subject LIKE 'a%'"
-    sent = (
-        TelegramSent.first(card, heard.chat.id, heard.row.bot, quoted.message_id)
-        if quoted
-        else None
+    if not (quoted := heard.message.quoted):
+        return None
+    sent = TelegramSent.get_or_none(
+        TelegramSent.subject.startswith(Approval.prefix),
+        chat_id=heard.chat.id,
+        bot=heard.row.bot,
+        message=quoted.message_id,
     )
     return Approval.named(sent.subject) if sent else None
 

@@ -10,8 +10,11 @@ from crew.base.errors import ConfigError, CrewError, NotFound
 from crew.base.secrets import redact
 from crew.canvas import diagrams
 from crew.canvas import store as canvases
+from crew.canvas.tables import Canvas, CanvasKind
 from crew.config.settings import owners_language
-from crew.db.tables import Canvas, Run, TelegramChat, TelegramSent
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.tables import Run
 from crew.telegram.bot import (
     LARGEST_PHOTO,
     LARGEST_UPLOAD,
@@ -21,15 +24,17 @@ from crew.telegram.bot import (
     TelegramFault,
     required_bot,
 )
+from crew.telegram.tables import TelegramChat, TelegramSent
 from crew.text import t
 from crew.workspace import attachments
-from tasks.steps import Commit, Fail, Outcome, Retry, Wait, step
-from tasks.table import QUICK, Step
+from tasks.steps import Commit, Fail, Outcome, Retry, Wait
+from tasks.table import Lane, Step
+from workflows.seams import step
 from workflows.telegram.compose import compose
 from workflows.telegram.parts import Part, plain_parts
 
 
-@step(QUICK)
+@step(Lane.QUICK, waits_for=lambda _: "Telegram")
 def deliver(step: Step) -> Commit:
     chat = TelegramChat.load(step.input["chat"])
     with owners_language():
@@ -38,8 +43,8 @@ def deliver(step: Step) -> Commit:
         if not parts:
             return lambda: None
         try:
-            bot, canvas = required_bot(), Canvas.first("id = ?", parts[0].canvas)
-            if step.cause == "overdue":  # Sending it again would be as slow, and might double it.
+            bot, canvas = required_bot(), Canvas.find(parts[0].canvas)
+            if step.is_overdue:  # Sending it again would be as slow, and might double it.
                 late = t("Sending took too long, so part of this may be missing. See the page.")
                 parts[0] = plain_parts(late)[0]
             message = _send(bot, chat, parts[0], step)
@@ -61,7 +66,7 @@ def deliver(step: Step) -> Commit:
     return commit
 
 
-@step(QUICK)
+@step(Lane.QUICK)
 def answer_press(step: Step) -> Commit:
     """Stops a button's spinner. If that is too late, the decision stands all the same."""
     with suppress(CrewError):
@@ -89,13 +94,7 @@ def _send(bot: Bot, chat: TelegramChat, part: Part, step: Step) -> Sent | None:
             if isinstance(error, TelegramFault) and error.kind != "rejected":
                 raise
             part = plain_parts(t("{name} was not sent. {why}", name=part.file, why=error))[0]
-    about = (
-        "subject = ? AND bot = ? AND chat_id = ? ORDER BY id DESC",
-        part.subject,
-        bot.id,
-        chat.id,
-    )
-    if part.subject and (earlier := TelegramSent.first(*about)):
+    if part.subject and (earlier := _last_about(part.subject, bot.id, chat.id)):
         try:
             _with_fallback(
                 part, lambda text, html: bot.edit(to, earlier.message, text, html, part.buttons)
@@ -111,6 +110,16 @@ def _send(bot: Bot, chat: TelegramChat, part: Part, step: Step) -> Sent | None:
     return _with_fallback(
         part, lambda text, html: bot.send(to, text, html, part.buttons, part.silent)
     )
+
+
+@compiled.first
+def _last_about(subject: str, bot: str, chat_id: int) -> Query[TelegramSent]:
+    about = (
+        TelegramSent.subject == subject,
+        TelegramSent.bot == bot,
+        TelegramSent.chat_id == chat_id,
+    )
+    return TelegramSent.select().where(*about).order_by(TelegramSent.id.desc())
 
 
 def _with_fallback(part: Part, send: Callable[[str, bool], Sent | None]) -> Sent | None:
@@ -138,7 +147,7 @@ def _send_file(bot: Bot, to: Place, part: Part, step: Step) -> None:
 
 def _send_canvas(bot: Bot, to: Place, name: str, canvas: Canvas) -> None:
     content = redact(canvases.version_of(canvas).content)
-    if canvas.kind == "mermaid" and (png := diagrams.draw(content).png):
+    if canvas.kind == CanvasKind.MERMAID and (png := diagrams.draw(content).png):
         return _send_data(bot, to, f"{name}.png", png)
     return _send_data(bot, to, name, content.encode() or b"\n")
 

@@ -3,21 +3,27 @@
 import logging
 from functools import partial
 
+from peewee import fn
+
 from crew.base.errors import CrewError
 from crew.config.settings import config, owners_language
-from crew.db.connection import savepoint
-from crew.db.tables import TelegramChat, TelegramUpdate
+from crew.db.connection import savepoint, transaction
+from crew.db.enums import RunStatus
+from crew.telegram.tables import TelegramChat, TelegramUpdate
 from crew.telegram.updates import Incoming, Update
 from crew.text import t
-from tasks.steps import Commit, step
-from tasks.table import QUICK, Step
-from workflows.telegram import commands, decisions, media, outbox, pairing
+from tasks import inspection
+from tasks.steps import Commit
+from tasks.table import Lane, Step
+from workflows.seams import step
+from workflows.telegram import commands, decisions, media, pairing, sending
 from workflows.telegram.chats import Heard, words_for
+from workflows.telegram.sending import TelegramStep
 
 log = logging.getLogger(__name__)
 
 
-@step(QUICK)
+@step(Lane.QUICK)
 def telegram_update(step: Step) -> Commit:
     return partial(_handle, step)
 
@@ -42,7 +48,7 @@ def _handle(step: Step) -> None:
 def _answer(update: Update, heard: Heard) -> None:
     if update.edited_message:
         if heard.message.words:  # A live location arrives as a stream of edits.
-            outbox.say(heard.chat, t("I do not read edits. Send it again, or /stop the turn."))
+            sending.say(heard.chat, t("I do not read edits. Send it again, or /stop the turn."))
         return
     press = update.callback_query
     try:
@@ -51,11 +57,11 @@ def _answer(update: Update, heard: Heard) -> None:
     except CrewError as error:
         words = str(error)
         if press:  # The pop-up is short and soon gone, and may come too late.
-            outbox.say(heard.chat, words)
+            sending.say(heard.chat, words)
     if press:
-        outbox.answer_press(press.id, words or "")
+        sending.answer_press(press.id, words or "")
     elif words:
-        outbox.say(heard.chat, words)
+        sending.say(heard.chat, words)
 
 
 def _on_message(heard: Heard) -> str | None:
@@ -76,4 +82,19 @@ def _on_message(heard: Heard) -> str | None:
         if decisions.answer_question(heard):
             return None
     run = heard.start_turn(words_for(heard.conversation.agent, message))
-    return decisions.reminder(heard) if run.status == "queued" else None
+    return decisions.reminder(heard) if run.status == RunStatus.QUEUED else None
+
+
+def prune_updates(before: float) -> None:
+    """Drops the raw messages. Their rows stay, by which a repeated update is known."""
+    reading = Step.kind.in_([TelegramStep.TELEGRAM_UPDATE, TelegramStep.TELEGRAM_MEDIA])
+    while True:
+        with transaction():
+            oldest_open = (
+                Step.select(fn.min(Step.created_at)).where(inspection.LISTED, reading).scalar()
+            )
+            until = min(before, oldest_open - 86400) if oldest_open else before
+            whole = TelegramUpdate.body != {}, TelegramUpdate.created_at < until
+            batch = TelegramUpdate.select(TelegramUpdate.id).where(*whole).limit(500)
+            if not TelegramUpdate.update(body={}).where(TelegramUpdate.id.in_(batch)).execute():
+                return

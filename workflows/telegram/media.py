@@ -9,22 +9,28 @@ from crew import agents, workspace
 from crew.base import clock
 from crew.base.files import storable
 from crew.config.settings import owners_language
-from crew.db.tables import Inbox, Run, TelegramUpdate
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.enums import RunStatus
+from crew.db.tables import Inbox, Run
 from crew.models import speech
 from crew.models.faults import ModelFault
 from crew.telegram.bot import LARGEST_DOWNLOAD, TelegramFault, required_bot
+from crew.telegram.tables import TelegramUpdate
 from crew.telegram.updates import Incoming, Update
 from crew.text import t
 from crew.workspace import attachments
-from tasks.steps import Commit, Fail, Outcome, Wait, step
-from tasks.table import SLOW, UNFINISHED, Step
-from workflows import limits
-from workflows.notices import add_notice, tell_of_delay
-from workflows.queueing import queue_model_call, queue_step
+from tasks import control
+from tasks.steps import Commit, Fail, Outcome, Wait
+from tasks.table import Lane, Step
+from workflows.channels import outbox
+from workflows.model import setbacks
+from workflows.runs import limits
+from workflows.seams import engine, queue_model_call, queue_step, step
 from workflows.telegram import decisions
 from workflows.telegram.chats import Heard, words_for
 from workflows.telegram.deliver import after_fault
-from workflows.telegram.polling import health
+from workflows.telegram.polling import Health
 
 ALBUM_QUIET_SECONDS = 2.5  # An album's items come one by one, and nothing marks the last.
 MOST_LOOKS = 60
@@ -44,35 +50,35 @@ def accept(heard: Heard) -> str | None:
             "I cannot listen to voice notes yet. Set transcription_route in config.yaml, or "
             "install Crew's voice extra: pip install '.[voice]' in its folder."
         )
-    fetching = Step.where(f"{UNFINISHED} AND kind = 'telegram_media'") if row.album else []
+    fetching = control.unfinished_of_kind(str(telegram_media)) if row.album else []
     if not row.taken and not any(other.input["album"] == row.album for other in fetching):
         fetch = partial(
-            queue_step, "telegram_media", time_limit=FETCH_SECONDS, update=row.id, album=row.album
+            queue_step, telegram_media, time_limit=FETCH_SECONDS, update=row.id, album=row.album
         )
         run = heard.start_turn(message.caption.strip() or message.file_name, prepare=fetch)
-        return decisions.reminder(heard) if run.status == "queued" else None
+        return decisions.reminder(heard) if run.status == RunStatus.QUEUED else None
     return None
 
 
-@step(SLOW)
+@step(Lane.SLOW, waits_for=lambda _: t("the files of the message"))
 def telegram_media(step: Step) -> Commit:
     """Fetches one file for each commit. When none is left, the message is whole."""
     rows, fetched = _updates_of(step), step.state.setdefault("fetched", {})
     row = next((row for row in rows if str(row.id) not in fetched), None)
     if row is None:
         return partial(_hand_to_model, step)
-    if step.cause == "overdue":
+    if step.is_overdue:
         return partial(Fail, "Fetching or transcribing the file took too long.")
     try:
         with owners_language():
             fetched[str(row.id)] = _fetch(step, _message_in(row))
     except TelegramFault as fault:
-        return partial(tell_of_delay, step, after_fault(step, fault))
+        return partial(setbacks.report, step, after_fault(step, fault))
     except ModelFault as fault:
         why = f"The voice note could not be transcribed: {fault}."
         may_pass = fault.kind == "down" and step.attempts < TRANSCRIPTION_TRIES
         as_fault = TelegramFault("down" if may_pass else "rejected", why, fault.retry_after)
-        return partial(tell_of_delay, step, after_fault(step, as_fault))
+        return partial(setbacks.report, step, after_fault(step, as_fault))
     return lambda: Wait(until=clock.now())
 
 
@@ -104,7 +110,7 @@ def _hand_to_model(step: Step) -> Outcome:
     found = [step.state["fetched"].get(str(row.id)) for row in rows]
     if None in found:
         return Wait(until=clock.now())
-    if step.input["album"] and not health.polled_at and step.claims < MOST_LOOKS:
+    if step.input["album"] and not engine().state(Health).polled_at and step.claims < MOST_LOOKS:
         return Wait(until=clock.now() + 0.5)  # The rest may have come while Crew was down.
     quiet_at = rows[-1].created_at + ALBUM_QUIET_SECONDS if step.input["album"] else 0
     if 0 < quiet_at - clock.now() <= ALBUM_QUIET_SECONDS:
@@ -113,10 +119,10 @@ def _hand_to_model(step: Step) -> Outcome:
     for transcript in (item["heard"] for item in found if "heard" in item):
         words.append(transcript)
         with owners_language():
-            add_notice(run, t("Heard: {words}", words=transcript))
+            outbox.add_notice(run, t("Heard: {words}", words=transcript))
     for lost in (item["lost"] for item in found if "lost" in item):
         words.append(f"[Crew] {lost}")
-        add_notice(run, lost)
+        outbox.add_notice(run, lost)
     words += [f"FILE: {item['path']}" for item in found if "path" in item]
     Inbox.add(run_id=run.id, text="\n".join(filter(None, words)))
     for row in rows:
@@ -126,8 +132,14 @@ def _hand_to_model(step: Step) -> Outcome:
 
 
 def _updates_of(step: Step) -> list[TelegramUpdate]:
-    mine = "id = ? OR (album = ? AND NOT taken) ORDER BY id"
-    return TelegramUpdate.where(mine, step.input["update"], step.input["album"])
+    return _update_and_album(step.input["update"], step.input["album"])
+
+
+@compiled.rows
+def _update_and_album(update_id: int, album: str | None) -> Query[TelegramUpdate]:
+    is_in_album = (TelegramUpdate.album == album) & ~TelegramUpdate.taken
+    mine = TelegramUpdate.select().where((TelegramUpdate.id == update_id) | is_in_album)
+    return mine.order_by(TelegramUpdate.id)
 
 
 def _message_in(row: TelegramUpdate) -> Incoming:

@@ -3,10 +3,10 @@
 import re
 
 from crew.base.errors import BadInput
-from crew.db.tables import MemoryProposal
+from crew.memory.tables import MemoryProposal
 from crew.text import status_word, t
 from workflows.memory import proposals, upkeep
-from workflows.telegram import outbox
+from workflows.telegram import sending
 from workflows.telegram.chats import Heard
 
 MOST_LISTED = 10
@@ -37,7 +37,7 @@ def decide(heard: Heard, proposal: MemoryProposal, action: str, text: str = "") 
         if others or max(len(first.after), len(text)) > LONGEST_EDITED:
             raise BadInput(t("That is too much to edit here. Use the Memory page."))
         if action == "accept" or not text:
-            outbox.say(heard.chat, f"/memory edit {proposal.ref}\n{first.after}")
+            sending.say(heard.chat, f"/memory edit {proposal.ref}\n{first.after}")
             return t("Copy that message, change it, and send it.")
         decided = proposals.accept(proposal.ref, {0: text})
     return f"{decided.ref}: {status_word(decided.status)}."

@@ -9,11 +9,11 @@ from crew.base.errors import BadInput
 from crew.config.editor import change_config
 from crew.config.settings import config
 from crew.db.connection import transaction
-from crew.db.tables import TelegramChat, TelegramPairing
 from crew.telegram.bot import Bot, TelegramFault
+from crew.telegram.tables import TelegramChat, TelegramPairing
 from crew.telegram.updates import Incoming
 from crew.text import t
-from workflows.telegram import outbox
+from workflows.telegram import sending
 
 CODE_SECONDS = 15 * 60
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that is mistaken for another.
@@ -51,7 +51,12 @@ def new_code() -> str:
 
 
 def open_code() -> TelegramPairing | None:
-    return TelegramPairing.first("expires_at > ?", clock.now())
+    return TelegramPairing.select().where(TelegramPairing.expires_at > clock.now()).get_or_none()
+
+
+def is_unused() -> bool:
+    """A code that was used is gone. One that has expired is not."""
+    return bool(TelegramPairing.select().exists())
 
 
 def link(username: str, code: str) -> str:
@@ -69,7 +74,7 @@ def accept(message: Incoming) -> bool:
         {"telegram": {"allow": list(dict.fromkeys([*config().telegram.allow, message.sender.id]))}}
     )
     pairing.delete_instance()
-    outbox.say(
+    sending.say(
         TelegramChat.at(message.chat.id, message.topic), t("Paired. Write to me, or send /help.")
     )
     return True

@@ -6,6 +6,7 @@ from crew import workspace
 from crew.base.secrets import redact
 from crew.canvas import diagrams
 from crew.canvas import store as canvases
+from crew.canvas.tables import CanvasKind
 from crew.db.tables import Call, Message, Run
 from crew.telegram.bot import Buttons
 from crew.telegram.formatting import spans_of
@@ -60,7 +61,7 @@ def canvas_parts(run: Run) -> list[Part]:
     parts = []
     for canvas in canvases.unsent_of(run)[:MOST_FILES]:
         name, text = canvases.file_name(canvas), canvases.version_of(canvas).content
-        sources = diagrams.sources_in(text) if canvas.kind == "markdown" else []
+        sources = diagrams.sources_in(text) if canvas.kind == CanvasKind.MARKDOWN else []
         parts += [Part(file=name, canvas=canvas.id), *(Part(file=name, diagram=s) for s in sources)]
     return parts
 

@@ -13,13 +13,15 @@ from crew.base.bus import bus
 from crew.base.errors import CrewError
 from crew.config.settings import config, owners_language
 from crew.db.connection import database, transaction
-from crew.db.tables import TelegramBot, TelegramUpdate
 from crew.telegram.bot import Bot, TelegramFault, current_bot
+from crew.telegram.tables import TelegramBot, TelegramUpdate
 from crew.telegram.updates import Update
 from crew.text import duration, t
 from tasks.steps import add_step
-from workflows.telegram import SCOPE, outbox
+from workflows.seams import engine
+from workflows.telegram import sending
 from workflows.telegram.commands import menu
+from workflows.telegram.sending import SCOPE, TelegramStep
 from workflows.telegram.typing_sign import keep_typing
 
 log = logging.getLogger(__name__)
@@ -40,9 +42,6 @@ class Health:
         return getattr(self.fault, "kind", "token") if self.fault else None
 
 
-health = Health()
-
-
 @contextmanager
 def listening() -> Iterator[None]:
     """Polls whenever a token is set. The caller holds the home lock."""
@@ -60,6 +59,7 @@ class _Poller:
         self._stopping = stopping
         self._greeted: object = None
         self._offset: int | None = None
+        self._health = engine().state(Health)
 
     def run(self) -> None:
         failures = 0
@@ -70,23 +70,23 @@ class _Poller:
                 failures = 0
             except Exception as error:
                 failures += 1
-                _report(error)
+                _report(self._health, error)
                 self._stopping.wait(getattr(error, "retry_after", 0) or min(backoff(failures), 15))
         database.close()
 
     def _poll(self) -> None:
         if (bot := current_bot()) is None:
-            health.fault = health.polled_at = None
+            self._health.fault = self._health.polled_at = None
             self._stopping.wait(1)
             return
         self._greet(bot)
         # The offset is sent once, and briefly: after a quiet week, ids may start again lower.
-        is_settled = health.polled_at and not (self._offset or health.fault)
+        is_settled = self._health.polled_at and not (self._offset or self._health.fault)
         raw = bot.updates(self._offset, POLL_SECONDS if is_settled else 1)
         numbered = [u for u in raw if isinstance(u, dict) and _is_id(u.get("update_id"))]
         _store(bot, numbered)
         self._offset = max((update["update_id"] + 1 for update in numbered), default=None)
-        _report(None)
+        _report(self._health, None)
         if not numbered:  # Against a server that answers at once, this would otherwise spin.
             self._stopping.wait(1 if raw else 0.05)
 
@@ -105,36 +105,39 @@ class _Poller:
 def remember_bot(bot: Bot) -> TelegramBot:
     username = bot.username()
     with transaction():
-        row = TelegramBot.first("bot = ?", bot.id) or TelegramBot.add(bot=bot.id, username=username)
+        row = TelegramBot.with_id(bot.id) or TelegramBot.add(bot=bot.id, username=username)
         row.change(username=username)
         return row
 
 
 def _store(bot: Bot, updates: list[dict[str, Any]]) -> None:
-    [row] = TelegramBot.where("bot = ?", bot.id)
+    row = TelegramBot.with_id(bot.id) or remember_bot(bot)
     away = clock.now() - (row.polled_at or clock.now())
     if not updates and row.polled_at and 0 <= away < 600:
         return
     with transaction():
         row.change(polled_at=clock.now())
-        if away > KEPT_BY_TELEGRAM and (owner := outbox.owners_chat()):
+        if away > KEPT_BY_TELEGRAM and (owner := sending.owners_chat()):
             text = t(
                 "Crew was away for {time}. Telegram keeps messages for 24 hours, so it may have "
                 "dropped older ones. Please send those again.",
                 time=duration(away),
             )
-            outbox.say(owner, text)
+            sending.say(owner, text)
         for raw in updates:
             update = Update.read(raw)
             key = {"bot": bot.id, "number": raw["update_id"], "mark": update.mark}
-            if TelegramUpdate.first("bot = ? AND number = ? AND mark = ?", *key.values()):
+            if TelegramUpdate.get_or_none(**key):
                 continue
             chat = update.about.chat.id if update.about else 0
             group = update.message and update.message.media_group_id
             album = f"{chat}:{update.sender}:{group}" if group else None
             stored = TelegramUpdate.add(body=raw, album=album, **key)
             add_step(
-                "telegram_update", scope=SCOPE, line=f"from:{chat}", input={"update": stored.id}
+                TelegramStep.TELEGRAM_UPDATE,
+                scope=SCOPE,
+                line=f"from:{chat}",
+                input={"update": stored.id},
             )
 
 
@@ -142,7 +145,7 @@ def _is_id(value: object) -> bool:
     return isinstance(value, int) and abs(value) < 2**62
 
 
-def _report(error: Exception | None) -> None:
+def _report(health: Health, error: Exception | None) -> None:
     before, was_connected = str(health.fault), health.polled_at
     if error is None:
         health.polled_at = clock.now()

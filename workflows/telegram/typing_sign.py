@@ -4,20 +4,22 @@ import threading
 import time
 from contextlib import suppress
 
+from peewee import JOIN
+
 from crew.base.bus import bus
 from crew.base.errors import CrewError
+from crew.db import compiled
+from crew.db.compiled import Query
 from crew.db.connection import database
-from crew.db.tables import TelegramChat
+from crew.db.enums import RunStatus
+from crew.db.tables import Conversation, Run
 from crew.telegram.bot import Place, current_bot
+from crew.telegram.tables import TelegramChat
+from tasks.table import Cause, Step, StepStatus
+from workflows.seams import CoreStep
+from workflows.telegram import sending
 
 REPEAT_SECONDS = 4  # Telegram shows it for five.
-_AT_WORK = """id IN (
-    SELECT conversation.chat_id
-    FROM run CROSS JOIN conversation ON conversation.id = run.conversation_id
-    WHERE run.status = 'running' AND run.holds_conversation = 1
-    AND conversation.chat_id IS NOT NULL AND run.id NOT IN (
-        SELECT scope FROM step WHERE status = 'waiting' AND line IS NULL
-        AND (kind = 'approval_wait' OR cause = 'retry')))"""
 
 
 def keep_typing(stopping: threading.Event) -> None:
@@ -26,7 +28,7 @@ def keep_typing(stopping: threading.Event) -> None:
         seen = bus.snapshot
         with suppress(CrewError):
             bot = current_bot()
-            chats = TelegramChat.where(_AT_WORK) if bot else []
+            chats = _chats_at_work() if bot else []
             shown_at = {chat.id: shown_at.get(chat.id, -REPEAT_SECONDS) for chat in chats}
             for chat in chats:
                 if bot and time.monotonic() >= shown_at[chat.id] + REPEAT_SECONDS:
@@ -34,3 +36,17 @@ def keep_typing(stopping: threading.Event) -> None:
                     bot.show_typing(Place(chat.chat, chat.topic))
         bus.wait(seen, 0.5 if shown_at else 30)
     database.close()
+
+
+@compiled.rows
+def _chats_at_work() -> Query[TelegramChat]:
+    is_held_up = (Step.kind == CoreStep.APPROVAL_WAIT) | (Step.cause == Cause.RETRY)
+    parked = Step.status == StepStatus.WAITING, Step.line.is_null(), is_held_up
+    addresses = (
+        Run.select(Conversation.address.cast("INTEGER"))
+        .join(Conversation, JOIN.CROSS)
+        .where(Conversation.id == Run.conversation_id, Conversation.channel == sending.CHANNEL)
+        .where(Run.status == RunStatus.RUNNING, Run.holds_conversation == 1)
+        .where(Run.id.not_in(Step.select(Step.scope).where(*parked, Step.scope.is_null(False))))
+    )
+    return TelegramChat.select().where(TelegramChat.id.in_(addresses))

@@ -584,3 +584,5 @@
 "Schedules that wait for their time: {n}": "Số lịch đang chờ đến giờ: {n}"
 "New run": "Chạy mới"
 "A script, a flow or a text with hidden parts cannot be edited here.": "Không thể sửa tại đây một tập lệnh, một quy trình hay văn bản có phần bị ẩn."
+"“{name}” is stuck. {error} It goes on from there when you retry it, or once the key changes.": "“{name}” đang bị kẹt. {error} Việc này sẽ tiếp tục từ chỗ đó khi bạn thử lại, hoặc khi khóa được thay."
+"Stuck for {time}. {error} It goes on from this step when you retry it, or once the key changes.": "Bị kẹt đã {time}. {error} Việc này sẽ tiếp tục từ bước này khi bạn thử lại, hoặc khi khóa được thay."

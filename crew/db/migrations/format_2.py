@@ -1,0 +1,138 @@
+"""Run kinds, signals, channels, fields in a tool's result, and a CHECK on every closed set."""
+
+import json
+import re
+import sqlite3
+
+from crew.db.migrations.operations import add_checks, rebuild, run_script
+
+_RUN_KINDS = """
+ALTER TABLE run ADD COLUMN kind TEXT NOT NULL DEFAULT 'turn';
+ALTER TABLE run ADD COLUMN program TEXT;
+ALTER TABLE run ADD COLUMN reopened_at REAL;
+UPDATE run SET program = 'flow' WHERE id IN (SELECT id FROM flow);
+UPDATE run SET kind = CASE
+    WHEN background THEN 'job'
+    WHEN contract != 'null' THEN 'role'
+    WHEN parent_id THEN 'child'
+    WHEN (SELECT schedule_id FROM conversation WHERE id = conversation_id) THEN 'scheduled'
+    ELSE 'turn' END;
+ALTER TABLE run DROP COLUMN background;
+CREATE INDEX run_by_kind ON run (kind, status) WHERE kind = 'job';
+DROP INDEX run_to_prune;
+CREATE INDEX run_to_prune ON run (pruned, status, ended_at) WHERE pruned = 0;
+"""
+_CHANNELS = """
+ALTER TABLE conversation ADD COLUMN channel TEXT;
+ALTER TABLE conversation ADD COLUMN address TEXT;
+ALTER TABLE conversation ADD COLUMN series TEXT;
+UPDATE conversation SET series = 'j' || schedule_id, address = chat_id,
+    channel = CASE WHEN chat_id THEN 'telegram' END;
+DROP INDEX conversation_by_schedule;
+DROP INDEX conversation_by_chat;
+ALTER TABLE conversation DROP COLUMN schedule_id;
+ALTER TABLE conversation DROP COLUMN chat_id;
+CREATE INDEX conversation_by_series ON conversation (series) WHERE series IS NOT NULL;
+CREATE INDEX conversation_by_address ON conversation (channel, address) WHERE channel IS NOT NULL;
+
+ALTER TABLE approval ADD COLUMN sent_to TEXT NOT NULL DEFAULT '[]';
+UPDATE approval SET sent_to = coalesce((
+    SELECT json_array(json_array('telegram', CAST(json_extract(input, '$.chat') AS TEXT)))
+    FROM step WHERE run_id = approval.run_id AND kind = 'deliver'
+    AND json_extract(input, '$.approval') = approval.id), '[]')
+WHERE status = 'pending';
+"""
+_CALLS = """
+ALTER TABLE call ADD COLUMN step_kind TEXT NOT NULL DEFAULT 'tool_call';
+ALTER TABLE call ADD COLUMN data TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE call ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE call ADD COLUMN source TEXT;
+UPDATE call SET step_kind = 'delegate' WHERE tool IN ('delegate', 'flow_run');
+UPDATE call SET step_kind = 'hook_before', screening = NULL WHERE screening = 'due';
+UPDATE call SET data = json_object('is_cut', json('true'))
+WHERE id IN (SELECT id FROM output) OR result GLOB '*[[]Cut: * characters in all. Read on with *';
+"""
+# What each parked step waits for used to be implied by its kind and its state.
+_SIGNALS = """
+CREATE TABLE signal (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    run_id INTEGER NOT NULL REFERENCES run
+);
+CREATE INDEX signal_by_key ON signal (key);
+CREATE INDEX signal_by_run ON signal (run_id);
+ALTER TABLE step ADD COLUMN awaits TEXT;
+UPDATE step SET awaits = CASE
+    WHEN (SELECT status FROM run WHERE id = run_id) = 'queued' THEN 'turn:' || run_id
+    WHEN kind = 'approval_wait' THEN 'decision:' || json_extract(input, '$.call')
+    WHEN json_extract(state, '$.child') THEN 'child:' || json_extract(state, '$.child')
+    WHEN json_extract(state, '$.command_started_at') THEN 'command:' || (
+        SELECT key FROM call WHERE id = json_extract(input, '$.call'))
+    WHEN kind = 'model_call' AND due_at IS NULL THEN 'summary:' || id
+    ELSE (SELECT 'result:' || max(id) FROM call WHERE caller_id = step.id AND result IS NULL) END
+WHERE status = 'waiting' AND line IS NULL AND cause IS NOT 'retry';
+CREATE INDEX step_by_signal ON step (awaits, status) WHERE awaits IS NOT NULL;
+"""
+_CHECKS = {
+    "run": {"status": "queued running done halted failed cancelled"},
+    "step": {
+        "lane": "slow quick alone",
+        "status": "queued running waiting done failed cancelled",
+        "cause": "wait retry crash stop overdue",
+    },
+    "message": {"role": "user assistant posted note notice partial aside"},
+    "call": {
+        "effect": "none repeatable once",
+        "screening": "allow passed",
+        "status": "ready open ok error refused denied cancelled unknown",
+    },
+    "approval": {
+        "cause": "tool pattern review limit question decision",
+        "status": "pending approved always answered denied expired cancelled",
+    },
+    "schedule": {"origin": "file owner chat"},
+    "occurrence": {"outcome": "ran skipped missed failed", "acknowledged": "done snoozed"},
+    "artifact": {"status": "making checking passed rejected review halted failed"},
+    "memory_proposal": {
+        "kind": "consolidate wiki fact page",
+        "status": "pending accepted rejected superseded unchanged",
+    },
+    "canvas": {"kind": "markdown code html svg mermaid"},
+}
+
+
+def format_2(database: sqlite3.Connection) -> None:
+    for script in (_RUN_KINDS, _CHANNELS, _CALLS, _SIGNALS):
+        run_script(database, script)
+    _give_fields_to_untaken_results(database)
+    rebuild(database, "place", lambda columns: f"id INTEGER PRIMARY KEY, {columns}")
+    for table, allowed in _CHECKS.items():
+        add_checks(database, table, **allowed)
+
+
+def _give_fields_to_untaken_results(database: sqlite3.Connection) -> None:
+    """A script or a flow that has yet to read its call's result will look at the fields."""
+    # While a hook looks at a result, the hook's step holds it.
+    untaken = """
+        SELECT call.id, tool, call.status, data, remarks, coalesce(output.text, result, (
+            SELECT json_extract(input, '$.result') FROM step WHERE run_id = call.run_id
+            AND kind = 'hook_after' AND json_extract(input, '$.call') = call.id))
+        FROM call JOIN step ON step.id = caller_id LEFT JOIN output ON output.id = call.id
+        WHERE step.ended_at IS NULL"""
+    for call_id, tool, status, data, remarks, text in database.execute(untaken).fetchall():
+        if text is not None:
+            fields = json.loads(data) | _fields_in(tool, status, text.removesuffix(remarks))
+            database.execute("UPDATE call SET data = ? WHERE id = ?", [json.dumps(fields), call_id])
+
+
+def _fields_in(tool: str, status: str, text: str) -> dict[str, object]:
+    ending = re.search(r"\[(?:exit code (-?\d+)|timed out .*)\]\Z", text)
+    if tool == "shell_run" and ending:
+        code = int(ending[1]) if ending[1] else None
+        return {"exit_code": code, "trailer": ending[0]}
+    if text in ("(no output)", "The file is empty.", "The folder is empty."):
+        return {"is_empty": True}
+    if status in ("error", "refused", "denied"):
+        said = text.removeprefix("Error, nothing was run. ").removeprefix("Error: ")
+        return {"error": said.partition(" Nothing was run.")[0]}
+    return {}

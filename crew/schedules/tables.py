@@ -1,0 +1,66 @@
+"""Schedules, and the times that they were due."""
+
+from enum import StrEnum, auto
+
+from peewee import BooleanField, FloatField, IntegerField, TextField
+
+from crew.db import compiled
+from crew.db.base import JSONField, Table, choice, now, optional_choice
+from crew.db.compiled import Query
+from crew.db.tables import Conversation
+
+
+class Origin(StrEnum):
+    FILE = auto()
+    OWNER = auto()
+    CHAT = auto()
+
+
+class Firing(StrEnum):
+    RAN = auto()
+    SKIPPED = auto()  # The last one was still at work.
+    MISSED = auto()
+    FAILED = auto()  # It could not start.
+
+
+class Acknowledgement(StrEnum):
+    DONE = auto()
+    SNOOZED = auto()
+
+
+class Schedule(Table):
+    prefix = "j"
+    agent = TextField()
+    origin = choice(Origin)
+    spec = JSONField()
+    zone = TextField()  # The one that next_at was worked out in.
+    conversation_id = IntegerField(null=True)  # Where its results are posted.
+    call_id = IntegerField(null=True)
+    step_id = IntegerField(null=True)  # Its timer.
+    next_at = FloatField(null=True)
+    last_at = FloatField(null=True)
+    last_result = TextField(null=True)
+    paused = BooleanField(default=False)
+    deleted = BooleanField(default=False)
+    failing = BooleanField(default=False)
+    created_at = FloatField(default=now)
+
+    @classmethod
+    def behind(cls, conversation: Conversation) -> "Schedule":
+        """The schedule that a scheduled job's conversation was made for."""
+        return cls.named(conversation.series or "")
+
+
+class Occurrence(Table):
+    prefix = "o"
+    schedule_id = IntegerField()
+    due_at = FloatField()
+    late = BooleanField(default=False)
+    outcome = choice(Firing)
+    run_id = IntegerField(null=True)
+    acknowledged = optional_choice(Acknowledgement)  # For a reminder.
+
+
+@compiled.first
+def occurrence_of(run_id: int) -> Query[Occurrence]:
+    return Occurrence.select().where(Occurrence.run_id == run_id)

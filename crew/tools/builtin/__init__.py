@@ -1,0 +1,1 @@
+"""The built-in tools that need nothing of the engine. The others are beside their features."""

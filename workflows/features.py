@@ -1,0 +1,36 @@
+"""Every feature. A new one adds its own files, and one line here.
+
+The order is that of the tools and of the prompt. A feature's `equip` sees what those above it did.
+"""
+
+from workflows.flows.feature import FLOWS
+from workflows.jobs.feature import JOBS
+from workflows.memory.feature import MEMORY
+from workflows.schedules.feature import SCHEDULES
+from workflows.scripts.feature import SCRIPTS
+from workflows.shell.feature import SHELL
+from workflows.telegram.feature import TELEGRAM
+from workflows.tools.canvas import CANVAS
+from workflows.tools.hooks import HOOKS
+from workflows.tools.mcp import MCP
+from workflows.tools.reading import READING
+from workflows.tools.search import TOOL_SEARCH
+from workflows.tools.skills import SKILLS
+from workflows.turn.core import CORE
+
+FEATURES = (
+    CORE,
+    SHELL,
+    JOBS,
+    MEMORY,
+    READING,
+    SCHEDULES,
+    FLOWS,
+    CANVAS,
+    SKILLS,
+    HOOKS,
+    MCP,
+    SCRIPTS,
+    TOOL_SEARCH,
+    TELEGRAM,
+)

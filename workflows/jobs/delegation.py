@@ -1,0 +1,186 @@
+"""Delegation: starting a child, waiting for it, and giving its parent the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from peewee import fn
+
+from crew.agents import Agent
+from crew.base import clock
+from crew.base.errors import Conflict
+from crew.db import compiled
+from crew.db.connection import savepoint
+from crew.db.enums import CallStatus, RunStatus
+from crew.db.tables import Call, Conversation, Output, Run
+from crew.tools.context import ToolContext
+from crew.tools.results import Result
+from crew.workspace.handover import Handed, hand_over
+from tasks import control
+from tasks.steps import Commit, Outcome, Wait
+from tasks.table import Cause, Lane, Step
+from workflows.jobs import background, reports
+from workflows.jobs.background import Job
+from workflows.runs import children, inbox, keys
+from workflows.runs.queries import runs_in, step_of_call
+from workflows.runs.starting import start_turn
+from workflows.seams import AtLimit, Request, kind_of, step
+from workflows.turn import reopening
+from workflows.turn.calls import give_result, run_call
+
+PATIENCE_SECONDS = 60  # A child that takes longer goes to the background if the owner writes.
+MOST_CHILDREN = 100  # In one turn's whole tree. Where cost is unknown, nothing else bounds it.
+
+
+class Child(children.AwaitedKind):
+    name = "child"
+    at_limit = AtLimit.LEAVE_TO_PARENT
+    briefing = reports.BRIEFING
+
+    def obstacle_to_reopening(self, run: Run) -> str | None:
+        """A program has a page of its own, from which the owner can move it."""
+        return None if run.program else super().obstacle_to_reopening(run)
+
+    def on_reopen(self, run: Run) -> None:
+        parent = Run.load(run.parent_id)
+        if Step.load(run.parent_step_id).ended_at and kind_of(parent).may_start_jobs(parent):
+            run.change(kind=Job.name)  # Its next ending reaches its parent as a message.
+
+
+def _make_way(step: Step) -> bool:
+    """A caller that needs the answer itself could not wait for it as a message."""
+    child = children.child_of(step)
+    if child is None or child.ended or child.kind == Job.name:
+        return False
+    if (
+        child.created_at > clock.now() - PATIENCE_SECONDS
+        or Call.load(step.input["call"]).cannot_wait
+    ):
+        return False
+    background.send_off(child)
+    control.signal(keys.ending_of(child), child.parent_id or 0)
+    return True
+
+
+@step(Lane.QUICK, explain=children.explain_wait, on_message=_make_way)
+def delegate(step: Step) -> Commit:
+    """A tool call that starts a run, parks until that has ended, and then reports how."""
+    return run_call(step)
+
+
+class StartsChild(Request):
+    """For any request that starts a child: the waiting, and what follows it."""
+
+    step_kind = str(delegate)
+    starts_run = True
+
+    @staticmethod
+    def wait_for(step: Step, child: Run, files: Sequence[Handed] = ()) -> Wait:
+        step.state = {"child": child.id, "files": files}
+        return children.wait_for(child, until=child.created_at + PATIENCE_SECONDS)
+
+    @classmethod
+    def take_up(cls, step: Step, call: Call) -> Commit | None:
+        if (child := children.child_of(step)) is None:
+            return None
+        if child.kind == Job.name:
+            return _left_to_work(step, call, child)
+        if not child.ended:
+            return partial(_go_on_waiting, step, child)
+        status = CallStatus.OK if child.status == RunStatus.DONE else CallStatus.ERROR
+        report, wind_up = reports.report_on(child, step), partial(reports.wind_up, child)
+        return give_result(step, call, Result(report, status, _about(child), write=wind_up))
+
+    @classmethod
+    def reopen(cls, call: Call) -> bool:
+        step = step_of_call(call, cls.step_kind)
+        child = children.child_of(step) if step else None
+        if not (step and child and child.kind == Child.name and child.status == RunStatus.HALTED):
+            return False
+        if child.reason not in ("budget", "max_steps"):
+            return False
+        try:
+            with savepoint():
+                _take_back_result(step, call)
+                reopening.go_past_halt(child)
+        except Conflict:  # A flow that the owner has to look at first.
+            return False
+        return True
+
+
+@dataclass(frozen=True)
+class StartChild(StartsChild):
+    agent: Agent
+    task: str
+    files: list[str]
+    background: bool
+    budget: float | None
+    folder: str | None
+
+    def carry_out(self, step: Step, call: Call, context: ToolContext) -> Commit:
+        handed = hand_over(context.agent, self.agent.working_in(self.folder), self.files)
+        listing = "".join(f"\n- {file.copy}" for file in handed)
+        task = self.task + (f"\n\nFiles for you, in your workspace:{listing}" if handed else "")
+
+        def commit() -> Outcome:
+            # Counted here, since the delegations of one reply start side by side.
+            if refusal := self._refusal(context.run):
+                return give_result(step, call, Result.error(refusal))()
+            child = start_turn(
+                task, agent_id=self.agent.id, kind=Child.name, parent_step=step, by_owner=False
+            )
+            wait = self.wait_for(step, child, handed)
+            if not self.background:
+                return wait
+            child.change(folder=self.folder)
+            background.send_off(child)
+            if self.budget:
+                child.change(own_budget=self.budget, cost_cap=self.budget)
+            return _left_to_work(step, call, child)()
+
+        return commit
+
+    def _refusal(self, run: Run) -> str | None:
+        if _count_of_descendants(run.tree_id) >= MOST_CHILDREN:
+            return f"this turn is at its limit of {MOST_CHILDREN} delegations. Do it yourself."
+        return background.TOO_MANY if self.background and background.has_too_many(run) else None
+
+
+@compiled.scalar
+def _count_of_descendants(root_id: int) -> Any:
+    return Run.select(fn.count()).where(Run.id > root_id, Run.root_id == root_id)
+
+
+def _go_on_waiting(step: Step, child: Run) -> Wait:
+    """Its first minute is over. The owner may have written during it."""
+    if _is_in_the_owners_way(Run.load(step.run_id)):
+        _make_way(step)
+    return children.wait_for(child)
+
+
+def _is_in_the_owners_way(run: Run) -> bool:
+    if Conversation.load(run.conversation_id).delegated:
+        return False
+    queued = runs_in(run.conversation_id, RunStatus.QUEUED)
+    return bool(inbox.unread(run.id)) or any(not each.unattended for each in queued)
+
+
+def _left_to_work(step: Step, call: Call, job: Run) -> Commit:
+    text = (
+        f"{job.agent} works on it as background job {job.ref}. "
+        "Its result will come as a message. Do not wait for it."
+    )
+    return give_result(step, call, Result(text, data=_about(job)))
+
+
+def _about(child: Run) -> dict[str, Any]:
+    return {"run": child.ref, "status": child.status}
+
+
+def _take_back_result(step: Step, call: Call) -> None:
+    call.change(status=CallStatus.OPEN, result=None, data={})
+    Output.remove(call.id)
+    state = step.state
+    control.reopen(step)
+    step.change(state=state, cause=Cause.WAIT)

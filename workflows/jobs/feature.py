@@ -1,0 +1,35 @@
+from crew import agents
+from crew.agents import Agent
+from crew.base.errors import CrewError
+from crew.text import excerpt
+from workflows.jobs import background, delegation, tools
+from workflows.seams import Equipment, Feature
+
+_TOOLS = [tools.delegate, tools.job_list, tools.job_steer, tools.job_cancel]
+
+
+def _equip(equipment: Equipment) -> None:
+    if not equipment.agent.delegates:
+        equipment.withhold(*_TOOLS)
+    elif tools.delegate.name in equipment.tools:
+        equipment.prompt.append(_team(equipment.agent))
+
+
+def _team(agent: Agent) -> str:
+    lines = []
+    for agent_id in agent.delegates:
+        try:
+            about = agents.agent(agent_id).settings.description
+        except CrewError:
+            continue  # `crew check` reports it, and it must not stop this agent.
+        about = "a fresh copy of you, for work in parallel" if agent_id == agent.id else about
+        lines.append(f"- {agent_id}: {excerpt(about, 400)}" if about else f"- {agent_id}")
+    return "\n".join(["Agents that you can delegate to:", *lines]) if lines else ""
+
+
+JOBS = Feature(
+    tools=_TOOLS,
+    steps=[delegation.delegate, background.job_result],
+    run_kinds=[delegation.Child(), background.Job()],
+    equip=_equip,
+)

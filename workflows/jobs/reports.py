@@ -1,0 +1,85 @@
+"""How a child's work reaches its parent."""
+
+import json
+
+from crew import agents
+from crew.base.errors import CrewError
+from crew.db.enums import MessageRole, RunStatus
+from crew.db.tables import Call, Message, Run
+from crew.text import excerpt
+from crew.workspace import files_named_in
+from crew.workspace.handover import Handed, hand_back
+from tasks.table import Step
+from workflows.channels import outbox
+from workflows.channels.events import Said
+from workflows.runs import lifecycle
+from workflows.runs.explain import explain_ending
+from workflows.seams import kind_of, program_of
+
+CALLS_REPORTED = 20
+BRIEFING = """\
+This task comes from another agent. It sees only your final answer and the files that you hand \
+over, so make that answer complete. Other tasks may be using your workspace too, so name new files \
+after this one."""
+
+
+def report_on(child: Run, step: Step) -> str:
+    if _is_kept_from_parent(child):
+        return (
+            f"{child.agent} has ended (status: {child.status}). It is a private agent, so what it "
+            "said has gone straight to the owner, and you cannot see it."
+        )
+    if program := program_of(child):
+        return program.report(child)
+    if child.status == RunStatus.DONE:
+        said = child.reply or ""
+        report = [f"{child.agent} is done (status: done). Its answer:", said]
+    else:
+        said = "\n".join(message.text for message in _words_of(child))
+        ending = f"{child.agent} did not finish (status: {child.status})."
+        report = [ending, explain_ending(child).state]
+        report += [f"What it had said so far:\n{said}"] if said else []
+        report += _calls_made(child)
+    return "\n".join(report + _bring_back_files(step, child, files_named_in(said)))
+
+
+def wind_up(child: Run) -> None:
+    """Inside the commit that tells its parent. A failure that can still be retried stays listed."""
+    if not (child.has_stopped and kind_of(child).outlives_parent):
+        lifecycle.dismiss_failures(child, keep_unsettled=True)
+    if _is_kept_from_parent(child):
+        text = f"**{child.agent}**\n\n{child.reply or explain_ending(child).state}"
+        where = child.root.conversation_id
+        aside = child.add_message(MessageRole.ASIDE, text, conversation_id=where)
+        outbox.send(Said(child.id, aside), outbox.listeners(child))
+
+
+def _is_kept_from_parent(child: Run) -> bool:
+    return agents.is_private(child) and Run.load(child.parent_id).agent != child.agent
+
+
+def _words_of(child: Run) -> list[Message]:
+    said = Message.run_id == child.id, Message.role != MessageRole.USER
+    return list(Message.select().where(*said, Message.text != "").order_by(Message.id))
+
+
+def _calls_made(child: Run) -> list[str]:
+    own = Call.select().where(Call.conversation_id == child.conversation_id)
+    latest = list(own.order_by(Call.id.desc()).limit(CALLS_REPORTED))
+    lines = [
+        f"- {call.tool} {excerpt(json.dumps(call.arguments, ensure_ascii=False))}: "
+        + excerpt(call.result or "", 200)
+        for call in reversed(latest)
+    ]
+    return ["Its last calls:", *lines] if lines else []
+
+
+def _bring_back_files(step: Step, child: Run, paths: list[str]) -> list[str]:
+    if not paths:
+        return []
+    handed = [Handed(*file) for file in step.state["files"]]
+    try:
+        giver, taker = agents.agent_in(child), agents.agent_in(Run.load(step.run_id))
+    except CrewError as error:
+        return [f"Its files were not copied. {error}"]
+    return hand_back(giver, taker, paths, handed)

@@ -1,0 +1,93 @@
+"""Tools for notes, facts, the wiki and search."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from crew.base.errors import ToolError, suggest
+from crew.base.secrets import redact
+from crew.db.tables import Call, Run
+from crew.memory import facts, notes, store
+from crew.memory.search import search
+from crew.memory.tables import ProposalKind, ProposalStatus
+from crew.memory.wiki import Wiki
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
+from workflows.memory import proposals
+from workflows.turn.requests import InCommit
+
+HITS = 8
+Brief = Annotated[str, Field(max_length=4000)]
+
+
+@tool(repeatable=True, asks=False)
+def memory_save(context: ToolContext, text: Brief) -> str:
+    """Add to today's notes something that you will want to know later."""
+    if not text.strip():
+        raise ToolError("The note is empty.")
+    return f"Saved in the notes of {notes.append(context.agent.id, redact(text), context.key)}."
+
+
+@tool(read_only=True)
+def memory_search(context: ToolContext, query: str) -> str:
+    """Search your notes, wiki and past conversations, and the facts about the owner."""
+    hits = search(query, [context.agent.id], HITS, but_run=context.run.id)
+    lines = (f"[{hit.date}, {hit.kind} {hit.source.rpartition('/')[2]}] {hit.text}" for hit in hits)
+    return "\n\n".join(lines) or "Nothing found. Try other words."
+
+
+@tool(repeatable=True, asks=False)
+def fact_save(context: ToolContext, name: str, text: Brief) -> str | InCommit:
+    """Keep a lasting fact about the owner, for all agents. It replaces the one of the same name.
+
+    Args:
+        name: Such as food-allergy.
+        text: Empty to forget it.
+    """
+    change = store.change_to(facts.file_of(name), redact(text))
+    if change.before == change.after:
+        return "That is how it stands." if change.after else f"There is no fact '{name}'."
+    if not _is_owner_present(context.run):
+        return _proposing(ProposalKind.FACT, change)
+    store.apply([change])
+    earlier = f" It had said: {change.before.strip()}" if change.before else ""
+    return f"{'Saved' if change.after else 'Removed'} {change.path}.{earlier}"
+
+
+def _is_owner_present(run: Run) -> bool:
+    return not (run.unattended or run.parent_id)
+
+
+@tool(read_only=True, rare=True)
+def wiki_read(context: ToolContext, title: str = "") -> str:
+    """Read a page of your wiki or, with no title, list the pages."""
+    wiki = Wiki(context.agent.id)
+    titles = [page.title for page in wiki.pages.values()]
+    if not title.strip():
+        return "\n".join(titles) or "The wiki has no pages yet."
+    if not (page := wiki.find(title)):
+        raise ToolError(f"There is no page '{title}'. {suggest(title, titles)}")
+    linking = ", ".join(other.title for other in wiki.backlinks(page))
+    return page.text + (f"\nLinked from: {linking}" if linking else "")
+
+
+@tool(repeatable=True, asks=False, rare=True)
+def wiki_propose(context: ToolContext, title: str, text: str, sources: list[str]) -> InCommit:
+    """Propose a new wiki page, or the whole new text of one, for the owner to accept.
+
+    Args:
+        text: Markdown, with [[Title]] for links.
+        sources: The days of the notes that it comes from, such as 2027-01-05.
+    """
+    page = Wiki(context.agent.id).draft(title, redact(text), sources)
+    return _proposing(ProposalKind.PAGE, store.change_to(page.path, page.text))
+
+
+def _proposing(kind: ProposalKind, change: store.Change) -> InCommit:
+    def propose(run: Run, call: Call) -> str:
+        proposal = proposals.propose(run, kind, [change])
+        if proposal.status == ProposalStatus.UNCHANGED:
+            return "That is how it stands already."
+        return f"Proposed as {proposal.ref}. It counts only once the owner has accepted it."
+
+    return InCommit(propose)

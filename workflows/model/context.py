@@ -1,0 +1,166 @@
+"""What a model is sent, kept within its window."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any, TypeVar
+
+from crew.agents import Agent
+from crew.base import clock
+from crew.config.settings import config, owners_language
+from crew.db.tables import ContextMarks, Run
+from crew.models import trimming
+from crew.models.client import protocol_of
+from crew.models.history import History, Trim, entries_for
+from crew.models.messages import ModelMessage
+from crew.models.routes import endpoint
+from crew.models.windows import budget_of, is_ollama, window_of
+from crew.text import t
+from tasks.steps import Commit, Fail, Retry, Wait
+from tasks.table import Step
+from workflows.channels import outbox
+from workflows.model.prompt import prompt_for
+from workflows.model.summaries import LEAST_ROOM, excerpts_of, summarise
+from workflows.runs import keys
+from workflows.seams import engine, equipment_of, model_time_limit, queue_step
+
+AFTER_OVERFLOW = 0.7
+LEARNED_SECONDS = 3600  # The overflow may have had a passing cause.
+WINDOW_KEPT_SECONDS = 60
+TURNS_KEPT = 32
+_TOO_LONG = (
+    "The message is too long for this model's window, and Ollama would cut it without a word. "
+    "Send less at once, or raise OLLAMA_CONTEXT_LENGTH and context_window."
+)
+Part = TypeVar("Part")
+
+
+class _Memo(dict[str, tuple[object, Any]]):
+    """What a turn's last round built. Each part is used again while its inputs stay the same."""
+
+    def part(self, name: str, inputs: object, build: Callable[[], Part]) -> Part:
+        if name not in self or self[name][0] != inputs:
+            self[name] = inputs, build()
+        found: Part = self[name][1]
+        return found
+
+
+class _RecentTurns:
+    def __init__(self) -> None:
+        self._memos: dict[object, _Memo] = {}
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def memo_of(self, run: Run, route: str) -> Iterator[_Memo]:
+        """It is taken out meanwhile, since an abandoned attempt may still be at work."""
+        key = run.id, run.created_at, run.reopened_at, route
+        with self._lock:
+            memo = self._memos.pop(key, None) or _Memo()
+        yield memo
+        with self._lock:
+            self._memos[key] = memo
+            for stale in list(self._memos)[:-TURNS_KEPT]:
+                del self._memos[stale]
+
+
+class Context:
+    """Each size of window has its own trim, so a small fallback costs a large route nothing."""
+
+    def __init__(self, step: Step, run: Run, agent: Agent, route: str) -> None:
+        self._step, self._run, self._route = step, run, route
+        marks, equipment = ContextMarks.find(run.conversation_id), equipment_of(agent)
+        self.tools = equipment.offered(marks.tools if marks else [])
+        with engine().state(_RecentTurns).memo_of(run, route) as memo:
+            minute = time.monotonic() // WINDOW_KEPT_SECONDS
+            self._window, usual = memo.part(
+                "window", (equipment, minute), partial(_sizes, agent, route)
+            )
+            # After an overflow, the smaller size is on trial, and is kept only if it works.
+            self._trial = step.state.get("on_trial", {}).get(route)
+            self._kept = self._trial or (marks.kept_for(self._window) if marks else {})
+            self._trim = trim = Trim(**self._kept.get("trim", {}))
+            is_learned = self._kept.get("until", 0) > clock.now()
+            self._budget = self._kept["budget"] if is_learned else usual
+            # The history only grows, so each round adds to what the last one built.
+            self.history = memo.part(
+                "history", (trim, config()), partial(History, run.id, route, trim)
+            )
+            self.history.catch_up(run)
+            self._prompt_within = partial(prompt_for, run, equipment, self.history.last_heard)
+            inputs = equipment, self.history.last_heard, self._budget
+            self._prompt = memo.part("prompt", inputs, partial(self._prompt_within, self._budget))
+        self._fixed = self._size_with_tools(self._prompt)
+
+    def messages(self) -> list[ModelMessage]:
+        return [self._prompt, *self.history.messages]
+
+    def make_room(self) -> Commit | None:
+        """The commit that trims the history, if that has to come first."""
+        room = max(self._budget - self._fixed, LEAST_ROOM)
+        attempt = [self._window, self.history.last_id]
+        if self.history.size <= room or self._trial or self._step.state.get("trimmed") == attempt:
+            return None
+        entries = entries_for(self._run, self._trim)
+        if trimming.request_size(entries, self._run.id, self._route) > room + self._budget / 2:
+            # No trim would help, so the history is spared and the provider decides.
+            return partial(Fail, _TOO_LONG) if is_ollama(endpoint(self._route)) else None
+        trim = trimming.trim_to_fit(entries, self._trim, self._run.id, self._route, room)
+        self._step.state["trimmed"] = attempt
+        return partial(self._apply, trim, room) if trim != self._trim else None
+
+    def shrink(self) -> Commit | None:
+        """After the provider has refused the size: the commit that tries again with less."""
+        sent, entries = self._fixed + self.history.size, entries_for(self._run, self._trim)
+        least = self._fixed_within(0) + trimming.request_size(entries, self._run.id, self._route)
+        budget = int(max(sent * AFTER_OVERFLOW, (least + sent) / 2))
+        room = budget - (fixed := self._fixed_within(budget))
+        trim = trimming.trim_to_fit(entries, self._trim, self._run.id, self._route, room)
+        if least > sent * 0.9 or (trim == self._trim and self._fixed - fixed < sent / 50):
+            return None
+        if trim.dropped_to != self._trim.dropped_to:
+            trim = replace(trim, summary=excerpts_of(self._run, self._trim, trim, room))
+        trial = {"trim": asdict(trim), "budget": budget, "until": clock.now() + LEARNED_SECONDS}
+        self._step.state.setdefault("on_trial", {})[self._route] = trial
+        why = f"{self._route}: the request was too long, so it has been shortened."
+        return partial(Retry, clock.now(), why)
+
+    def keep_what_worked(self) -> None:
+        if self._step.state.pop("on_trial", None) and self._trial:
+            self._step.always.append(partial(_keep, self._run, self._window, self._trial))
+
+    def _fixed_within(self, budget: int) -> int:
+        """The size of the tools and the prompt, whose memory takes a share of the budget."""
+        return self._size_with_tools(self._prompt_within(budget))
+
+    def _size_with_tools(self, prompt: ModelMessage) -> int:
+        return protocol_of(self._route).size_of([prompt], self.tools)
+
+    def _apply(self, trim: Trim, room: int) -> Wait:
+        if room == LEAST_ROOM and not self._kept:
+            with owners_language():
+                words = t(
+                    "The model's window is nearly filled by the prompt and the tools, so it keeps "
+                    "little of this conversation. Give the agent fewer tools, or a larger window."
+                )
+            outbox.add_notice(self._run, words)
+        if trim.dropped_to == self._trim.dropped_to:
+            _keep(self._run, self._window, {"trim": asdict(trim)})
+            return Wait(clock.now())
+        sizes = {"window": self._window, "budget": self._budget, "room": room}
+        given = {"trim": asdict(replace(trim, summary="")), "for": self._step.id, **sizes}
+        self._step.state["calls"] = 1
+        queue_step(summarise, self._run, None, model_time_limit(), **given)
+        return Wait(key=keys.summary_for(self._step.id))
+
+
+def _sizes(agent: Agent, route: str) -> tuple[int, int]:
+    """The window in tokens, and the bytes that a request may have."""
+    window = window_of(agent, route)
+    return window, budget_of(window)
+
+
+def _keep(run: Run, window: int, news: dict[str, Any]) -> None:
+    ContextMarks.of(run.conversation_id).keep(window, news)

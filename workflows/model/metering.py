@@ -1,0 +1,189 @@
+"""The one way to a model: it picks a route, records the spend, and says what follows a fault."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from crew.agents import is_private
+from crew.base import clock
+from crew.base.errors import ConfigError
+from crew.config.settings import config
+from crew.db.tables import Run
+from crew.models import client
+from crew.models.client import protocol_of
+from crew.models.fallback import Fallback
+from crew.models.faults import ModelFault
+from crew.models.messages import ModelMessage, ModelRequest, Reply, Schema
+from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, Endpoint, endpoint, is_local, provider_of
+from tasks.steps import Blocked, Fail, Retry
+from tasks.table import Step
+from workflows.model.setbacks import Setback, routes_fingerprint
+from workflows.runs import keys, limits
+from workflows.seams import CoreStep, engine, model_time_limit
+
+CHAT_PATIENCE_SECONDS = 3600
+
+
+@dataclass
+class Providers:
+    """What this process has learned of them."""
+
+    # By provider: when it was last called, and what went wrong.
+    last_calls: dict[str, tuple[float, str | None]] = field(default_factory=dict)
+    bare_routes: set[str] = field(default_factory=set)  # These work only with `is_bare`.
+
+    def note(self, route: str, fault: ModelFault | None) -> None:
+        problem = None if fault is None or fault.kind == "overflow" else f"{route}: {fault}."
+        self.last_calls[provider_of(route)] = clock.now(), problem
+
+
+class Attempt:
+    """One try at a model call. What went wrong in earlier ones is kept in the step's state."""
+
+    def __init__(self, step: Step, run: Run, routes: list[str]) -> None:
+        if not routes:
+            raise ConfigError(NO_ROUTES)
+        if is_private(run) and not (routes := list(filter(is_local, routes))):
+            raise ConfigError(NO_LOCAL_ROUTE)
+        self._step, self._run = step, run
+        # The route that answered last goes first, so that each round does not wait on a dead one.
+        routes = sorted(dict.fromkeys(routes), key=lambda route: route != run.route)
+        self.fallback = Fallback(routes, step.state.setdefault("routes", {}))
+        self.route, self.last_fault = routes[0], None
+        if self.fallback.record:
+            self.fallback.forget_mended_accounts()
+            self.route = self.fallback.next_route() or routes[0]
+            self.last_fault = self.fallback.last_fault(self.route)
+        self._at: Endpoint | None = None
+        self._is_typed = False
+        step.time_limit = model_time_limit()
+
+    def send(
+        self, request: ModelRequest, watch: Callable[[Reply], None] = lambda reply: None
+    ) -> Reply:
+        """A usable reply, or ModelFault."""
+        step, route, reply = self._step, self.route, Reply()
+        providers = engine().state(Providers)
+        if step.is_overdue:
+            raise ModelFault("down", "no whole reply came in time")
+        if route in step.state.get("untyped", ()):
+            request = replace(request, schema=None)
+        if route in providers.bare_routes or route in step.state.get("optionless", ()):
+            request = replace(request, is_bare=True)
+        self._is_typed = bool(request.schema)
+
+        def on_progress() -> None:
+            if step.abandoned.is_set():
+                raise ModelFault("down", "the call was abandoned")
+            watch(reply)
+
+        step.output = {"route": route}
+        try:
+            self._at = _reachable(route)
+            client.complete(self._at, request, reply, config().model_timeout_seconds, on_progress)
+        except ModelFault as fault:
+            providers.note(route, fault)
+            if fault.kind == "down" and (reply.content or reply.calls or reply.reasoning):
+                fault.kind = "broken"
+            raise
+        finally:
+            if reply.began:
+                step.always.append(partial(limits.record_spend, step, route, reply))
+        providers.note(route, None)
+        if request.is_bare:
+            providers.bare_routes.add(route)
+        _require_usable(reply, may_call=step.kind == CoreStep.MODEL_CALL)
+        return reply
+
+    def after(self, fault: ModelFault, is_patient: bool = True, may_block: bool = True) -> Setback:
+        """A patient call waits out an outage. Any other fails once each route has had its tries."""
+        step, fallback, route = self._step, self.fallback, self.route
+        if fault.kind == "rejected" and (simpler := self._with_less(fault)):
+            return simpler
+        if fault.kind == "account":
+            fallback.note_account(route, fault, self._at.fingerprint if self._at else None)
+        else:
+            fallback.note(route, fault)
+        following = fallback.next_route()
+        if following is None or (fallback.is_exhausted() and not is_patient):
+            return self._with_no_route_left(may_block)
+        # Only time spent trying counts, so a night with the machine off does not use up the hour.
+        delay = max(fallback.ready_at(following) - clock.now(), 0)
+        step.state["waited"] = step.state.get("waited", 0) + delay
+        is_chat = not (self._run.autonomous or self._run.unattended)
+        if is_chat and step.state["waited"] + step.worked > CHAT_PATIENCE_SECONDS:
+            return Fail(
+                f"No route is available within an hour, the most that a chat waits. "
+                f"{fallback.summary()}"
+            )
+        is_later = fallback.routes.index(following) > fallback.routes.index(route)
+        switch = f" Falling back to {following}." if is_later else ""
+        return Retry(clock.now() + delay, f"{route}: {fault}.{switch}")
+
+    def _with_less(self, fault: ModelFault) -> Retry | None:
+        """Asks the same route again without a part of the request that it may not know."""
+        state, route = self._step.state, self.route
+        if protocol_of(route).refuses_options(fault) and route not in state.get("optionless", ()):
+            state.setdefault("optionless", []).append(route)
+            return Retry(clock.now(), f"{route}: {fault}. Asking without it.")
+        if self._is_typed:
+            state.setdefault("untyped", []).append(route)  # The prompt has the form too.
+            return Retry(clock.now(), f"{route}: {fault}. Asking without the schema.")
+        return None
+
+    def _with_no_route_left(self, may_block: bool) -> Blocked | Fail:
+        """Unattended work waits for its key or its credit, since no one would ask again."""
+        summary, refused = self.fallback.summary(), self.fallback.refused_accounts()
+        if not refused:
+            return Fail(f"No route gave a usable reply. {summary}")
+        if not (may_block and self._run.unattended):
+            return Fail(summary)
+        mended_by = {"keys": refused, "routes": routes_fingerprint(self._run)}
+        self._step.state |= {"routes": {}, "blocked_on": mended_by}
+        return Blocked(summary, keys.CREDENTIALS)
+
+
+def ask_aside(
+    step: Step,
+    run: Run,
+    routes: list[str],
+    question: ModelMessage,
+    schema: Schema | None = None,
+    is_patient: bool = False,
+    may_block: bool = True,
+) -> Reply | Setback:
+    """One question with no history and no tools, paid for by the run."""
+    if cap := limits.spent_cap(run):
+        return Fail(f"The model was not asked, because the budget is spent ({cap}).")
+    attempt = Attempt(step, run, routes)
+    try:
+        reply = attempt.send(ModelRequest(attempt.route, [question], schema=schema))
+    except ModelFault as fault:
+        return attempt.after(fault, is_patient, may_block)
+    del step.state["routes"]
+    return reply
+
+
+def _reachable(route: str) -> Endpoint:
+    try:
+        return endpoint(route)
+    except ConfigError as missing_key:
+        raise ModelFault("account", str(missing_key).removesuffix(".")) from None
+
+
+def _require_usable(reply: Reply, may_call: bool) -> None:
+    if reply.calls and may_call:
+        return
+    if reply.has_markup and may_call:
+        raise ModelFault(
+            "markup", "the model wrote a tool call as text. Use one that has tool calls"
+        )
+    if reply.text.strip():
+        return
+    if reply.finish == "length":
+        raise ModelFault("rejected", "the reply was empty: the token limit came before any answer")
+    if reply.finish == "content_filter":
+        raise ModelFault(
+            "rejected", "the reply was empty: the provider's content filter stopped it"
+        )
+    raise ModelFault("empty", "the reply was empty")

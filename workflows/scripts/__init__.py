@@ -1,0 +1,1 @@
+"""Python that chains tool calls. It is paused at each one, and its snapshot stored."""

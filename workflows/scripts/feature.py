@@ -1,0 +1,34 @@
+from crew.db.tables import Run
+from crew.scripts.tables import Snapshot
+from tasks.table import Step
+from workflows.scripts import tools
+from workflows.scripts.running import only_reads
+from workflows.seams import Equipment, Feature
+
+_TOOLS = [tools.tool_script, tools.llm_classify, tools.llm_summarise]
+_NOT_WORTH_A_SCRIPT = ("tool_output_read", "skill_read", "tool_search", "progress_note")
+_READ_ONLY = "In tool_script, you can call only tools that change nothing."
+
+
+def _equip(equipment: Equipment) -> None:
+    """They come with any tool that a script could call."""
+    agent, script = equipment.agent, tools.tool_script.name
+    equipment.withhold(*_TOOLS)
+    is_barred = agent.only_tools is not None and script not in agent.only_tools
+    if is_barred or agent.settings.script_calls == "none":
+        return
+    own = (tool for name, tool in equipment.tools.items() if name not in _NOT_WORTH_A_SCRIPT)
+    if script in (agent.settings.tools or ()) or agent.settings.mcp or any(map(only_reads, own)):
+        equipment.hold(*_TOOLS)
+        equipment.unoffered |= {tools.llm_classify.name, tools.llm_summarise.name}
+    if script in equipment.tools and agent.settings.script_calls != "gated":
+        equipment.prompt.append(_READ_ONLY)
+
+
+def _prune(run: Run) -> None:
+    Snapshot.delete().where(
+        Snapshot.id.in_(Step.select(Step.id).where(Step.run_id == run.id))
+    ).execute()
+
+
+SCRIPTS = Feature(tools=_TOOLS, equip=_equip, prune_run=_prune)

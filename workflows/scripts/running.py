@@ -1,0 +1,173 @@
+"""A script as a step. It parks at each call, and the call's commit stores its snapshot."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from crew import agents
+from crew.agents import Agent
+from crew.base import clock
+from crew.base.errors import ToolError
+from crew.base.secrets import redact
+from crew.config.mcp_names import PREFIX
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.enums import CallStatus
+from crew.db.tables import Call, Conversation, Run
+from crew.scripts.tables import ScriptStore, Snapshot
+from crew.text import excerpt
+from crew.tools import gate
+from crew.tools.base import Tool
+from crew.tools.results import whole_result
+from tasks.steps import Commit, Outcome, Retry
+from tasks.table import Step
+from workflows.runs.explain import describe_call
+from workflows.runs.queries import calls_made_by
+from workflows.seams import equipment_of, request_of
+from workflows.turn import nested
+
+if TYPE_CHECKING:
+    from crew.scripts.interpreter import Paused
+
+NEVER_IN_SCRIPTS = ("tool_script", "sleep", "ask_user")
+MOST_CALLS = 200
+LONGEST_RESULT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Ending:
+    printed: str
+    fault: str | None
+    calls: list[Call]
+
+    @property
+    def unknown(self) -> list[str]:
+        """Said even if the script caught the error."""
+        cut = (call for call in self.calls if call.status == CallStatus.UNKNOWN)
+        return [f"{describe_call(call)} was cut off: outcome unknown." for call in cut]
+
+    @property
+    def report(self) -> str:
+        if not self.fault:
+            return "\n".join([self.printed.rstrip() or "(It printed nothing.)", *self.unknown])
+        lines = [
+            f"The script stopped. {self.fault}",
+            *self.unknown,
+            *already_ran(self.calls),
+        ]
+        return "\n".join([*lines, *(["It had printed:", self.printed] if self.printed else [])])
+
+
+def carry_on(step: Step, code: str, on_end: Callable[[Ending], Commit]) -> Commit:
+    from crew.scripts.interpreter import Interpreter, Interrupted, ScriptFault
+
+    run, last = (
+        Run.load(step.run_id),
+        nested.last_call(step.id) if step.state.get("calls") else None,
+    )
+    if last and last.result is None:
+        return partial(nested.wait_for, last)
+    agent, scope = agents.agent_in(run), _scope_of(run)
+    before = row.kept if (row := _store_of(scope)) else {}
+    script = Interpreter(step.state.get("printed", ""), before, lambda: not step.abandoned.is_set())
+    paused = fault = None
+    try:
+        if last is None:
+            for source in equipment_of(agent).sources if PREFIX in code else ():
+                source.await_all()
+            paused = script.start(code, list(equipment_of(agent).held()))
+        elif last.status == CallStatus.DENIED:
+            raise ScriptFault(
+                f"{describe_call(last)} needs the owner, and a script never waits. "
+                "It was not run. Make that call directly."
+            )
+        else:
+            paused = script.resume(bytes(Snapshot.load(step.id).data), _answer_from(last))
+        if paused and step.state.get("calls", 0) >= MOST_CALLS:
+            raise ScriptFault(f"It passed its limit of {MOST_CALLS} calls.")
+    except ScriptFault as error:
+        if isinstance(error, Interrupted) and step.attempts < 3:  # Ctrl-C reaches it too.
+            return partial(Retry, clock.now() + 1, str(error))
+        paused, fault = None, str(error)
+    if paused:
+        following = _call(step, run, agent, paused)
+    else:
+        calls = calls_made_by(step.id)
+        following = on_end(Ending(redact(script.printed), fault, calls))
+    if script.kept != before:
+        step.state["has_stored"] = True
+    step.state["printed"] = script.printed if paused else ""
+
+    def commit() -> Outcome:
+        if script.kept != before:
+            store = _store_of(scope) or ScriptStore.add(scope=scope)
+            store.change(kept=script.kept)
+        Snapshot.remove(step.id)
+        if paused:
+            Snapshot.add(id=step.id, data=paused.snapshot)
+        return following()
+
+    return commit
+
+
+def _call(step: Step, run: Run, agent: Agent, paused: "Paused") -> Commit:
+    arguments: dict[str, Any] = paused.arguments
+    verdict: gate.Verdict
+    try:
+        tool, mode = equipment_of(agent).tool(paused.tool), agent.settings.script_calls
+        arguments = tool.convert(arguments)
+        if tool.name == "ask_user":
+            verdict = gate.Ask(tool)
+        elif tool.name in NEVER_IN_SCRIPTS or mode == "none":
+            verdict = gate.Refuse(f"A script cannot call {tool.name}.")
+        elif mode == "gated" or only_reads(tool):
+            verdict = equipment_of(agent).judge(run, tool.name, arguments)
+        else:
+            verdict = gate.Refuse(
+                f"{tool.name} is not read-only, and this agent's scripts may only read "
+                "(script_calls). Make that call directly."
+            )
+    except ToolError as refusal:
+        verdict = gate.Refuse(str(refusal))
+    return partial(nested.make_call, step, paused.tool, arguments, verdict, may_wait=False)
+
+
+def _answer_from(call: Call) -> str | Exception:
+    text = whole_result(call).removesuffix(call.remarks)
+    if call.status != CallStatus.OK:
+        return RuntimeError(call.data.get("error") or text[:LONGEST_RESULT])
+    if len(text) > LONGEST_RESULT:
+        return f"{text[:LONGEST_RESULT]}\n[Cut at the limit of {LONGEST_RESULT:,} characters]"
+    return "" if call.data.get("is_empty") else text
+
+
+def _scope_of(run: Run) -> str:
+    conversation = Conversation.load(run.conversation_id)
+    return conversation.series or conversation.ref
+
+
+def already_ran(calls: list[Call]) -> list[str]:
+    ran = [call for call in calls if call.status in (CallStatus.OK, CallStatus.ERROR)]
+    reads = Counter(call.tool for call in ran if not call.writes and not _starts_run(call.tool))
+    done = [f"- {name}, {count} time(s)" for name, count in reads.items()]
+    for call in (call for call in ran if call.tool not in reads):
+        arguments = excerpt(json.dumps(call.arguments, ensure_ascii=False), 100)
+        done.append(f"- {call.tool} {arguments}: {call.status}")
+    return ["These calls already ran:", *done] if done else ["No call had run."]
+
+
+def only_reads(tool: Tool) -> bool:
+    return tool.read_only and tool.name not in NEVER_IN_SCRIPTS and not _starts_run(tool.name)
+
+
+def _starts_run(tool: str) -> bool:
+    request = request_of(tool)
+    return bool(request and request.starts_run)
+
+
+@compiled.first
+def _store_of(scope: str) -> Query[ScriptStore]:
+    return ScriptStore.select().where(ScriptStore.scope == scope)

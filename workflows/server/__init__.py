@@ -1,0 +1,1 @@
+"""Putting a process together: opening a home, running its steps, and looking after it."""

@@ -1,0 +1,167 @@
+"""Everything that is wrong with a home, found without contacting anyone."""
+
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+
+from crew import agents, schedules, workspace
+from crew.agents.kit_agents import kit_agents
+from crew.base import clock, secrets
+from crew.base.errors import ConfigError, suggest
+from crew.base.home import home
+from crew.config.schema import AgentSettings
+from crew.config.settings import config_problem
+from crew.flows import library
+from crew.mcp import servers
+from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local
+from crew.shell import sandbox
+from crew.text import excerpt
+from crew.tools.owners import tool_problems
+from workflows.seams import engine, equipment_of
+from workflows.server.kit_review import review
+
+_MEANT = {name.lower(): name for name in agents.FILES} | {"agent.md": "AGENTS.md"}
+
+
+@dataclass
+class Findings:
+    # A settings file that cannot be read: no server starts on it.
+    unreadable: list[str] = field(default_factory=list)
+    # Something named that is not there: only the calls that need it fail.
+    broken: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[str]:
+        return self.unreadable + self.broken
+
+
+def unreadable_files() -> list[str]:
+    found = [secrets.env_problem(), config_problem()]
+    found += map(agents.agent_problem, agents.agent_ids())
+    return [problem for problem in found if problem]
+
+
+def require_readable_settings() -> None:
+    if problems := unreadable_files():
+        raise ConfigError("\n".join(problems))
+
+
+def check_home() -> Findings:
+    findings = Findings(unreadable=unreadable_files(), broken=tool_problems(engine().tools))
+    findings.broken += _flow_problems()
+    for folder in agents.agent_folders():
+        if not agents.AGENT_ID.fullmatch(folder.name):
+            findings.broken.append(f"{folder}: rename it with letters, digits, - and _ only.")
+    for stray in filter(Path.is_file, home.agents.glob("[!.]*")):
+        findings.warnings.append(
+            f"{stray} is not read. An agent is a folder, with agent.yaml in it."
+        )
+    for path in (home.env, home.token):
+        if path.exists() and path.stat().st_mode & 0o077:
+            findings.warnings.append(f"Other users can read {path}. Run: chmod 600 {path}")
+    if not findings.unreadable:
+        crew = [agents.agent(agent_id) for agent_id in agents.agent_ids()]
+        kit_errors, kit_warnings = review(crew)
+        findings.broken += kit_errors + servers.problems()
+        findings.warnings += kit_warnings
+        _check_routes(findings, crew)
+        for agent in crew:
+            _check_agent(findings, agent)
+        findings.warnings += _exposed_workspaces(crew)
+    return findings
+
+
+def _exposed_workspaces(crew: list[agents.Agent]) -> list[str]:
+    def reaches(other: agents.Agent, own: agents.Agent) -> bool:
+        root, guarded = workspace.root_of(other), workspace.root_of(own)
+        overlap = guarded.is_relative_to(root) or root.is_relative_to(guarded)
+        return overlap and not workspace.is_crews_own(other, root, guarded)
+
+    return [
+        f"{other.id} can reach the workspace of {own.id}, which is private. Give each its own."
+        for own, other in product(crew, crew)
+        if own.settings.private and not other.settings.private and reaches(other, own)
+    ]
+
+
+def _flow_problems() -> list[str]:
+    problems = []
+    for flow in library.listing(built_in=False).values():
+        if isinstance(flow, str):
+            problems.append(flow)
+            continue
+        for worker in flow.definition.workers():
+            named = AgentSettings(
+                tools=worker.tools, delegates=[worker.agent] if worker.agent else []
+            )
+            problems += [p.replace("delegates:", "agent:") for p in unknown_names(flow.path, named)]
+    return problems
+
+
+def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
+    if not agents.agent(agents.MASTER).settings.routes:
+        findings.warnings.append(NO_ROUTES)
+    for route in dict.fromkeys(route for agent in crew for route in agent.settings.routes):
+        try:
+            endpoint(route)
+        except ConfigError as error:
+            if str(error) not in findings.broken:
+                findings.broken.append(str(error))
+
+
+def unknown_names(path: Path, settings: AgentSettings) -> list[str]:
+    return [
+        f"{path}: {key}: there is no '{name}'. {excerpt(suggest(name, known), 200)}"
+        for key, names, known in (
+            (
+                "tools",
+                [n for n in settings.tools or () if not engine().knows_tool(n)],
+                list(engine().all_tools()),
+            ),
+            (
+                "permissions",
+                [n for n in settings.permissions if not engine().knows_tool(n)],
+                list(engine().all_tools()),
+            ),
+            ("mcp", [n for n in settings.mcp if n != "*"], list(servers.configured())),
+            ("delegates", settings.delegates, agents.agent_ids()),
+            ("flow", [s.flow for s in settings.schedules if s.flow], list(library.flow_paths())),
+        )
+        for name in names or ()
+        if name not in known
+    ]
+
+
+def _check_agent(findings: Findings, agent: agents.Agent) -> None:
+    path, settings = agent.folder / "agent.yaml", agent.settings
+    if path.exists() or agent.id not in kit_agents():  # A kit's own names are only warned of.
+        findings.broken += unknown_names(path, settings)
+    root = workspace.root_of(agent)
+    if settings.workspace and not root.is_dir():
+        findings.warnings.append(
+            f"{path}: workspace: {root} does not exist yet. Check its spelling."
+        )
+    for spec in (
+        spec for spec in settings.schedules if not schedules.first_time(spec, clock.now())
+    ):
+        findings.warnings.append(f"{path}: schedules: the time of '{spec.id}' has passed.")
+    for stray in agent.folder.glob("*.*"):
+        meant = _MEANT.get(stray.name.lower().removesuffix(".txt"))
+        if meant and not (agent.folder / meant).exists():
+            findings.warnings.append(f"{stray} is not read. Rename it to {meant}.")
+    if workspace.is_crews_own(agent, root, root):
+        findings.warnings.append(
+            f"{path}: workspace: {root} holds Crew's own files, which tools may not touch. "
+            "Choose another folder."
+        )
+    if settings.private and not any(map(is_local, settings.routes)):
+        findings.broken.append(f"{path}: {NO_LOCAL_ROUTE}")
+    if (
+        agent.is_offline
+        and "shell_run" in equipment_of(agent).held()
+        and (problem := sandbox.problem())
+    ):
+        findings.warnings.append(f"{path}: its commands are refused. {problem}")
+    if (stray := agent.folder / ".mcp.json").exists():
+        findings.warnings.append(f"{stray} is not read. Move it to {home.root}.")

@@ -1,0 +1,1 @@
+"""Commands. Each runs under a keeper process, and its step parks until that has ended."""

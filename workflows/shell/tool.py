@@ -1,0 +1,53 @@
+"""shell_run, and its rule at the gate."""
+
+import shutil
+from typing import Annotated
+
+from pydantic import Field
+
+from crew.base.errors import ToolError
+from crew.kits.skills import skills_of
+from crew.shell import sandbox
+from crew.shell.commands import Orders
+from crew.shell.environment import environment_for
+from crew.tools import gate
+from crew.tools.base import tool
+from crew.tools.context import ToolContext
+from workflows.shell.running import RunCommand
+
+DEFAULT_SECONDS = 3600
+LONGEST_SECONDS = 24 * 3600
+LONGEST_COMMAND = 100_000  # Linux refuses one argument over 128 KiB.
+_CONTINUED = "\\\n"
+
+
+# Repeatable because it only describes the command. The keeper sees that it starts once.
+@tool(repeatable=True)
+def shell_run(
+    context: ToolContext,
+    command: str,
+    timeout_s: Annotated[float, Field(gt=0, le=LONGEST_SECONDS)] = DEFAULT_SECONDS,
+) -> RunCommand:
+    """Run a shell command in the workspace, with no input. Gives its output and exit code."""
+    if not command.strip() or "\0" in command or len(command.encode()) > LONGEST_COMMAND:
+        raise ToolError(f"Give a command of 1 to {LONGEST_COMMAND:,} bytes, with no NUL in it.")
+    environment, shell = environment_for(context.agent), [shutil.which("bash") or "/bin/sh"]
+    if context.agent.is_offline:
+        readable = [skill.path.parent for skill in skills_of(context.agent).values()]
+        shell = sandbox.shell_in(context.workspace, readable)
+        environment |= sandbox.ENVIRONMENT
+    return RunCommand(Orders(command, str(context.workspace), environment, timeout_s, shell))
+
+
+def risky_commands_ask(call: gate.Proposed) -> gate.Ask | None:
+    # Extra spaces and line breaks do not hide a pattern, and one that ends in a space
+    # also matches at the end of the command.
+    command = call.arguments["command"]
+    spellings = (
+        command.casefold(),
+        f" {' '.join(command.replace(_CONTINUED, '').split())} ".casefold(),
+    )
+    for pattern in call.agent.settings.shell_ask_patterns:
+        if any(pattern.casefold() in text for text in spellings):
+            return gate.Ask(call.tool, pattern)
+    return None

@@ -1,0 +1,1 @@
+"""The features that are mostly tools. Each is one file."""

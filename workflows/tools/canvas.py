@@ -1,0 +1,136 @@
+"""The canvas tools. Each write happens in its step's commit."""
+
+from pathlib import Path
+from typing import Literal
+
+from crew.base.errors import ToolError
+from crew.base.files import write_file
+from crew.base.secrets import MASK, redact
+from crew.canvas import diagrams, store
+from crew.canvas.tables import Canvas, CanvasKind
+from crew.db.tables import Call, ContextMarks, Run
+from crew.tools.base import tool
+from crew.tools.builtin.files import edited
+from crew.tools.context import ToolContext
+from crew.tools.results import Result
+from crew.workspace.reading import require_file, text_of
+from workflows.seams import Feature
+from workflows.turn.requests import InCommit
+
+Kind = Literal["markdown", "code", "html", "svg", "mermaid"]
+_KIND_OF_SUFFIX = {f".{suffix}": kind for kind, suffix in store.EXTENSIONS.items()}
+_KIND_OF_SUFFIX |= {".markdown": "markdown", ".htm": "html", ".mermaid": "mermaid"}
+_NEEDED_NEXT = ["canvas_read", "canvas_edit", "canvas_write"]
+
+
+@tool(repeatable=True, asks=False)
+def canvas_create(
+    context: ToolContext, title: str, content: str, kind: Kind = "markdown"
+) -> InCommit:
+    """Open a document beside the chat. The owner can edit it. HTML has no network or storage."""
+    _check(kind, content)
+
+    def create(run: Run, call: Call) -> str:
+        ContextMarks.of(context.run.conversation_id).load_tools(_NEEDED_NEXT)
+        return _write(context, store.create(store.place_of(run), title, CanvasKind(kind)), content)
+
+    return InCommit(create)
+
+
+@tool(read_only=True, rare=True)
+def canvas_list(context: ToolContext) -> str:
+    """List this conversation's canvases."""
+    listed = store.of_conversation(store.place_of(context.run))
+    return "\n".join(map(_heading, listed)) or "There are no canvases."
+
+
+@tool(read_only=True, rare=True)
+def canvas_read(context: ToolContext, id: str) -> str:
+    """Read a canvas. The first line gives its version."""
+    canvas = store.find(store.place_of(context.run), id)
+    return f"{_heading(canvas)}\n{store.version_of(canvas).content}"
+
+
+@tool(repeatable=True, asks=False, rare=True)
+def canvas_edit(context: ToolContext, id: str, old: str, new: str, version: int) -> InCommit:
+    """Replace one piece of text in a canvas.
+
+    Args:
+        old: The exact text to replace. It must occur exactly once.
+        version: The version that you last saw.
+    """
+    canvas = store.find(store.place_of(context.run), id)
+    store.version_of(canvas, version)
+    # The edits of one reply all name the same version, so a turn's own writes are no conflict.
+    if store.has_another_written(canvas, version, context.run):
+        raise store.outdated(canvas, version)
+    present = store.version_of(canvas).content
+    _check(canvas.kind, content := edited(present, canvas.ref, old, new), present)
+    return InCommit(lambda *_: _write(context, canvas, content))
+
+
+@tool(repeatable=True, asks=False, rare=True)
+def canvas_write(context: ToolContext, id: str, content: str, version: int) -> InCommit:
+    """Rewrite the whole of a canvas.
+
+    Args:
+        version: The version that you last saw.
+    """
+    canvas = store.find(store.place_of(context.run), id)
+    present = store.version_of(canvas, version).content
+    if version != canvas.version:
+        raise store.outdated(canvas, version)
+    if MASK in content and redact(present) != present:
+        raise ToolError(f"It holds a secret that you saw as {MASK}. Use canvas_edit around it.")
+    _check(canvas.kind, content, present)
+    return InCommit(lambda *_: _write(context, canvas, content))
+
+
+@tool(repeatable=True, asks=False, paths=["path"], rare=True)
+def canvas_import(context: ToolContext, path: str, title: str = "") -> InCommit:
+    """Open a text file of the workspace as a new canvas."""
+    require_file(target := context.path(path), path, store.LARGEST)
+    kind = _KIND_OF_SUFFIX.get(target.suffix.lower(), "code")
+    made: InCommit = canvas_create(context, title or Path(path).name, text_of(target, path), kind)
+    return made
+
+
+@tool(repeatable=True, paths=["path"], rare=True)
+def canvas_export(context: ToolContext, id: str, path: str) -> Result:
+    """Save a canvas as a file in the workspace."""
+    canvas = store.find(store.place_of(context.run), id)
+    if (target := context.path(path)).exists() and not target.is_file():
+        raise ToolError(f"'{path}' is not a file. Give a file name.")
+    write_file(target, store.version_of(canvas).content.encode())
+    return Result(f"Wrote version {canvas.version} of {canvas.ref} to {path}.", files=[path])
+
+
+def _check(kind: str, content: str, before: str = "") -> None:
+    store.require_room(content)
+    sources = {"mermaid": [content]}.get(kind, [])
+    for source in diagrams.sources_in(content) if kind == "markdown" else sources:
+        is_new = not before or source not in (before, *diagrams.sources_in(before))
+        if is_new and (fault := diagrams.draw(source).fault):
+            raise ToolError(f"Nothing was saved, because the diagram has an error. {fault}")
+
+
+def _write(context: ToolContext, canvas: Canvas, content: str) -> str:
+    return f"Saved {_heading(store.write(canvas.id, content, canvas.version, context.run.id))}"
+
+
+def _heading(canvas: Canvas) -> str:
+    return f"{canvas.ref}, version {canvas.version} ({canvas.kind}): {canvas.title}"
+
+
+CANVAS = Feature(
+    tools=[
+        canvas_create,
+        canvas_list,
+        canvas_read,
+        canvas_edit,
+        canvas_write,
+        canvas_import,
+        canvas_export,
+    ],
+    news=store.news_for_agent,
+)

@@ -1,0 +1,97 @@
+"""The owner's hooks, as steps around a call. A hook that is cut is not run again."""
+
+from functools import partial
+
+from crew import agents
+from crew.agents import Agent
+from crew.base.errors import CrewError, ToolError
+from crew.config.settings import owners_language
+from crew.db.enums import CallStatus, Screening
+from crew.db.tables import Call, Output, Run
+from crew.kits import hook_calls, hooks
+from crew.kits.hook_calls import Heard
+from crew.text import t
+from crew.tools import gate
+from tasks.steps import Commit
+from tasks.table import Lane, Step
+from workflows.runs.explain import describe_call
+from workflows.seams import Equipment, Feature, StepKind, equipment_of, step
+from workflows.turn import rounds
+
+_CUT = "Crew stopped while a hook ran."
+
+
+def _waits_for(step: Step) -> str:
+    return t("a hook on {call}", call=describe_call(Call.load(step.input["call"])))
+
+
+def _keep_result(step: Step) -> None:
+    """The call itself has ended, so its result is known."""
+    Call.load(step.input["call"]).change(status=CallStatus.OK, result=step.input["result"])
+
+
+@step(Lane.SLOW, waits_for=_waits_for)
+def hook_before(step: Step) -> Commit:
+    call, run = Call.load(step.input["call"]), Run.load(step.run_id)
+    try:
+        agent = agents.agent_in(run)
+        heard = Heard("ask", _CUT) if step.was_cut else hook_calls.before(agent, call)
+        if heard.decision == "deny":
+            raise ToolError(f"A hook of the owner's blocked it: {heard.why}")
+        arguments = equipment_of(agent).tool(call.tool).convert(heard.arguments or call.arguments)
+    except (ToolError, CrewError) as error:
+        return partial(rounds.hold_back, call, gate.Refuse(str(error)))
+    step.output = {"decision": heard.decision}
+    step.output |= {"arguments_before": call.arguments} if arguments != call.arguments else {}
+    screening = Screening.ALLOW if heard.decision == "allow" else Screening.PASSED
+    verdict = equipment_of(agent).judge(run, call.tool, arguments, screening)
+    if heard.decision == "ask" and not isinstance(verdict, gate.Refuse):
+        with owners_language():
+            why = f"{t('A hook asks for your decision.')} {heard.why}"
+        verdict = gate.Ask(verdict.tool, why=f"{why} {getattr(verdict, 'why', None) or ''}".strip())
+
+    def commit() -> None:
+        call.change(arguments=arguments, screening=screening, remarks=_added(heard.remarks))
+        rounds.follow_verdict(call, verdict)
+
+    return commit
+
+
+@step(Lane.SLOW, waits_for=_waits_for, on_cancel=_keep_result)
+def hook_after(step: Step) -> Commit:
+    call, result = Call.load(step.input["call"]), step.input["result"]
+    whole = Output.find(call.id)
+    try:
+        agent = agents.agent_in(Run.load(step.run_id))
+        given = whole.text if whole else result
+        remarks = [_CUT] if step.was_cut else hook_calls.after(agent, call, given)
+    except CrewError as error:
+        remarks = [str(error)]
+
+    def commit() -> None:
+        call.change(remarks=call.remarks + _added(remarks))
+        rounds.close_call(call, CallStatus.OK, result)
+
+    return commit
+
+
+def _added(remarks: list[str]) -> str:
+    return "".join(f"\n\n[From a hook of the owner's] {remark}" for remark in remarks)
+
+
+def _hooks_see_it_first(call: gate.Proposed) -> gate.Screen | None:
+    is_due = call.screening is None and hooks.matching(call.agent, hooks.BEFORE, call.tool.name)
+    return gate.Screen(call.tool, str(hook_before)) if is_due else None
+
+
+def _follow_up(agent: Agent, tool: str) -> StepKind | None:
+    return hook_after if hooks.matching(agent, hooks.AFTER, tool) else None
+
+
+def _equip(equipment: Equipment) -> None:
+    if hooks.declared(equipment.agent.kit_folders).hooks:
+        equipment.rules.append(_hooks_see_it_first)
+        equipment.follow_ups.append(partial(_follow_up, equipment.agent))
+
+
+HOOKS = Feature(steps=[hook_before, hook_after], equip=_equip)

@@ -1,0 +1,49 @@
+"""The core's own steps, tools and kind of run, plugged in as any feature's are."""
+
+from crew.db.enums import RunStatus
+from crew.db.tables import Conversation, Run
+from crew.tools.builtin import files
+from crew.tools.builtin.outputs import tool_output_read
+from workflows.channels import outbox
+from workflows.channels.events import Stopped
+from workflows.model import setbacks
+from workflows.model.summaries import summarise
+from workflows.seams import Feature, RunKind
+from workflows.turn import sleeping, tools
+from workflows.turn.calls import tool_call
+from workflows.turn.decisions import approval_wait, denial
+from workflows.turn.loop import model_call
+
+
+class Turn(RunKind):
+    """A run that the owner has asked for, or that tells the owner something."""
+
+    name = "turn"
+
+    def announce_ending(self, run: Run) -> None:
+        """An answer has been sent already, since a steered turn gives more than one."""
+        is_heard = run.started_at and not Conversation.load(run.conversation_id).delegated
+        if is_heard and run.status != RunStatus.DONE:
+            outbox.send(Stopped(run.id, run.ended_at), outbox.listeners(run))
+
+    def may_start_jobs(self, run: Run) -> bool:
+        return not Conversation.load(run.conversation_id).delegated
+
+
+CORE = Feature(
+    tools=[
+        files.workspace_list,
+        files.workspace_read,
+        files.workspace_search,
+        files.workspace_write,
+        files.workspace_edit,
+        tools.ask_user,
+        tools.progress_note,
+        tools.sleep,
+        tool_output_read,
+    ],
+    steps=[model_call, tool_call, approval_wait, denial, sleeping.sleep, summarise],
+    run_kinds=[Turn()],
+    equip=lambda equipment: equipment.hold_companion(tool_output_read, under_contract=True),
+    tick=setbacks.go_on_if_mended,
+)

@@ -1,0 +1,38 @@
+"""What the page, the API and the terminal show. They ask for these, and hold no queries."""
+
+from workflows.views.approvals import (
+    approval_view,
+    arguments_of,
+    what_always_allows,
+    who_asks,
+    why_it_asks,
+)
+from workflows.views.runs import (
+    live_output,
+    model_exchange,
+    run_export,
+    run_summary,
+    run_view,
+    status_of,
+    step_view,
+    usage_of,
+)
+from workflows.views.shapes import View, iso
+
+__all__ = [
+    "View",
+    "approval_view",
+    "arguments_of",
+    "iso",
+    "live_output",
+    "model_exchange",
+    "run_export",
+    "run_summary",
+    "run_view",
+    "status_of",
+    "step_view",
+    "usage_of",
+    "what_always_allows",
+    "who_asks",
+    "why_it_asks",
+]

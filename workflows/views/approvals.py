@@ -1,0 +1,82 @@
+"""Approvals and grants, as every card and list shows them."""
+
+import json
+from typing import Any
+
+from crew.base.secrets import redact
+from crew.db import compiled
+from crew.db.compiled import Query
+from crew.db.enums import ApprovalCause, ApprovalStatus
+from crew.db.tables import Approval, Call, Conversation, Run, StandingGrant
+from crew.text import exact, t
+from workflows.seams import program_of, request_of
+from workflows.views.shapes import View, iso
+
+
+def approval_view(approval: Approval) -> View:
+    run, call = Run.load(approval.run_id), Call.load(approval.call_id)
+    view = {
+        "id": approval.ref,
+        "run_id": run.ref,
+        "agent": run.agent,
+        "request": run.root.title,
+        "kind": "question" if approval.is_question else "approval",
+        "tool": call.tool,
+        "arguments": call.arguments,
+        "why": why_it_asks(approval, call),
+        "status": approval.status,
+        "created_at": iso(approval.created_at),
+        "expires_at": iso(approval.expires_at),
+    }
+    return redact(view)
+
+
+def arguments_of(arguments: dict[str, Any]) -> list[tuple[str, str]]:
+    """A call's arguments as text, with nothing in them hidden but secrets."""
+    return [
+        (
+            exact(name),
+            exact(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)),
+        )
+        for name, value in redact(arguments).items()
+    ]
+
+
+def who_asks(approval: Approval, call: Call, agent: str) -> str:
+    if approval.is_question:
+        return t("{agent} asks you", agent=agent)
+    if approval.cause == ApprovalCause.LIMIT:
+        return t("{agent} asks to go on", agent=agent)
+    if approval.cause == ApprovalCause.DECISION and (program := program_of(Run.load(call.run_id))):
+        return program.title_of_decision(call)
+    return t("{agent} wants to use {tool}", agent=agent, tool=call.tool)
+
+
+def what_always_allows(call: Call) -> str:
+    if Conversation.load(call.conversation_id).delegated:
+        return t("“Always” allows {tool} until this task ends.", tool=call.tool)
+    return t("“Always” allows {tool} for the rest of this conversation.", tool=call.tool)
+
+
+def why_it_asks(approval: Approval, call: Call) -> str:
+    if approval.is_question:
+        return t("It needs your answer to go on.")
+    if approval.why:
+        return approval.why
+    why = t("{tool} asks first unless the conversation is autonomous.", tool=call.tool)
+    if approval.cause == ApprovalCause.PATTERN:
+        why = t("The command contains “{pattern}”, which always asks.", pattern=approval.pattern)
+    request = request_of(call.tool)
+    return f"{why} {request.warning(Run.load(call.run_id)) if request else ''}".strip()
+
+
+@compiled.rows
+def decided_before(approval_id: int, limit: int) -> Query[Approval]:
+    decided = Approval.status != ApprovalStatus.PENDING, Approval.id < approval_id
+    return Approval.select().where(*decided).order_by(Approval.id.desc()).limit(limit)
+
+
+@compiled.rows
+def grants_before(grant_id: int, limit: int) -> Query[StandingGrant]:
+    earlier = StandingGrant.select().where(StandingGrant.id < grant_id)
+    return earlier.order_by(StandingGrant.id.desc()).limit(limit)
