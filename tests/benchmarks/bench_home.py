@@ -67,7 +67,7 @@ def median_gap(model, rounds):
 @contextmanager
 def scratch_home(model):
     with tempfile.TemporaryDirectory() as folder, closing(Served(Path(folder), model)) as crew:
-        crew.configure(max_steps=1000)
+        crew.configure(max_steps=1000, autonomous=True)
         for name in FILES:
             crew.put(name, CONTENT)
         yield crew

@@ -41,15 +41,15 @@ class InstantModel:
                 self._replied_at = time.perf_counter() if is_call else self._replied_at
                 connection.sendall(reply)
                 if is_call and len(self.sizes) > self._rounds:
-                    self.results_in_last = body.count(CONTENT[:-1].encode())
+                    self.results_in_last = body.count(b"Wrote 200 characters")
                     self.finished.set()
 
     def _answer(self, body, arrived_at):
         number = len(self.sizes)
         self.gaps += [arrived_at - self._replied_at] if number else []
         self.sizes.append(len(body))
-        arguments = json.dumps({"path": FILES[number % len(FILES)]})
-        function = {"name": "workspace_read", "arguments": arguments}
+        arguments = json.dumps({"path": FILES[number % len(FILES)], "content": CONTENT})
+        function = {"name": "workspace_write", "arguments": arguments}
         call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
         said = (
             {"content": None, "tool_calls": [call]}

@@ -2,8 +2,10 @@
 
 import json
 import operator
+import os
 import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, TypedDict
 
@@ -20,15 +22,24 @@ def ask_model(messages):
     return json.loads(transport.handle_request(request).read())["choices"][0]["message"]
 
 
-def read_file(call):
-    path = json.loads(call["function"]["arguments"])["path"]
-    return {"role": "tool", "tool_call_id": call["id"], "content": (FOLDER / path).read_text()}
+def write_file(call):
+    """As Crew's tool does it: whole or not at all, and on disk before the step ends."""
+    given, draft = json.loads(call["function"]["arguments"]), FOLDER / "draft"
+    with draft.open("w") as file:
+        file.write(given["content"])
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(FOLDER / given["path"])
+    os.fsync(folder := os.open(FOLDER, os.O_RDONLY))
+    os.close(folder)
+    said = f"Wrote {len(given['content'])} characters to {given['path']}."
+    return {"role": "tool", "tool_call_id": call["id"], "content": said}
 
 
-def loop(ask, read):
+def loop(ask, write):
     messages = list(START)
     while (reply := ask(messages)).get("tool_calls"):
-        messages += [reply, *map(read, reply["tool_calls"])]
+        messages += [reply, *map(write, reply["tool_calls"])]
 
 
 def floor():
@@ -41,19 +52,22 @@ def floor():
         database.execute("INSERT INTO step VALUES (?)", [json.dumps(message)])
         return message
 
-    loop(lambda messages: saved(ask_model(messages)), lambda call: saved(read_file(call)))
+    loop(lambda messages: saved(ask_model(messages)), lambda call: saved(write_file(call)))
 
 
 def dbos():
     from dbos import DBOS
 
+    # It leaves the journal as it finds it, and SQLite's default is several times slower.
+    with closing(sqlite3.connect(FOLDER / "dbos.db")) as database:
+        database.execute("PRAGMA journal_mode=wal")
     url = f"sqlite:///{FOLDER}/dbos.db"
     DBOS(config={"name": "bench", "system_database_url": url, "log_level": "ERROR"})
-    ask, read = DBOS.step()(ask_model), DBOS.step()(read_file)
+    ask, write = DBOS.step()(ask_model), DBOS.step()(write_file)
 
     @DBOS.workflow()
     def turn():
-        loop(ask, read)
+        loop(ask, write)
 
     DBOS.launch()
     turn()
@@ -72,7 +86,7 @@ def langgraph():
 
     graph = StateGraph(State)
     graph.add_node("model", lambda state: {"messages": [ask_model(state["messages"])]})
-    graph.add_node("tools", lambda state: {"messages": list(map(read_file, calls(state)))})
+    graph.add_node("tools", lambda state: {"messages": list(map(write_file, calls(state)))})
     graph.set_entry_point("model")
     graph.add_conditional_edges("model", lambda state: "tools" if calls(state) else END)
     graph.add_edge("tools", "model")

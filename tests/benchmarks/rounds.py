@@ -39,7 +39,8 @@ def main(peers_python):
         ms = {engine: statistics.median(times) for engine, times in taken.items()}
         ratio = ms["crew"] / min(ms["dbos"], ms["langgraph"])
         listed = ", ".join(f"{engine} {value:.2f} ms" for engine, value in ms.items())
-        report(f"{rounds} rounds", f"{listed}; {ratio:.2f} x the faster peer", ratio <= 0.8)
+        ratios = f"{ratio:.2f} x the faster peer, {ms['crew'] / ms['floor']:.2f} x the floor"
+        report(f"{rounds} rounds", f"{listed}; {ratios}", ratio <= 0.9)
 
 
 if __name__ == "__main__":
