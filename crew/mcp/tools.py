@@ -128,5 +128,5 @@ def _tool(connection: Connection, listed: dict[str, Any]) -> McpTool:
     server = connection.server
     reads = any(fnmatchcase(listed["name"], pattern) for pattern in server.read_only)
     timeout = server.timeout_seconds + 3 * WAIT_SECONDS
-    terms = tool(read_only=reads, timeout=timeout, rare=True)(Connection.require)
-    return McpTool(**vars(terms), connection=connection, listed=listed)
+    declared = tool(read_only=reads, timeout=timeout, rare=True)(Connection.require)
+    return McpTool(**vars(declared), connection=connection, listed=listed)

@@ -43,7 +43,7 @@ def starting():
             crew.post(f"runs/{run_id}/cancel")
             crew.kill()
     for figure, times in (("start to ready", ready), ("restart to first resumed step", resumed)):
-        report(figure, f"{statistics.median(times):.2f} s", statistics.median(times) < 1.2)
+        report(figure, f"{statistics.median(times):.2f} s", statistics.median(times) < 1)
     size = len(json.dumps(model.requests[0]))
     report("first request", f"{size:,} characters", size < 10_000)
     model.close()

@@ -37,8 +37,8 @@ def with_two_models(stack, slow):
     """`master` has the instant model, and `other` the scripted one."""
     crew = stack.enter_context(scratch_home(InstantModel()))
     providers = crew.basics["providers"] | {"slow": slow.url}
-    crew.configure(providers=providers, max_steps=1000, daily_cost_cap_usd=None)
-    crew.agent("other", routes=["slow:one"])
+    crew.configure(providers=providers, max_steps=1000, daily_cost_cap_usd=None, autonomous=True)
+    crew.agent("other", routes=["slow:one"], autonomous=False)
     crew.start()
     crew.round_overhead(50)
     return crew

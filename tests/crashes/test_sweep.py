@@ -60,7 +60,7 @@ def points_of(tmp_path_factory):
 
 
 def kill_at(scenario, side, point, folder):
-    """Returns where it was killed. Past the end of a varying kind, that is its last point instead."""
+    """Returns where it was killed. Past the end of a varying kind, that is its last point."""
     kind = point.rpartition(" ")[0]
     for again in range(8):
         play = played(scenario, folder.with_suffix(f".{again}"), die=[side, point])

@@ -73,7 +73,7 @@ def remind(step: Step) -> Commit:
 
 
 def act(name: str, action: str) -> Schedule:
-    """What the owner can do to a schedule, from any door."""
+    """What the owner can do to a schedule, from the page, a channel or the terminal."""
     schedule = schedules.find(name)
     match action:
         case "pause" | "resume":

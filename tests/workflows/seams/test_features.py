@@ -4,6 +4,7 @@ import re
 import threading
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from crew import tool
@@ -155,8 +156,7 @@ def test_a_step_brings_its_sentence_and_clean_up_and_a_kind_hears_the_ending(run
             heard.append(run.status)
 
     with running(Feature(steps=[rise], run_kinds=[Baking()])):
-        first_step = lambda run, wait: queue_step(rise, run, wait)  # noqa: E731
-        run = start_turn("bread", kind=Baking.name, prepare=first_step)
+        run = start_turn("bread", kind=Baking.name, prepare=partial(queue_step, rise))
         until(lambda: Step.load(1).spans)
         assert explain_run(run).state == "The dough is rising."
         controls.cancel(run.ref)
@@ -177,8 +177,10 @@ def test_a_plain_round_runs_no_code_of_any_feature(running, crew, model):
         is_counting.set()
         write(9)(exchange)
 
-    # By then the files that it has just made have settled, and are no longer read afresh.
-    settle = lambda exchange: (time.sleep(0.05), write(1)(exchange))  # noqa: E731
+    def settle(exchange):
+        time.sleep(0.05)  # A file that has only just been made is read afresh each time.
+        write(1)(exchange)
+
     model.script("go", write(0), settle, write(2), counted, last := Hold())
     threading.setprofile(note)
     try:
@@ -192,7 +194,6 @@ def test_a_plain_round_runs_no_code_of_any_feature(running, crew, model):
         threading.setprofile(None)
     ours = {str(Path(name).relative_to(ROOT)) for name in files if name.startswith(str(ROOT))}
     ours = {name for name in ours if not name.startswith((".venv", "tests"))}
-    print(len(ours), sorted(ours))
     assert {name.split("/")[1] for name in ours if name.startswith("workflows")} == {
         "seams",
         "runs",
