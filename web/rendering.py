@@ -14,7 +14,8 @@ from crew.config.settings import config
 from crew.text import duration, exact, language, money, status_word, t
 from web.frame import Frame
 from web.icons import icon
-from web.markdown import as_text, copy_button, markdown, with_diagrams, with_links
+from web.markdown import as_text, markdown, with_diagrams, with_links
+from web.tags import copy_button
 
 TEMPLATES = Path(__file__).parent / "templates"
 

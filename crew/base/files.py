@@ -113,11 +113,14 @@ def _write(path: Path, data: bytes, mode: int | None, put: Callable[[Path, Path]
 def _drafting(
     path: Path, mode: int | None, put: Callable[[Path, Path], object]
 ) -> Iterator[BinaryIO]:
-    path = path.resolve()  # Writes through a link instead of replacing it.
-    make_folder(path.parent)
-    if mode is None and path.exists():
-        mode = stat.S_IMODE(path.stat().st_mode)
-    draft = path.with_name(f".crew-{secrets.token_hex(6)}.tmp")
+    path = path.resolve() if path.is_symlink() else path  # The link itself stays.
+    folder = path.parent
+    try:
+        kept = stat.S_IMODE(path.stat().st_mode)
+        mode = kept if mode is None else mode
+    except FileNotFoundError:
+        make_folder(folder)
+    draft = folder / f".crew-{secrets.token_hex(6)}.tmp"
     try:
         with open(draft, "xb", opener=lambda p, flags: os.open(p, flags, mode or 0o666)) as file:
             if mode is not None:
@@ -128,7 +131,7 @@ def _drafting(
         put(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-    _sync_folder(path.parent)
+    _sync_folder(folder)
 
 
 def make_folder(path: Path) -> None:

@@ -54,7 +54,7 @@ def following(load: Callable[[*Args], T]) -> Callable[[*Args], T]:
     @looked_up_once
     def checked(*args: *Args) -> tuple[Seen, T]:
         found = kept.get(key := (home.root, args))
-        if found is None or list(map(_mark_of, found[0])) != list(found[0].values()):
+        if found is None or _has_changed(found[0]):
             seen: Seen = {}
             began, token = time.time_ns(), _seen.set(seen)
             try:
@@ -80,7 +80,12 @@ def _pass_on(seen: Seen) -> None:
         outer |= seen
 
 
-_mark_of = looked_up_once(fingerprint)
+def _has_changed(seen: Seen) -> bool:
+    settled = _settled.get()
+    marks = {} if settled is None else settled.setdefault(fingerprint, {})
+    for path in seen.keys() - marks.keys():
+        marks[path] = fingerprint(path)
+    return not seen.items() <= marks.items()
 
 
 def watch(path: Path) -> Path:

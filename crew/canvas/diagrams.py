@@ -10,7 +10,6 @@ from crew.base.errors import CrewError
 from crew.base.files import digest
 from crew.base.isolation import run_apart
 from crew.base.secrets import redact
-from crew.text.markdown import Parser
 
 LONGEST_SOURCE = 50_000  # Mermaid's own limit.
 MOST_IN_A_TEXT = 10
@@ -48,6 +47,8 @@ def draw(source: str) -> Drawing:
 
 
 def sources_in(markdown: str) -> list[str]:
+    from crew.text.markdown import Parser
+
     tokens = Parser().parse(markdown[:200_000]) if "mermaid" in markdown else []
     fenced = [t.content for t in tokens if t.type == "fence" and t.info.strip() == "mermaid"]
     return fenced[:MOST_IN_A_TEXT]

@@ -1,4 +1,4 @@
-"""Draws one Mermaid diagram, with no network. A script, run by crew/isolation.py."""
+"""Draws one Mermaid diagram, with no network. A script, run by crew/base/isolation.py."""
 
 import base64
 import json

@@ -44,9 +44,7 @@ class _EnumField(_AnyField):
     def __init__(self, members: type[StrEnum], **options: Any) -> None:
         super().__init__(**options)
         self.members = {member.value: member for member in members}
-
-    def python_value(self, value: str | None) -> StrEnum | None:
-        return None if value is None else self.members[value]
+        self.python_value = self.members.get  # type: ignore[method-assign]
 
 
 def choice(members: type[E], default: E | None = None) -> "peewee.Field[E]":

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, TypeVarTupl
 
 import peewee
 
-from crew.db.connection import database
+from crew.db.connection import execute
 
 Arguments = TypeVarTuple("Arguments")
 Row = TypeVar("Row", bound=peewee.Model)
@@ -70,16 +70,14 @@ class Statement:
         self._build, self._argument_count = build, argument_count
 
     def run(self, arguments: Sequence[object]) -> sqlite3.Cursor:
-        sql, positions = self._compiled
-        cursor: sqlite3.Cursor = database.cursor()
-        return cursor.execute(sql, [arguments[position] for position in positions])
+        return execute(self._sql, arguments)[1]
 
     def tuples(self, arguments: Sequence[object]) -> list[Any]:
-        return self.run(arguments).fetchall()
+        return execute(self._sql, arguments)[0]
 
     def rows(self, arguments: Sequence[object]) -> list[Any]:
         (table, names, readers), found = self._layout, []
-        for values in self.run(arguments).fetchall():
+        for values in execute(self._sql, arguments)[0]:
             data = dict(zip(names, values, strict=True))
             for name, read in readers:
                 data[name] = read(data[name])
@@ -93,27 +91,33 @@ class Statement:
         return self._build(*map(_Placeholder, range(self._argument_count)))
 
     @cached_property
-    def _compiled(self) -> tuple[str, list[int]]:
+    def _sql(self) -> str:
         """Constants are written in, since SQLite can then pick a partial index once and for all."""
         sql, values = self._query.sql()
         start, *pieces = sql.split("?")
         written = (_as_sql(value) + piece for value, piece in zip(values, pieces, strict=True))
-        return start + "".join(written), [v.number for v in values if isinstance(v, _Position)]
+        return "".join([start, *written])
 
     @cached_property
     def _layout(self) -> tuple[Any, list[str], list[tuple[str, Callable[[Any], Any]]]]:
         native = peewee.IntegerField, peewee.FloatField, peewee.TextField, peewee.BlobField
         columns = self._query.selected_columns
         readers = [
-            (each.name, each.python_value) for each in columns if not isinstance(each, native)
+            (each.name, bool if _is_flag(each) else each.python_value)
+            for each in columns
+            if not isinstance(each, native)
         ]
         return self._query.model, [each.name for each in columns], readers
 
 
+def _is_flag(column: object) -> bool:
+    return isinstance(column, peewee.BooleanField) and not column.null
+
+
 def _as_sql(value: object) -> str:
     match value:
-        case _Position():
-            return "?"
+        case _Position(number):
+            return f"?{number + 1}"
         case None:
             return "NULL"
         case int() | float():

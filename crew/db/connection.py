@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Self, TypeVar
 
@@ -48,10 +48,19 @@ _writer = threading.Lock()
 _thread = threading.local()
 
 
+def execute(sql: str, parameters: Sequence[object] = ()) -> tuple[list[Any], sqlite3.Cursor]:
+    """The rows of a compiled statement, and its cursor."""
+    try:
+        cursor = database.connection().execute(sql, parameters)
+        return cursor.fetchall(), cursor
+    except sqlite3.DatabaseError as error:
+        raise _explained(error) from None
+
+
 def damage() -> str | None:
     """Reads the whole file."""
     try:
-        [(verdict,)] = database.cursor().execute("PRAGMA quick_check(1)").fetchall()
+        [(verdict,)] = execute("PRAGMA quick_check(1)")[0]
     except Damaged as error:
         return str(error)
     return None if verdict == "ok" else str(_damaged(excerpt(verdict, 100)))
@@ -143,9 +152,11 @@ def _naming_damage(read: Callable[..., T], *arguments: object) -> T:
     try:
         return read(*arguments)
     except sqlite3.DatabaseError as error:
-        if _fault(error).startswith(("CORRUPT", "NOTADB")):
-            raise _damaged(str(error)) from None
-        raise
+        raise _explained(error) from None
+
+
+def _explained(error: sqlite3.DatabaseError) -> Exception:
+    return _damaged(str(error)) if _fault(error).startswith(("CORRUPT", "NOTADB")) else error
 
 
 def _damaged(cause: str) -> Damaged:

@@ -73,9 +73,8 @@ class History:
         return is_first or not message.text.startswith("[Crew] ")
 
     def _add(self, message: Message, calls: list[Call]) -> None:
-        if (
-            message.role == MessageRole.POSTED
-        ):  # It joins the next user message, where no call is open.
+        if message.role == MessageRole.POSTED:
+            # It joins the next user message, where no call is open.
             self._posted.append(message)
             return
         is_another_turn = self._speaking not in (None, message.run_id)

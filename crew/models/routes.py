@@ -12,8 +12,8 @@ from crew.config.settings import config
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 NO_ROUTES = (
-    "No model is set up yet. Run `crew init` to add OpenRouter or a local server, "
-    "or `crew demo` to try Crew without one."
+    "No model is set up yet. Add OpenRouter or a local server with `crew init` or on the page, "
+    "or run `crew demo` to try Crew without one."
 )
 NO_LOCAL_ROUTE = (
     "A private agent uses only models on this machine, and it has none for this. "

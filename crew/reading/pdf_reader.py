@@ -1,4 +1,4 @@
-"""Reads pages of a PDF with PDFium. A script, run by crew/isolation.py."""
+"""Reads pages of a PDF with PDFium. A script, run by crew/base/isolation.py."""
 
 import base64
 import io

@@ -7,11 +7,10 @@ from contextlib import suppress
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from crew.telegram.pieces import Span, Style
+from crew.telegram.pieces import BOLD, CODE, ITALIC, PRE, QUOTE, Span, Style
 from crew.text.markdown import Parser
 
 Styles = tuple[Style, ...]
-BOLD, ITALIC, CODE, PRE, QUOTE = map(Style, ("b", "i", "code", "pre", "blockquote"))
 LONGEST_LINK = 1000
 LONGEST_PARSED = 200_000
 _INLINE = {"strong": BOLD, "em": ITALIC, "s": Style("s")}

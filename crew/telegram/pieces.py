@@ -31,6 +31,9 @@ class Style:
         return "</code></pre>" if self.tag == "pre" and self.detail else f"</{self.tag}>"
 
 
+BOLD, ITALIC, CODE, PRE, QUOTE = map(Style, ("b", "i", "code", "pre", "blockquote"))
+
+
 @dataclass(frozen=True)
 class Span:
     text: str

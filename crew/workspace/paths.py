@@ -22,9 +22,13 @@ _RESERVED = re.compile(
 _as_path = lru_cache(maxsize=256)(Path)  # A Path keeps its text and its hash once worked out.
 
 
-@looked_up_once
 def root_of(agent: Agent) -> Path:
-    return _as_path(os.path.realpath(agent.workspace))
+    return _real(agent.workspace)
+
+
+@looked_up_once
+def _real(folder: Path) -> Path:
+    return _as_path(os.path.realpath(folder))
 
 
 def resolve(agent: Agent, path: str) -> Path:

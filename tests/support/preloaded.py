@@ -5,7 +5,9 @@ import gc
 import httpcore  # noqa: F401
 import rich.table  # noqa: F401
 
-import crew.cli.main  # noqa: F401
+import crew.cli.main
+import crew.telegram.formatting  # noqa: F401
+import web.markdown_rules
 import web.server  # noqa: F401
 from crew.config.schema import AgentSettings, Config
 from crew.flows.definition import Definition

@@ -149,7 +149,7 @@ class StartChild(StartsChild):
 
 @compiled.scalar
 def _count_of_descendants(root_id: int) -> Any:
-    return Run.select(fn.count()).where(Run.id > root_id, Run.root_id == root_id)
+    return Run.select(fn.count()).where(Run.root_id == root_id)
 
 
 def _go_on_waiting(step: Step, child: Run) -> Wait:

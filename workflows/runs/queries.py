@@ -14,7 +14,8 @@ TREE_ID = fn.coalesce(Run.root_id, Run.id)
 
 def runs_under(run_id: int, tree_id: int) -> Query[Run]:
     """A subquery: the ids of a tree's runs, from one of them on."""
-    return Run.select(Run.id).where(Run.id >= run_id, tree_id == TREE_ID)
+    in_tree = (Run.id == tree_id) | (Run.root_id == tree_id)
+    return Run.select(Run.id).where(in_tree, Run.id + 0 >= run_id)
 
 
 def call_of(step: Step) -> Call | None:

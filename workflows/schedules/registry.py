@@ -37,9 +37,8 @@ def create(agent_id: str, spec: ScheduleSpec, origin: Origin, **columns: Any) ->
             _check_room(agent_id, spec)
         about = {"spec": spec.model_dump(), "zone": str(config().zone), "origin": origin}
         schedule = Schedule.add(agent=agent_id, **about, **columns)
-        if (
-            spec.at and origin != Origin.FILE
-        ):  # Once accepted, it runs even if its time just passed.
+        # Once accepted, it runs even if its time just passed.
+        if spec.at and origin != Origin.FILE:
             set_timer(schedule, timing.moment_in(spec.at, config().zone, clock.now()))
         else:
             _start_afresh(schedule)

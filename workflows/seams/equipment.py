@@ -6,7 +6,7 @@ a feature that it does not use.
 
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Protocol
 
 from crew.agents import Agent
@@ -98,9 +98,18 @@ class Equipment:
         """What the model is shown, given the tools that its conversation has loaded."""
         for source in self.sources:
             source.await_tools(loaded)
-        held = {name: tool for name, tool in self.held().items() if name not in self.unoffered}
-        usual = {name: tool for name, tool in held.items() if not self.is_held_back(tool)}
-        return list((usual | {name: held[name] for name in loaded if name in held}).values())
+        held = self.held()
+        usual = self._usual_among(held) if self.sources else self._always_offered
+        found = {name: held[name] for name in loaded if name in held and name not in self.unoffered}
+        return list((usual | found).values())
+
+    @cached_property
+    def _always_offered(self) -> dict[str, Tool]:
+        return self._usual_among(self.tools)
+
+    def _usual_among(self, held: dict[str, Tool]) -> dict[str, Tool]:
+        shown = (item for item in held.items() if item[0] not in self.unoffered)
+        return {name: tool for name, tool in shown if not self.is_held_back(tool)}
 
     def judge(
         self, run: Run, name: str, arguments: dict[str, Any], screening: Screening | None = None

@@ -9,8 +9,7 @@ from crew.db.enums import ApprovalCause, ApprovalStatus
 from crew.db.tables import Approval, Call, Message, Run
 from crew.memory.tables import MemoryProposal, ProposalStatus
 from crew.telegram.bot import Buttons
-from crew.telegram.formatting import BOLD, CODE, PRE
-from crew.telegram.pieces import Span, units
+from crew.telegram.pieces import BOLD, CODE, PRE, Span, units
 from crew.text import duration, excerpt, status_word, t, visible
 from tasks.table import Step
 from workflows.channels import outbox

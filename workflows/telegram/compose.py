@@ -9,8 +9,7 @@ from crew.db.compiled import Query
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Message, Run
 from crew.schedules.tables import Occurrence, Schedule
-from crew.telegram.formatting import ITALIC
-from crew.telegram.pieces import Span
+from crew.telegram.pieces import ITALIC, Span
 from crew.text import excerpt, t
 from tasks.table import Step
 from workflows.runs import lifecycle

@@ -9,7 +9,6 @@ from crew.canvas import store as canvases
 from crew.canvas.tables import CanvasKind
 from crew.db.tables import Call, Message, Run
 from crew.telegram.bot import Buttons
-from crew.telegram.formatting import spans_of
 from crew.telegram.pieces import Span, split
 from crew.text import t
 
@@ -43,6 +42,8 @@ def styled_parts(spans: list[Span]) -> list[Part]:
 
 
 def message_parts(message: Message) -> list[Part]:
+    from crew.telegram.formatting import spans_of  # Its parser is slow to import.
+
     if message.is_plain:
         return _within_limit(plain_parts(message.text), message.text, "answer.txt")
     text = redact(message.text)

@@ -19,6 +19,7 @@ UPDATE run SET kind = CASE
     ELSE 'turn' END;
 ALTER TABLE run DROP COLUMN background;
 CREATE INDEX run_by_kind ON run (kind, status) WHERE kind = 'job';
+CREATE INDEX run_by_root ON run (root_id) WHERE root_id IS NOT NULL;
 DROP INDEX run_to_prune;
 CREATE INDEX run_to_prune ON run (pruned, status, ended_at) WHERE pruned = 0;
 """

@@ -41,8 +41,10 @@ def rebuild(database: sqlite3.Connection, table: str, change: Callable[[str], st
 
 def add_checks(database: sqlite3.Connection, table: str, **allowed: str) -> None:
     """Limits each named column to the values given, which have spaces between them."""
-    checks = "".join(
-        f",\n    CHECK ({column} IN ({', '.join(map(repr, values.split()))}))"
+    # For an IN list, SQLite would build a temporary table at every write.
+    tests = (
+        " OR ".join(f"{column} = '{value}'" for value in values.split())
         for column, values in allowed.items()
     )
+    checks = "".join(f",\n    CHECK ({test})" for test in tests)
     rebuild(database, table, lambda definition: f"{definition.rstrip()}{checks}\n")

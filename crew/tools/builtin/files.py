@@ -81,7 +81,7 @@ def workspace_search(context: ToolContext, pattern: str, path: str = ".") -> str
 def workspace_write(context: ToolContext, path: str, content: str) -> Result:
     """Create or replace a file in the workspace, with any folders it needs."""
     target = context.path(path)
-    if target.exists() and not target.is_file():
+    if not target.is_file() and target.exists():
         raise ToolError(f"'{path}' is not a file. Give a file name.")
     if MASK in content and target.exists() and redact(old := text_of(target, path)) != old:
         raise ToolError(

@@ -34,8 +34,8 @@ def test_each_enum_column_has_a_check_for_exactly_its_members(path):
     for column in columns:
         created = "SELECT sql FROM sqlite_master WHERE name = ?"
         [(sql,)] = database.execute_sql(created, [column.model._meta.table_name]).fetchall()
-        allowed = re.search(rf"CHECK \({column.name} IN \((.*?)\)\)", sql)[1]
-        assert set(re.findall(r"\w+", allowed)) == set(column.members), column
+        allowed = re.search(rf"CHECK \(({column.name} = .*?)\)", sql)[1]
+        assert set(re.findall(r"'(\w+)'", allowed)) == set(column.members), column
 
 
 def test_a_compiled_query_is_built_once_and_keeps_text_as_text(path):

@@ -219,7 +219,7 @@ def test_a_kept_connection_that_the_server_drops_costs_no_retry(server, model):
 def test_with_no_provider_the_server_starts_and_says_how_to_add_one(crew, model):
     (crew.home / "config.yaml").unlink()
     run = crew.start().turn("hi", "failed")
-    assert "crew init" in crew.log.read_text() and "crew init" in run["why"]
+    assert "crew init" not in crew.log.read_text() and "crew init" in run["why"]
     crew.configure()
     crew.post(f"steps/{run['steps'][0]['id']}/retry")
     crew.wait(run["id"])
