@@ -41,9 +41,10 @@ def install(orders):
                 counts[kind] += 1
                 print(point := f"{kind} {counts[kind]}", file=log)
             die_if(["before", point])
-            result = real(*args, **options)
-            die_if(["after", point])
-            return result
+            try:
+                return real(*args, **options)
+            finally:  # A refused call has an after too.
+                die_if(["after", point])
 
         setattr(owner, name, watched)
 
