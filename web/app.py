@@ -56,6 +56,8 @@ HEADERS = {
 def make_app(auth: Auth) -> Any:
     app = bottle.Bottle()
     app.config["crew.auth"] = auth
+    # Bottle compiles all earlier routes again with each new one, which is a tenth of start-up.
+    app.router._MAX_GROUPS_PER_PATTERN = 1
     for group in GROUPS:
         for entry in group.routes.entries:
             handler = _guarded(auth, entry["callback"], entry.get("public", False))

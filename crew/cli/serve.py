@@ -66,7 +66,6 @@ def serve(host: str, port: int) -> None:
 
 def _tune_memory() -> None:
     gc.freeze()  # What has been imported stays, so no collection needs to look at it.
-    gc.set_threshold(5000)
     # glibc gives threads their own heaps. Python runs one at a time, so that is only waste.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
