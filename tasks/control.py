@@ -13,9 +13,10 @@ from tasks.table import ACTIVE, UNFINISHED, Cause, Signal, Step, StepStatus
 
 
 def signal(key: str, run_id: int) -> None:
-    """Queues the steps that are parked on a key. If none is yet, the signal is kept for the first.
+    """Queues the step that is parked on a key, or keeps the signal until one parks there.
 
-    It is kept only while that run has a step to take it. A step must bear being woken for nothing.
+    It is kept only while that run has a step to take it, and is taken once, so give each step a key
+    of its own. A step must bear being woken for nothing.
     """
     with transaction():
         parked = parked_on(key)

@@ -22,7 +22,7 @@ from crew.models.routes import NO_ROUTES
 from workflows import views
 from workflows.jobs import background
 from workflows.runs import approvals
-from workflows.runs.explain import explain_ending
+from workflows.runs.explain import acting_step, explain_ending
 from workflows.runs.queries import holder_of
 from workflows.runs.starting import LONGEST_MESSAGE, start_turn
 from workflows.schedules.views import is_any_due_in
@@ -141,6 +141,8 @@ def _show_news(conversation: str | None, since: float) -> float:
     for job in background.at_work_for(here):
         if approvals.asked_under(job):
             warn(f"The job {job.ref} waits for you. `crew approvals` shows what for.")
+        elif (step := acting_step(job)) and step.is_blocked:
+            warn(f"The job {job.ref}: {step.error} `crew retry {job.ref}` tries again.")
     return now
 
 

@@ -106,15 +106,15 @@ def _open() -> None:
 @click.command()
 @json_option
 def jobs(as_json: bool) -> None:
-    """List the background jobs that are at work."""
+    """List the background jobs that are at work, and those that have lately stopped."""
     process.open_home()
     listed = [views.run_summary(job) for job in background.at_work()]
+    stopped = [views.run_summary(job) for job in background.stopped()]
     if as_json:
-        say_json({"jobs": listed})
+        say_json({"jobs": listed, "stopped": stopped})
         return
-    for job in listed:
-        say(
-            f"{job['id']} {job['agent']} ({money(job['cost_usd'])}): {job['title']}\n  {job['why']}"
-        )
+    for job in listed + stopped:
+        cost = money(job["cost_usd"])
+        say(f"{job['id']} {job['agent']} (cost: {cost}): {job['title']}\n  {job['why']}")
     if not listed:
         say("No background job is at work.")

@@ -35,7 +35,6 @@ class Chat(_Part):
 class File(_Part):
     file_id: str
     file_name: Text | None = None
-    mime_type: str | None = None
     file_size: int | None = None
 
 

@@ -16,6 +16,7 @@ from workflows.schedules import firing, registry
 from workflows.schedules.views import COST_DAYS, schedule_view
 from workflows.server.editing import is_masked
 from workflows.turn import controls
+from workflows.views import shown_status
 
 routes = Routes()
 
@@ -29,7 +30,7 @@ def show() -> str:
             t("Jobs"),
             listed=[schedule_view(schedule) for schedule in schedules.current()],
             background=[
-                (job, acting_step(job), explain_run(job))
+                (job, shown_status(job), acting_step(job), explain_run(job))
                 for job in (*background.stopped(), *background.at_work())
             ],
             agent_ids=agents.agent_ids(),

@@ -123,7 +123,7 @@ def show(ref: str) -> str:
             t("Run {id}", id=run.ref),
             run=run,
             is_flow=bool(Flow.find(run.id)),
-            status=views.status_of(run),
+            status=views.shown_status(run),
             acting_step=step or failed_step(run),
             explanation=explain_step(step) if step else explain_ending(run),
             seconds=(run.ended_at or clock.now()) - run.created_at,

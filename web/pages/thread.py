@@ -10,6 +10,7 @@ from crew.db.enums import ApprovalStatus, CallStatus, MessageRole, RunStatus
 from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Run
 from crew.memory.tables import MemoryProposal
 from crew.schedules.tables import Occurrence, Schedule, occurrence_of
+from crew.text import status_word
 from crew.workspace import attachments
 from tasks import control
 from tasks.table import Step
@@ -30,7 +31,7 @@ from workflows.runs.explain import (
 from workflows.runs.queries import failed_step, holder_of, last_message, step_of_call
 from workflows.schedules.registry import acknowledgement, reminder_text
 from workflows.schedules.views import made_by
-from workflows.seams import Explanation, request_of
+from workflows.seams import Explanation, kind_of, request_of
 from workflows.views import chats, live_output
 from workflows.views.chats import NEWEST
 
@@ -62,7 +63,7 @@ class CallCard:
     @property
     def status(self) -> str:
         if self.child:
-            return views.status_of(self.child)
+            return views.shown_status(self.child)
         if self.approval and self.approval.status in (
             ApprovalStatus.PENDING,
             ApprovalStatus.EXPIRED,
@@ -168,8 +169,18 @@ class Thread:
     def jobs(self) -> list[Standing]:
         """Its background jobs, whose cards may be far up by now."""
         jobs = (*background.stopped(), *background.at_work())
-        own = (job for job in jobs if job.root.conversation_id == self._conversation.id)
-        return [Standing(job, acting_step(job), explain_run(job)) for job in own]
+        roots = ((job, job.root) for job in jobs)
+        own = (
+            job for job, root in roots if kind_of(root).reports_to(root) == self._conversation.id
+        )
+        return [self._briefly(Standing(job, acting_step(job), explain_run(job))) for job in own]
+
+    def _briefly(self, job: Standing) -> Standing:
+        """Why it is stuck is not said twice in a row."""
+        error = job.step.error if job.step and job.step.is_blocked else None
+        if error and self.entries and error in self.entries[-1].text:
+            job.explanation = Explanation(status_word("stuck"), "", job.explanation.actions)
+        return job
 
     @property
     def question(self) -> Approval | None:

@@ -21,7 +21,6 @@ from crew.flows import FlowError, NeedsReview, fields
 from crew.flows.documents import document
 from crew.text import t
 from crew.tools.results import whole_result
-from tasks import control
 from tasks.steps import Commit, Retry, Wait
 from tasks.table import Step
 from workflows.flows import contracts, functions, saving
@@ -120,8 +119,7 @@ def _start_agent(step: Step, job: Assignment, prompt: str) -> Wait:
     if stopped and stopped.status == RunStatus.HALTED:
         reopening.go_past_halt(child := stopped)
     elif stopped and (failed := failed_step(stopped)) and not call_of(failed):
-        reopening.reopen(child := stopped)
-        control.reopen(failed)
+        reopening.go_past_failure(child := stopped, failed)
     else:
         agent_id = job.worker.agent or job.board.run.agent
         child = start_turn(

@@ -14,7 +14,7 @@ from workflows.jobs import reports
 from workflows.runs import approvals
 from workflows.runs.queries import failed_steps, unfinished_runs
 from workflows.runs.starting import start_turn
-from workflows.seams import AtLimit, RunKind, queue_step, step
+from workflows.seams import AtLimit, RunKind, kind_of, queue_step, step
 from workflows.views.listings import RESUMABLE_SECONDS
 
 MOST_JOBS = 20
@@ -30,6 +30,8 @@ class Job(RunKind):
     briefing = reports.BRIEFING
 
     def announce_ending(self, run: Run) -> None:
+        if run.has_stopped and not kind_of(root := run.root).note_stopped_job(root, run):
+            return
         if run.reason != "parent":  # A parent that stopped it needs no telling.
             queue_step(job_result, run)
         if run.has_stopped:  # No model can offer the button that moves it.
@@ -44,7 +46,8 @@ def job_result(step: Step) -> Commit:
     report = redact(reports.report_on(job, Step.load(job.parent_step_id)))
     text = f"[Crew] Background job {job.ref} (“{job.title}”) has ended. Tell the owner.\n{report}"
     if job.has_stopped:
-        text += "\nThe owner can have it go on from where it stopped, so do not start it again."
+        button = "Retry" if job.status == RunStatus.FAILED else "Continue"
+        text += f"\nThe owner's {button} button takes it on from there, so do not start it again."
 
     def commit() -> None:
         if (Run.load(job.id).reopened_at or 0) > step.created_at:

@@ -23,7 +23,7 @@ from tasks.table import Cause, Lane, Step
 from workflows.jobs import background, reports
 from workflows.jobs.background import Job
 from workflows.runs import children, inbox, keys
-from workflows.runs.queries import runs_in, step_of_call
+from workflows.runs.queries import failed_step, runs_in, step_of_call
 from workflows.runs.starting import start_turn
 from workflows.seams import AtLimit, Request, kind_of, step
 from workflows.turn import reopening
@@ -96,14 +96,18 @@ class StartsChild(Request):
     def reopen(cls, call: Call) -> bool:
         step = step_of_call(call, cls.step_kind)
         child = children.child_of(step) if step else None
-        if not (step and child and child.kind == Child.name and child.status == RunStatus.HALTED):
-            return False
-        if child.reason not in ("budget", "max_steps"):
+        if not (
+            step and child and child.kind == Child.name and children.goes_on_with_parent(child)
+        ):
             return False
         try:
             with savepoint():
                 _take_back_result(step, call)
-                reopening.go_past_halt(child)
+                _pass_on_grant(Run.load(call.run_id), child)
+                if child.status == RunStatus.FAILED and (failed := failed_step(child)):
+                    reopening.go_past_failure(child, failed)
+                else:
+                    reopening.go_past_halt(child)
         except Conflict:  # A flow that the owner has to look at first.
             return False
         return True
@@ -169,13 +173,19 @@ def _is_in_the_owners_way(run: Run) -> bool:
 def _left_to_work(step: Step, call: Call, job: Run) -> Commit:
     text = (
         f"{job.agent} works on it as background job {job.ref}. "
-        "Its result will come as a message. Do not wait for it."
+        "Its result will come here as a message, even after you have answered. Do not wait for it."
     )
     return give_result(step, call, Result(text, data=_about(job)))
 
 
 def _about(child: Run) -> dict[str, Any]:
     return {"run": child.ref, "status": child.status}
+
+
+def _pass_on_grant(parent: Run, child: Run) -> None:
+    """What the owner has granted is for the work that stopped, which is the child's."""
+    if parent.cost_cap is not None and child.cost_cap is not None and not child.program:
+        child.change(cost_cap=max(child.cost_cap, child.cost + parent.cost_cap - parent.cost))
 
 
 def _take_back_result(step: Step, call: Call) -> None:

@@ -40,6 +40,9 @@ def report_on(child: Run, step: Step) -> str:
         report = [ending, explain_ending(child).state]
         report += [f"What it had said so far:\n{said}"] if said else []
         report += _calls_made(child)
+    report += [
+        f"While it worked, it was also told: {excerpt(m.text, 500)}" for m in _added_to(child)
+    ]
     return "\n".join(report + _bring_back_files(step, child, files_named_in(said)))
 
 
@@ -59,12 +62,28 @@ def _is_kept_from_parent(child: Run) -> bool:
 
 
 def _words_of(child: Run) -> list[Message]:
-    said = Message.run_id == child.id, Message.role != MessageRole.USER
+    said = (
+        Message.run_id == child.id,
+        Message.role.in_([MessageRole.ASSISTANT, MessageRole.PARTIAL]),
+    )
     return list(Message.select().where(*said, Message.text != "").order_by(Message.id))
 
 
+def _added_to(child: Run) -> list[Message]:
+    """What it was steered with, which its parent may not know of."""
+    heard = Message.select().where(Message.run_id == child.id, Message.role == MessageRole.USER)
+    return [m for m in list(heard.order_by(Message.id))[1:] if not m.text.startswith("[Crew] ")][
+        -5:
+    ]
+
+
 def _calls_made(child: Run) -> list[str]:
-    own = Call.select().where(Call.conversation_id == child.conversation_id)
+    its = Message.select(Message.id).where(
+        Message.run_id == child.id, Message.role != MessageRole.NOTICE
+    )
+    own = Call.select().where(
+        Call.conversation_id == child.conversation_id, Call.message_id.in_(its)
+    )
     latest = list(own.order_by(Call.id.desc()).limit(CALLS_REPORTED))
     lines = [
         f"- {call.tool} {excerpt(json.dumps(call.arguments, ensure_ascii=False))}: "

@@ -58,8 +58,8 @@ def delegate(
 
     Args:
         task: Everything that it needs to know. It cannot see this conversation.
-        files: Files of your workspace to copy into its own.
-        background: For long work: return at once, and get its result later as a message.
+        files: Files to copy into its workspace, if that is not yours.
+        background: Make it a background job: its result comes later, as a message.
         budget_usd: For a background job, money of its own. The owner is asked.
         folder: For a background job, a folder to work in. The owner is asked.
     """
@@ -94,7 +94,7 @@ def job_list(context: ToolContext) -> str:
 
 @tool(repeatable=True, asks=False, rare=True)
 def job_steer(context: ToolContext, id: str, text: Annotated[str, Field(min_length=1)]) -> InCommit:
-    """Add words to a background job. It reads them before its next step."""
+    """Add words to a background job that is at work. Only the owner can restart one."""
     ref = _job(context, id).ref
 
     def steer(run: Run, call: Call) -> str:

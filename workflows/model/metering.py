@@ -118,7 +118,9 @@ class Attempt:
             )
         is_later = fallback.routes.index(following) > fallback.routes.index(route)
         switch = f" Falling back to {following}." if is_later else ""
-        return Retry(clock.now() + delay, f"{route}: {fault}.{switch}")
+        # A key or credit is what the owner can mend, so another route's outage must not hide it.
+        why = fallback.summary() if fallback.refused_accounts() else f"{route}: {fault}."
+        return Retry(clock.now() + delay, why + switch)
 
     def _with_less(self, fault: ModelFault) -> Retry | None:
         """Asks the same route again without a part of the request that it may not know."""
@@ -136,7 +138,7 @@ class Attempt:
         summary, refused = self.fallback.summary(), self.fallback.refused_accounts()
         if not refused:
             return Fail(f"No route gave a usable reply. {summary}")
-        if not (may_block and self._run.unattended):
+        if not (may_block and self._run.unattended) or "is_last_try" in self._step.state:
             return Fail(summary)
         mended_by = {"keys": refused, "routes": routes_fingerprint(self._run)}
         self._step.state |= {"routes": {}, "blocked_on": mended_by}

@@ -4,7 +4,6 @@ from crew import agents
 from crew.base.files import digest
 from crew.base.secrets import redact
 from crew.config.settings import config, owners_language
-from crew.db.enums import MessageRole
 from crew.db.tables import Run
 from crew.models.routes import fingerprint_of
 from crew.text import t
@@ -15,6 +14,7 @@ from tasks.table import Step
 from workflows.channels import outbox
 from workflows.channels.events import Stuck
 from workflows.runs import keys
+from workflows.seams import kind_of
 
 Setback = Retry | Blocked | Fail
 
@@ -44,7 +44,7 @@ def _tell_once(step: Step, run: Run, why: str) -> None:
             name=run.title,
             error=why,
         )
-        run.root.add_message(MessageRole.NOTICE, words)
+        kind_of(root := run.root).post_on_page(root, words)
         outbox.send(Stuck(run.id, redact(words), step), outbox.to_owner(run))
 
 

@@ -1,6 +1,6 @@
 """Why a turn is where it is: what it waits for, since when, and what would move it."""
 
-from itertools import chain, takewhile
+from itertools import chain
 
 from crew.base import clock
 from crew.base.secrets import redact
@@ -14,7 +14,7 @@ from tasks.inspection import UNTAKEN_SECONDS
 from tasks.lock import home_lock
 from tasks.steps import uncommitted
 from tasks.table import Cause, Lane, Step, StepStatus
-from workflows.runs import lifecycle, limits
+from workflows.runs import children, lifecycle, limits
 from workflows.runs.queries import call_of, failed_step, holder_of
 from workflows.seams import Action, CoreStep, Explanation, kind_of_step, program_of
 
@@ -95,9 +95,8 @@ def _halted(run: Run) -> Explanation:
     if not lifecycle.obstacle_to_reopening(run):
         move = (own and own.move) or f"`crew resume {run.ref}` continues it."
         return Explanation(state, move, (Action.RESUME,))
-    # A child that a limit halted along with its parents goes on with them.
-    halted = takewhile(lambda each: each.status == RunStatus.HALTED, run.lineage())
-    top = next((each for each in halted if not lifecycle.obstacle_to_reopening(each)), None)
+    if top := children.continued_by(run):
+        state += " " + t("It goes on when {run} is continued.", run=top.ref)
     return Explanation(state, f"`crew resume {top.ref}` continues it." if top else "")
 
 

@@ -53,15 +53,7 @@ def _was_refused_more(run: Run) -> bool:
 def _ask_for_more(run: Run, asker: Run, reason: str, limit: str) -> None:
     """The request is a call that the model never sees."""
     with owners_language():
-        why = t(
-            "The job is at a limit ({limit}), after {n} model calls and {cost}. "
-            "Approving grants another {steps} calls or {more}, whichever ran out.",
-            steps=agents.settings_or_defaults(run.agent).max_steps,
-            more=money(limits.allowance(asker)),
-            limit=limit,
-            n=run.model_calls,
-            cost=money(asker.known_cost),
-        )
+        why = t("The job is at a limit ({limit}).", limit=limit) + " " + _offer(run, asker, reason)
     notice = run.add_message(MessageRole.NOTICE, why)
     call = run.add_call(
         notice,
@@ -72,3 +64,17 @@ def _ask_for_more(run: Run, asker: Run, reason: str, limit: str) -> None:
         extra={"reason": reason, "limit": limit, "job": asker.id},
     )
     approvals.request(call, ApprovalCause.LIMIT, why=why)
+
+
+def _offer(run: Run, asker: Run, reason: str) -> str:
+    if reason == "budget":
+        amounts = {"cost": money(asker.cost), "more": money(limits.allowance(asker))}
+        return t("It has spent {cost}. Approving grants another {more}.", **amounts)
+    if reason == "loop":
+        return t("It keeps making the same call. Approving lets it go on.")
+    steps = agents.settings_or_defaults(run.agent).max_steps
+    return t(
+        "It has made {n} model calls. Approving grants another {steps}.",
+        n=run.model_calls,
+        steps=steps,
+    )

@@ -2,7 +2,7 @@
 
 from crew.db.tables import Call, Run
 
-CREDENTIALS = "credentials"  # A provider's key has changed, or the routes have.
+CREDENTIALS = "credentials"  # Never sent: `go_on_if_mended` looks at each step parked on it.
 
 
 def turn_of(run: Run) -> str:

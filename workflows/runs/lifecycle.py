@@ -42,6 +42,7 @@ def begin(run: Run) -> None:
         dismiss_failures(earlier, keep_unsettled=True)
     started_at = run.started_at or clock.now()
     run.change(status=RunStatus.RUNNING, holds_conversation=True, started_at=started_at)
+    kind_of(run).on_begin(run)
     inbox.read(run)
     control.signal(keys.turn_of(run), run.id)
 

@@ -117,7 +117,11 @@ def _make_way(busy: Run) -> bool:
     """Whether any step of the running turn ends its wait because the owner has written."""
     steps = control.unfinished_steps(busy.id)
     made_way = [s for s in steps if (react := kind_of_step(s).on_message) and react(s)]
-    return bool(made_way)
+    blocked = [each for each in steps if each.is_blocked]
+    for each in blocked:  # If the fault still stands, the turn fails and so frees the chat.
+        each.change(state=each.state | {"is_last_try": True})
+        control.end_wait(each.id)
+    return bool(made_way or blocked)
 
 
 @compiled.scalar

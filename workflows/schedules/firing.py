@@ -23,6 +23,7 @@ from tasks.table import Cause, Lane, Step
 from workflows.flows import starting as flows
 from workflows.memory import upkeep
 from workflows.runs import lifecycle
+from workflows.runs.explain import explain_step
 from workflows.runs.starting import start_turn
 from workflows.schedules import registry, results, scripted
 from workflows.seams import Explanation, kind_of_step, queue_step, step
@@ -89,10 +90,11 @@ def act(name: str, action: str) -> Schedule:
 
 def _run_now(name: str) -> Occurrence:
     with transaction():
-        occurrence = _occur(schedules.find(name), clock.now(), is_late=False)
-        if occurrence.outcome == Firing.SKIPPED:
-            raise Conflict(t("Its last run is still at work. Wait for that, or cancel it."))
-        return occurrence
+        previous = _last_run(schedule := schedules.find(name))
+        if previous and (steps := _unfinished_work(previous)):
+            busy = t("Its last run is still at work. Wait for that, or cancel it.")
+            raise Conflict(f"{busy} {Run.ref_of(steps[0].run_id)}: {explain_step(steps[0]).state}")
+        return _occur(schedule, clock.now(), is_late=False)
 
 
 def _occur(schedule: Schedule, due: float, is_late: bool) -> Occurrence:
@@ -102,7 +104,7 @@ def _occur(schedule: Schedule, due: float, is_late: bool) -> Occurrence:
         _hurry_or_report(schedule, previous, steps)
         return record(outcome=Firing.SKIPPED)
     if previous:  # Or a job that keeps failing would fill the queue's list.
-        for run in _runs_of(previous):
+        for run in results.runs_of_occurrence(previous.conversation_id):
             for each in (run, *run.children()):
                 lifecycle.dismiss_failures(each, keep_unsettled=True)
     try:
@@ -123,19 +125,10 @@ def _last_that_ran(schedule_id: int) -> Query[Occurrence]:
     return Occurrence.select().where(*ran).order_by(Occurrence.id.desc())
 
 
-def _runs_of(first: Run) -> list[Run]:
-    """An occurrence's run, and the turns that have passed on its background jobs' results."""
-    return _runs_in(first.conversation_id)
-
-
-@compiled.rows
-def _runs_in(conversation_id: int) -> Query[Run]:
-    return Run.select().where(Run.conversation_id == conversation_id)
-
-
 def _unfinished_work(first: Run) -> list[Step]:
     """Its background jobs count, or a schedule could pile them up."""
-    steps = (step for run in _runs_of(first) for step in control.unfinished_in(run.id))
+    runs = results.runs_of_occurrence(first.conversation_id)
+    steps = (step for run in runs for step in control.unfinished_in(run.id))
     return [step for step in steps if kind_of_step(step) is not results.schedule_result]
 
 

@@ -4,6 +4,8 @@ from functools import partial
 
 from crew import agents, schedules
 from crew.config.settings import local_time, owners_language
+from crew.db import compiled
+from crew.db.compiled import Query
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Conversation, Message, Run
 from crew.schedules.tables import Occurrence, Schedule, occurrence_of
@@ -30,9 +32,36 @@ class Scheduled(RunKind):
     def reports_to(self, run: Run) -> int | None:
         return Schedule.behind(Conversation.load(run.conversation_id)).conversation_id
 
+    def post_on_page(self, run: Run, text: str) -> None:
+        _post_on_page(Schedule.behind(Conversation.load(run.conversation_id)), run, text)
+
+    def on_begin(self, run: Run) -> None:
+        """The turns that pass on results share one cap, however many jobs there were."""
+        first, *later = runs_of_occurrence(run.conversation_id)
+        if run.id != first.id and run.cost_cap is not None and not run.model_calls:
+            run.change(cost_cap=max(run.cost_cap - sum(each.cost for each in later), 0))
+        run.change(approval_ttl=first.approval_ttl)
+
+    def note_stopped_job(self, run: Run, job: Run) -> bool:
+        schedule = Schedule.behind(Conversation.load(run.conversation_id))
+        is_news = not schedule.failing or bool(job.reopened_at)
+        schedule.change(failing=True)
+        return is_news
+
     def may_start_jobs(self, run: Run) -> bool:
         """Only the first may, so that all of an occurrence's jobs are within its caps."""
         return bool(occurrence_of(run.id))
+
+
+@compiled.rows
+def runs_of_occurrence(conversation_id: int) -> Query[Run]:
+    """Its own run, and the turns that have passed on its background jobs' results."""
+    return Run.select().where(Run.conversation_id == conversation_id).order_by(Run.id)
+
+
+def _have_jobs_worked(run: Run) -> bool:
+    jobs = (job for job in runs_of_occurrence(run.conversation_id)[0].children() if job.background)
+    return all(job.ended and not job.has_stopped for job in jobs)
 
 
 @step(Lane.QUICK, follows_run=True)
@@ -51,7 +80,7 @@ def _report(step: Step) -> None:
         if run.status != RunStatus.DONE:
             return
         title, said = schedules.title_of(schedule), run.reply or ""
-        if schedule.failing:
+        if schedule.failing and _have_jobs_worked(run):
             schedule.change(failing=False)
             _post(schedule, run, t("The job “{name}” works again.", name=title))
         late = (
@@ -101,21 +130,24 @@ def _post(
     is_plain: bool = True,
 ) -> None:
     """To the channel on which it was asked for. Otherwise to the page, and to the owner on each."""
-    destinations = outbox.of_conversation(schedule.conversation_id)
-    if not destinations and schedule.conversation_id is None:
-        own = Conversation.add(agent=schedule.agent, title=schedules.title_of(schedule))
-        schedule.change(conversation_id=own.id)
-
-    def post(conversation: Conversation) -> Message:
-        is_aside = agents.is_private(run) and conversation.agent != run.agent
-        role = MessageRole.ASIDE if is_aside else MessageRole.POSTED
-        message = run.add_message(role, text, conversation_id=conversation.id, is_plain=is_plain)
-        conversation.announce(message)
-        return message
-
-    for name, address in destinations:
-        message = post(engine().channels[name].conversation_at(address))
+    for name, address in outbox.of_conversation(schedule.conversation_id):
+        message = _add_post(engine().channels[name].conversation_at(address), run, text, is_plain)
         event = Reminded(run.id, message, reminder) if reminder else Said(run.id, message)
         outbox.send(event, [(name, address)])
+    _post_on_page(schedule, run, text, is_plain)
+
+
+def _post_on_page(schedule: Schedule, run: Run, text: str, is_plain: bool = True) -> None:
+    if schedule.conversation_id is None and not outbox.of_conversation(None):
+        own = Conversation.add(agent=schedule.agent, title=schedules.title_of(schedule))
+        schedule.change(conversation_id=own.id)
     if (asked_in := Conversation.find(schedule.conversation_id)) and not asked_in.channel:
-        post(asked_in)
+        _add_post(asked_in, run, text, is_plain)
+
+
+def _add_post(conversation: Conversation, run: Run, text: str, is_plain: bool) -> Message:
+    is_aside = agents.is_private(run) and conversation.agent != run.agent
+    role = MessageRole.ASIDE if is_aside else MessageRole.POSTED
+    message = run.add_message(role, text, conversation_id=conversation.id, is_plain=is_plain)
+    conversation.announce(message)
+    return message

@@ -45,9 +45,15 @@ def _occurrence_view(occurrence: Occurrence) -> View:
     return {
         "due_at": iso(occurrence.due_at),
         "late": occurrence.late,
-        "status": status_of(run) if run else occurrence.outcome,
+        "status": _status_with_jobs(run) if run else occurrence.outcome,
         "run_id": run.ref if run else None,
     }
+
+
+def _status_with_jobs(run: Run) -> str:
+    """An occurrence is not done before its background jobs are."""
+    jobs = (job for job in run.children() if job.background and (job.has_stopped or not job.ended))
+    return status_of(next(jobs, run) if run.ended and not run.has_stopped else run)
 
 
 def dearest_schedules(moment: float, limit: int) -> list[tuple[str, int, float]]:

@@ -41,7 +41,7 @@ class Request(Deferred, ABC):
 
     @classmethod
     def reopen(cls, call: Call) -> bool:
-        """Its run goes on after a halt, with this result still unseen. True if it goes on too."""
+        """Its run is reopened, with this result still unseen. True if it goes on too."""
         return False
 
     @classmethod

@@ -8,7 +8,8 @@ from abc import ABC, abstractmethod
 from enum import Enum, auto
 from typing import ClassVar, Protocol
 
-from crew.db.tables import Call, Run
+from crew.db.enums import MessageRole
+from crew.db.tables import Call, Conversation, Run
 from crew.models.messages import Reply, Schema
 from tasks.steps import Commit
 from workflows.seams.steps import Explanation
@@ -38,6 +39,18 @@ class RunKind(ABC):
     def reports_to(self, run: Run) -> int | None:
         """The conversation whose channel hears it when it needs the owner."""
         return run.conversation_id
+
+    def post_on_page(self, run: Run, text: str) -> None:
+        """Crew's words about it, where the owner will come upon them."""
+        Conversation.load(run.conversation_id).announce(run.add_message(MessageRole.NOTICE, text))
+
+    def on_begin(self, run: Run) -> None:
+        """It has been given its conversation."""
+        return
+
+    def note_stopped_job(self, run: Run, job: Run) -> bool:
+        """A job that it started has failed or halted. Returns whether that is news."""
+        return True
 
     def may_start_jobs(self, run: Run) -> bool:
         """Whether a later turn in its conversation would be heard."""

@@ -23,6 +23,8 @@ def cancel(run_ref: str, by: str = "owner") -> Run:
         run = Run.named(run_ref)
         if program := program_of(run):
             program.on_cancel(run)
+        if run.status == RunStatus.HALTED and kind_of(run).outlives_parent:
+            run.change(status=RunStatus.CANCELLED, reason=by)  # Or it would stay listed.
         if run.ended:
             lifecycle.dismiss_failures(run)
             for job in (child for child in run.children() if not child.ended):
@@ -42,10 +44,8 @@ def retry(step_ref: str, confirm: bool = False) -> Step:
     """Goes on from a failed or stuck step, or ends a retry delay or a sleep."""
     with transaction():
         step = Step.named(step_ref)
-        if step.is_blocked:  # What has stopped one step of a tree has stopped the others.
-            for each in control.unfinished_in(step.scope or 0):
-                if each.is_blocked:
-                    control.end_wait(each.id)
+        if step.is_blocked:
+            _unblock(step.scope or 0)
         elif can_run_now(step):
             control.end_wait(step.id)
         elif step.status != StepStatus.FAILED:
@@ -59,6 +59,13 @@ def retry(step_ref: str, confirm: bool = False) -> Step:
         return Step.load(step.id)
 
 
+def _unblock(tree_id: int) -> None:
+    """What has stopped one step of a tree has stopped the others."""
+    for step in control.unfinished_in(tree_id):
+        if step.is_blocked:
+            control.end_wait(step.id)
+
+
 def step_to_retry(run: Run) -> Step:
     """A step of the run's that is delayed or has failed, or one of a child's that is stuck."""
     delayed = filter(can_run_now, control.unfinished_steps(run.id))
@@ -67,9 +74,8 @@ def step_to_retry(run: Run) -> Step:
         return step
     if step := failed_step(run):
         return step
-    raise Conflict(
-        f"{run.ref} has no failed or delayed step. `crew show {run.ref}` says how it stands."
-    )
+    command = "resume {}` continues it" if run.status == RunStatus.HALTED else "show {}` says more"
+    raise Conflict(f"{run.ref} has no failed or delayed step. `crew {command.format(run.ref)}.")
 
 
 def drop(step_ref: str) -> Step:
@@ -105,6 +111,7 @@ def steer(run_ref: str, text: str, may_reopen: bool = True) -> Run:
         for step in steps:
             if kind_of_step(step).wakes_early:
                 control.end_wait(step.id)
+        _unblock(run.tree_id)
         if run.ended:
             go_on(run)
         return Run.load(run.id)

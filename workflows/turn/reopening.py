@@ -7,14 +7,16 @@ from crew.db.tables import Call, Message, Run
 from crew.text import t
 from tasks import control
 from tasks.table import UNINDEXED_ID, Step
-from workflows.runs import lifecycle, limits
+from workflows.runs import children, lifecycle, limits
 from workflows.runs.queries import call_of, calls_made_by
-from workflows.seams import kind_of, kind_of_step, program_of
+from workflows.seams import CoreStep, kind_of, kind_of_step, program_of
 from workflows.turn import rounds
 
 
 def require_reopenable(run: Run) -> None:
     if obstacle := lifecycle.obstacle_to_reopening(run):
+        if top := children.continued_by(run):
+            raise Superseded(t("It goes on when {run} is continued.", run=top.ref))
         raise Superseded(
             t("{run} is superseded: {why}. Ask again in a new message.", run=run.ref, why=obstacle)
         )
@@ -46,6 +48,15 @@ def go_past_halt(run: Run, steps: int | None = None, usd: float | None = None) -
     rounds.go_on_after_limit(run)
 
 
+def go_past_failure(run: Run, failed: Step) -> None:
+    """For a step that is no tool call."""
+    reopen(run)
+    if failed.kind == CoreStep.MODEL_CALL and rounds.reopen_calls(run):
+        failed.change(needs_attention=False)
+    else:
+        control.reopen(failed)
+
+
 def go_on_from(step: Step, run: Run, confirm: bool) -> None:
     call = call_of(step)
     if call and call.cannot_wait:
@@ -55,10 +66,10 @@ def go_on_from(step: Step, run: Run, confirm: bool) -> None:
     if step.state.get("repeated") if call else _has_gone_on(run, step):
         raise Superseded(f"{step.ref} is superseded: its run has already gone on from it.")
     require_reopenable(run)
-    reopen(run)
     if call is None:
-        control.reopen(step)
+        go_past_failure(run, step)
         return
+    reopen(run)
     if call.status == CallStatus.UNKNOWN:
         require_confirmation(f"this {call.tool} call", confirm)
     step.change(needs_attention=False, state={**step.state, "repeated": True})

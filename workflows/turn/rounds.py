@@ -151,12 +151,16 @@ def next_round(run: Run) -> None:
 
 
 def go_on_after_limit(run: Run) -> None:
-    """A call that the limit cut short goes on first, since the model has not heard of it."""
+    if not reopen_calls(run):
+        next_round(run)
+
+
+def reopen_calls(run: Run) -> bool:
+    """Whether a call that stopped along with its run goes on. The model has not heard of it."""
     last = last_message(run.id, MessageRole.ASSISTANT)
     calls = Call.of_message(last.id) if last else []
     reopened = [call for call in calls if (asked := request_of(call.tool)) and asked.reopen(call)]
-    if not reopened:
-        next_round(run)
+    return bool(reopened)
 
 
 def unused_id(run: Run, offered: str = "") -> str:

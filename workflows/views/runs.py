@@ -11,6 +11,7 @@ from crew.db.compiled import Query
 from crew.db.connection import snapshot
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Call, Conversation, Message, Run, ServerStart, Spend
+from tasks import control
 from tasks.table import ACTIVE, UNINDEXED_ID, Step, StepStatus
 from workflows.runs.explain import explain_run, explain_step
 from workflows.runs.queries import call_of
@@ -30,6 +31,13 @@ HAS_STATUS = {
 def status_of(run: Run) -> str:
     is_waiting = run.status == RunStatus.RUNNING and _if_waiting(run.id)
     return "waiting" if is_waiting else run.status
+
+
+def shown_status(run: Run) -> str:
+    """For a badge. The API has no status for this: a stuck run is one that waits."""
+    status = status_of(run)
+    is_stuck = status == "waiting" and any(s.is_blocked for s in control.unfinished_steps(run.id))
+    return "stuck" if is_stuck else status
 
 
 @compiled.scalar

@@ -417,7 +417,11 @@
 "A budget of its own: {cost}.": "Ngân sách riêng: {cost}."
 "It will work in {folder}.": "Sẽ làm việc trong {folder}."
 "The job “{name}” still waits for you: {id}, {tool}. {time} left.": "Công việc “{name}” vẫn đang chờ bạn: {id}, {tool}. Còn {time}."
-"The job is at a limit ({limit}), after {n} model calls and {cost}. Approving grants another {steps} calls or {more}, whichever ran out.": "Công việc đã chạm giới hạn {limit} sau {n} lần gọi mô hình và {cost}. Duyệt để cấp thêm {steps} lần gọi hoặc {more}, tùy thứ đã hết."
+"The job is at a limit ({limit}).": "Công việc đã chạm giới hạn {limit}."
+"It has spent {cost}. Approving grants another {more}.": "Đã chi {cost}. Duyệt để cấp thêm {more}."
+"It goes on when {run} is continued.": "Nó sẽ chạy tiếp khi bạn tiếp tục {run}."
+"It keeps making the same call. Approving lets it go on.": "Nó cứ lặp lại cùng một lệnh gọi. Duyệt để cho chạy tiếp."
+"It has made {n} model calls. Approving grants another {steps}.": "Đã gọi mô hình {n} lần. Duyệt để cấp thêm {steps} lần."
 "Asleep until {time}. /wake ends that early.": "Đang ngủ đến {time}. Gửi /wake để đánh thức sớm."
 "In the background: {name}. {state} /stop {id} ends it.": "Đang chạy nền: {name}. {state} Gửi /stop {id} để dừng."
 

@@ -190,7 +190,7 @@ def test_autonomy_switched_off_reaches_a_job_and_more_money_is_its_own_budget_ag
     assert command["tool"] == "shell_run"
     server.decide(command)
     [more] = server.approvals()
-    assert "or $0.05" in more["why"]
+    assert "another $0.05" in more["why"]
     server.decide(more)
     until(lambda: server.sql("SELECT round(cost_cap, 2) FROM run WHERE kind = 'job'") == [(0.11,)])
 

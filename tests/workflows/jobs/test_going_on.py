@@ -141,3 +141,71 @@ def test_a_child_starts_no_background_job(crew, model):
     model.script("the child", delegating("the job", background=True), echo)
     model.script("top", delegating("the child"), echo)
     assert "Leave out background" in crew.start().turn("top")["reply"]
+
+
+@pytest.mark.parametrize(("parents_cost", "grant"), [(0.001, ["--usd", "10"]), (0.3, [])])
+def test_the_money_that_continues_a_turn_reaches_its_child(crew, model, parents_cost, grant):
+    spent = work("a", cost=0.5 - parents_cost), work("b", cost=0.6 if grant else 0.35)
+    model.script("the child", *spent, say("At last."))
+    top = use(call("delegate", agent="master", task="the child"), cost=parents_cost)
+    model.script("top", top, echo)
+    crew.start().turn("top", "halted", autonomous=True)
+    assert "when r1 is continued" in crew.cli("resume", "r2", expect=1).stderr
+    crew.cli("resume", "r1", *grant)
+    assert "At last." in crew.wait("r1")["reply"] and crew.lines("log") == ["a", "b"]
+
+
+def test_a_child_whose_parent_has_gone_on_is_not_said_to_continue(crew, model):
+    crew.configure(max_steps=2)
+    model.script("the child", work("a"), work("b"))
+    model.script("top", delegating("the child"), work("c"))
+    crew.start().turn("top", "halted", autonomous=True)
+    assert "resume" not in crew.run("r2")["why"]
+
+
+def test_retrying_a_turn_takes_up_the_child_that_ran_out_of_credit_with_it(crew, model):
+    model.script("the child", work("a"), tries(fail(402), say("At last.")))
+    model.script("top", delegating("the child"), tries(fail(402), echo))
+    crew.start().turn("top", "failed", autonomous=True)
+    crew.cli("retry", "r1")
+    assert "At last." in crew.wait("r1")["reply"] and crew.lines("log") == ["a"]
+    assert crew.queue() == []
+
+
+def test_a_halted_job_is_reported_in_its_own_words_and_can_be_dismissed(crew, model):
+    crew.configure(max_steps=2)
+    model.script("the job", *map(work, "abc"))
+    crew.start().turn("start", autonomous=True)
+    crew.decide(*crew.approvals(), "deny")
+    [told] = results(crew, 1)
+    assert "shell_run" in told and "continue_job" not in told and "Approving" not in told
+    assert "crew resume r2" in crew.cli("jobs").stdout
+    crew.cli("cancel", "r2")
+    assert "r2" not in crew.cli("jobs").stdout
+
+
+def test_a_schedule_whose_job_keeps_failing_says_so_once_and_again_when_it_works(crew, model):
+    crew.agent("master", schedules=[{"id": "x", "every": "1d", "prompt": "start"}])
+    model.script("start", delegating("the job", background=True), say("NO_REPLY"))
+    model.script("the job", tries(fail(400), fail(400), say("Fine.")))
+    model.script("Background job", tries(say("It failed."), say("It is fine.")))
+    crew.start()
+    busy = "SELECT 1 FROM step WHERE ended_at IS NULL AND run_id IS NOT NULL"
+    for status in ("failed", "failed", "done"):
+        crew.cli("schedule", "run", "x")
+        until(lambda: not crew.sql(busy))
+        assert crew.get("schedules")["schedules"][0]["occurrences"][0]["status"] == status
+    failed, mended, result = crew.sql("SELECT text FROM message WHERE role = 'posted'")
+    assert "It failed." in failed[0] and "works again" in mended[0] and "fine" in result[0]
+
+
+def test_the_turns_that_pass_on_a_schedules_results_share_one_cap(crew, model):
+    schedule = {"id": "x", "every": "1d", "prompt": "start", "approval_ttl_seconds": 60}
+    crew.agent("master", schedules=[schedule])
+    jobs = (call("delegate", agent="master", task=f"job {n}", background=True) for n in range(4))
+    model.script("start", use(*jobs), say("NO_REPLY"))
+    model.script("Background job", say("Told.", cost=0.4))
+    crew.start().cli("schedule", "run", "x")
+    until(lambda: len(crew.sql("SELECT 1 FROM run WHERE ended_at")) == 9)
+    later = "SELECT status, approval_ttl FROM run WHERE kind = 'scheduled' AND id > 1 ORDER BY id"
+    assert crew.sql(later) == [("done", 60)] * 2 + [("halted", 60)] * 2

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.crew import until
-from tests.support.model import by_model, call, echo, fail, say, use
+from tests.support.crew import until, unused_port
+from tests.support.model import by_model, call, echo, fail, say, tries, use
 
 NO_CREDIT = fail(402, "Insufficient credits")
 
@@ -35,7 +35,7 @@ def stuck(crew, count=1):
 
 
 def notices(crew):
-    return [text for (text,) in crew.sql("SELECT text FROM message WHERE role = 'notice'")]
+    return [text for (text,) in crew.sql("SELECT text FROM message WHERE text LIKE '%is stuck%'")]
 
 
 @pytest.mark.parametrize("refusal", [NO_CREDIT, fail(401), None], ids=["credit", "key", "no key"])
@@ -116,7 +116,7 @@ def test_a_stuck_schedule_tries_again_when_it_is_next_due_and_piles_nothing_up(c
     crew.start()
     until(lambda: len(model.requests) >= 5)
     assert len(crew.get("runs")["runs"]) == len(notices(crew)) == 1
-    assert crew.sql("SELECT text FROM message WHERE role = 'posted'") == []
+    assert crew.sql("SELECT text FROM message WHERE text LIKE '%failing%'") == []
     model.has_credit = True
     assert crew.wait("r1")["reply"] == "Seen."
 
@@ -127,3 +127,46 @@ def test_a_command_that_runs_its_own_steps_says_that_they_are_stuck(crew, model)
     assert "Stuck for" in crew.cli("memory", "consolidate", expect=1).stderr
     crew.configure(routes=["other:two"])
     assert "+Remembered." in crew.cli("memory", "consolidate").stdout
+
+
+@pytest.mark.parametrize("has_paid", [True, False])
+def test_a_stuck_turn_does_not_keep_the_owner_waiting(crew, model, has_paid):
+    model.script("Background job", tries(fail(402), say("Told.") if has_paid else fail(402)))
+    starting = call("delegate", agent="master", task="anything", background=True)
+    model.script("begin", use(starting), say("Begun."))
+    crew.start().turn("begin")
+    [stuck] = until(lambda: crew.queue(stuck=1))
+    assert crew.turn("hello", after="r1")["status"] == "done"
+    assert crew.run(stuck["run_id"])["status"] == ("done" if has_paid else "failed")
+
+
+def test_steering_a_stuck_job_tries_it_again(crew, model):
+    model.script("topped up", say("Finished."))
+    model.script("some work", fail(402))
+    starting = call("delegate", agent="master", task="some work", background=True)
+    model.script("begin", use(starting), say("Begun."))
+    model.scripts = {"Background job": [say("Told.")]} | model.scripts
+    crew.start().turn("begin")
+    until(lambda: crew.queue(stuck=1))
+    assert 'class="badge stuck"' in crew.request("GET", "/jobs").text
+    crew.cli("steer", "r2", "topped up")
+    assert crew.wait("r2")["reply"] == "Finished."
+
+
+def test_another_routes_outage_does_not_hide_the_lack_of_credit(crew, model):
+    crew.basics["providers"]["off"] = {"base_url": f"http://127.0.0.1:{unused_port()}/v1"}
+    crew.configure(routes=["local:one", "off:two"])
+    model.script("go", fail(402))
+    run_id = crew.start().send("go")
+    why = until(lambda: "cannot be reached" in (why := crew.run(run_id)["why"]) and why)
+    assert "Add credit" in why
+
+
+def test_a_stuck_schedule_is_told_of_in_a_chat_that_the_page_lists(crew, model):
+    crew.agent("master", schedules=[{"id": "x", "every": "1d", "prompt": "look"}])
+    model.script("look", fail(402))
+    crew.start().cli("schedule", "run", "x")
+    until(lambda: crew.queue(stuck=1))
+    unread = "SELECT text FROM message JOIN conversation ON unseen_id = message.id"
+    assert "Add credit" in crew.sql(unread)[0][0]
+    assert "r1: Stuck" in crew.cli("schedule", "run", "x", expect=1).stderr
