@@ -18,6 +18,7 @@ crash-test: .venv/has-test
 bench: .venv/has-test .venv/peers/ready
 	$(BIN)/python -m tests.benchmarks.rounds .venv/peers/bin/python
 	$(BIN)/python -m tests.benchmarks.footprint
+	$(BIN)/python -m tests.benchmarks.caching
 	$(BIN)/python -m tests.benchmarks.load
 	$(BIN)/python -m tests.benchmarks.search
 

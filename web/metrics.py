@@ -33,6 +33,7 @@ def metrics() -> str:
         "approvals_pending": ("Approvals and questions.", approvals.pending_count()),
         "model_calls_total": ("Model calls that a provider took.", spent.calls),
         "tokens_total": ("Tokens, as far as providers report them.", tokens),
+        "cached_tokens_total": ("Prompt tokens that came from a cache.", spent.tokens_cached),
         "cost_usd_total": ("Spend, as far as it is known.", spent.cost),
         "cost_today_usd": ("What counts against the daily cap.", limits.today().cost),
         "database_bytes": ("The database with its log.", size),

@@ -84,6 +84,10 @@ def size(count: int) -> str:
     return f"{count / 1000:.1f} kB" if count < 999_950 else f"{count / 1e6:,.1f} MB"
 
 
+def share(fraction: float | None) -> str:
+    return "?" if fraction is None else f"{fraction:.0%}"
+
+
 def badge(status: str) -> str:
     return f'<span class="badge {as_text(status)}">{as_text(status_word(status))}</span>'
 
@@ -104,6 +108,7 @@ _HELPERS = {
         when,
         span,
         size,
+        share,
         status_word,
         badge,
     )

@@ -16,12 +16,12 @@ from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, closing_servers, connections
 from crew.models import setup, windows
 from crew.models.faults import ModelFault
+from crew.models.messages import Reply
 from crew.models.routes import endpoint
+from workflows.model import spending
 from workflows.seams import engine
 from workflows.server import process
 from workflows.server.check import Findings, check_home
-
-SMALLEST_FOR_OLLAMA = 16_000
 
 
 @click.command()
@@ -72,21 +72,15 @@ def _check_routes_online(findings: Findings) -> None:
     crew = map(agents.agent, agents.agent_ids())
     for route in dict.fromkeys(route for agent in crew for route in agent.settings.routes):
         try:
-            if not setup.try_tool_call(endpoint(route), route):
+            if not setup.try_tool_call(endpoint(route), route, count_test_call):
                 findings.warnings.append(f"{route} answered, but made no tool call.")
-            findings.warnings += filter(None, [_window_warning(route)])
+            findings.warnings += filter(None, [windows.small_window_warning(route)])
         except ConfigError:
             continue  # A missing key, which is reported already.
         except ModelFault as fault:
             findings.broken.append(f"{route}: {fault}.")
 
 
-def _window_warning(route: str) -> str | None:
-    window = windows.listed_window(route)
-    if not windows.is_ollama(endpoint(route)) or (window or 0) >= SMALLEST_FOR_OLLAMA:
-        return None
-    size = f"a window of {window:,} tokens" if window else "a window of 4,096 tokens by default"
-    return (
-        f"{route}: Ollama gives it {size}, and silently drops the history that does not fit. "
-        "Start Ollama with OLLAMA_CONTEXT_LENGTH=64000, and set context_window to the same."
-    )
+def count_test_call(route: str, reply: Reply) -> None:
+    process.open_home()
+    spending.count_test(route, reply)

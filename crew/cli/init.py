@@ -1,6 +1,8 @@
 """crew init"""
 
 import sys
+from dataclasses import replace
+from typing import get_args
 
 import click
 
@@ -8,17 +10,28 @@ from crew.admin.service import for_this_machine
 from crew.base.errors import BadInput, CrewError
 from crew.base.home import home
 from crew.cli import service, telegram
-from crew.cli.terminal import ask_secret, say
+from crew.cli.check import count_test_call
+from crew.cli.terminal import ask_secret, say, warn
+from crew.config.providers import KNOWN_PROVIDERS, ProtocolName, name_for
 from crew.config.settings import config
-from crew.models import setup
+from crew.models import listing, setup
 from crew.models.faults import ModelFault
-from crew.models.routes import Endpoint
+from crew.models.routes import Endpoint, lacks_price, price_warning
 from workflows.server.check import require_readable_settings
+
+MODELS_SHOWN = 40
 
 
 @click.command()
-@click.option("--provider", help="openrouter, ollama, or a name for the server at --url.")
-@click.option("--url", help="An OpenAI-compatible server, such as http://127.0.0.1:8081/v1.")
+@click.option(
+    "--provider", help=f"{', '.join(KNOWN_PROVIDERS)}, or a name for the server at --url."
+)
+@click.option("--url", help="Another server's address, such as http://127.0.0.1:8081/v1.")
+@click.option(
+    "--protocol",
+    type=click.Choice(get_args(ProtocolName), case_sensitive=False),
+    help="What the server speaks. By default the provider's own, or else chat.",
+)
 @click.option("--model", "models", multiple=True, help="Use this one. Repeat it for a fallback.")
 @click.option(
     "--yes",
@@ -33,13 +46,19 @@ from workflows.server.check import require_readable_settings
     help="Only connect a Telegram bot, and pair with it.",
 )
 def init(
-    provider: str | None, url: str | None, models: tuple[str, ...], yes: bool, only_telegram: bool
+    provider: str | None,
+    url: str | None,
+    protocol: ProtocolName | None,
+    models: tuple[str, ...],
+    yes: bool,
+    only_telegram: bool,
 ) -> None:
     """Set up a model provider: propose routes, test a tool call, and save them. Offers Telegram."""
     home.open()
     require_readable_settings()
     if not only_telegram:
-        _set_up_model(provider, url, models, yes)
+        at = _choose_endpoint(provider, url, protocol, yes)
+        _set_up_model(at, models, yes, is_protocol_guessed=bool(url and not protocol))
     may_offer = not yes and sys.stdin.isatty() and not config().telegram.allow
     if only_telegram or (may_offer and click.confirm("Connect Telegram too?")):
         telegram.connect()
@@ -50,16 +69,24 @@ def init(
 
 
 def _set_up_model(
-    provider: str | None, url: str | None, models: tuple[str, ...], yes: bool
+    at: Endpoint, models: tuple[str, ...], yes: bool, is_protocol_guessed: bool
 ) -> None:
-    at = _choose_endpoint(provider, url, yes)
     try:
         routes, vision = (setup.routes_for(at, models), []) if models else _propose(at, yes)
-        problems = setup.try_routes(at, routes)
+        problems = setup.try_routes(at, routes, count_test_call)
+        # A gateway under a maker's name may speak only chat completions.
+        if is_protocol_guessed and at.protocol != "chat" and all(problems.values()):
+            plain = replace(at, protocol="chat")
+            if not all((second := setup.try_routes(plain, routes, count_test_call)).values()):
+                at, problems = plain, second
+        blind = setup.try_routes(at, vision, count_test_call, with_image=True)
     except ModelFault as fault:
         raise CrewError(f"{fault}. Nothing was saved.") from None
     for route, problem in problems.items():
         say(f"{route}: {problem or 'made a tool call'}.")
+    for route, problem in blind.items():
+        say(f"{route}, with an image: {problem or 'made a tool call'}.")
+    vision = [route for route in vision if not blind[route]]
     working = [route for route, problem in problems.items() if not problem]
     if not working:
         if yes or not click.confirm("No model made a tool call. Save anyway, for plain chat?"):
@@ -68,16 +95,20 @@ def _set_up_model(
             )
         working = routes
     setup.save(at, working, vision)
+    for route in filter(lacks_price, dict.fromkeys(working + vision)):
+        warn(f"Warning: {price_warning(route)}")
     say(f'Saved to {home.config}. Next: `crew serve`, or `crew ask "hello"`.')
 
 
-def _choose_endpoint(provider: str | None, url: str | None, yes: bool) -> Endpoint:
+def _choose_endpoint(
+    provider: str | None, url: str | None, protocol: ProtocolName | None, yes: bool
+) -> Endpoint:
     if not (provider or url or yes):
-        choice = click.prompt(
-            "Provider: openrouter, ollama, or a server's URL", default="openrouter"
-        ).strip()
-        provider, url = (None, choice) if ":" in choice or "." in choice else (choice.lower(), None)
-    at = setup.candidate(provider, url, None)
+        say(f"Providers: {', '.join(known.title for known in KNOWN_PROVIDERS.values())}.")
+        choice = click.prompt("One of those, or a server's URL", default="openrouter").strip()
+        is_url = name_for(choice) not in KNOWN_PROVIDERS and (":" in choice or "." in choice)
+        provider, url = (None, choice) if is_url else (choice.lower(), None)
+    at = setup.candidate(provider, url, None, protocol)
     if yes or at.provider == "ollama":
         if at.key_name and not at.key:
             raise BadInput(
@@ -91,8 +122,10 @@ def _choose_endpoint(provider: str | None, url: str | None, yes: bool) -> Endpoi
         if at.key_name
         else "Enter for none"
     )
+    if at.known.keys_at and not at.key:
+        say(f"Keys are made at {at.known.keys_at}")
     pasted = ask_secret(f"API key ({hint})")
-    at = setup.candidate(provider, url, pasted)
+    at = setup.candidate(provider, url, pasted, protocol)
     if at.key_name and not at.key:
         raise BadInput(
             f"{at.provider} needs a key. Make one in your account there, and run this again."
@@ -101,7 +134,7 @@ def _choose_endpoint(provider: str | None, url: str | None, yes: bool) -> Endpoi
 
 
 def _propose(at: Endpoint, yes: bool) -> tuple[list[str], list[str]]:
-    proposal = setup.propose(at)
+    proposal = listing.propose(at)
     labelled = [*zip(("Route", "Fallback"), proposal.routes, strict=False)]
     for label, route in labelled + [("Vision", route) for route in proposal.vision_routes]:
         price = proposal.models[route].price
@@ -109,5 +142,8 @@ def _propose(at: Endpoint, yes: bool) -> tuple[list[str], list[str]]:
     replacing = f", in place of {', '.join(config().routes)}" if config().routes else ""
     if yes or click.confirm(f"Test and save these{replacing}?", default=True):
         return proposal.routes, proposal.vision_routes
+    offered = [model.id for model in proposal.models.values() if model.takes_tools]
+    more = f", and {len(offered) - MODELS_SHOWN} more" if len(offered) > MODELS_SHOWN else ""
+    say(f"It has {', '.join(offered[:MODELS_SHOWN])}{more}.")
     names = click.prompt("Models to use instead, in order, with spaces between").split()
     return setup.routes_for(at, names), []

@@ -1,5 +1,6 @@
 """Reads a settings file strictly, and says where and how to mend it. It never echoes a value."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -30,6 +31,7 @@ _BELONGS_IN = {
     **dict.fromkeys(Config.model_fields, "config.yaml"),
     **dict.fromkeys(AgentSettings.model_fields, "an agent's agent.yaml"),
 }
+_LITERAL = re.compile(r"(?ai)true|false|-?(0|[1-9]\d{0,30})(\.\d+)?(e-?\d\d?)?")
 _FIXES = {
     "\\t": "Indent with spaces, not tabs",
     "'`'": "Remove the backticks",
@@ -78,6 +80,12 @@ class Document:
             return self._mapping(node, at)
         if node.value and node.tag.endswith(":null"):
             return None
+        if (
+            at[:1] == ("params",)
+            and not getattr(node, "style", "")
+            and _LITERAL.fullmatch(node.value)
+        ):
+            return json.loads(node.value.lower())  # No schema says what type a provider wants.
         return re.sub(r"^[“‘„](.*)[”’“]$", r"\1", node.value)
 
     def _mapping(self, node: yaml.MappingNode, at: Location) -> dict[str, Any]:

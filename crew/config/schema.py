@@ -15,7 +15,9 @@ from pydantic import (
 )
 from tzlocal import get_localzone
 
+from crew.config.providers import KNOWN_PROVIDERS, ProtocolName, built_in
 from crew.config.values import (
+    AnyCase,
     Cap,
     Cron,
     Days,
@@ -26,6 +28,7 @@ from crew.config.values import (
     Maybe,
     Names,
     OrOff,
+    Params,
     Permissions,
     Python,
     Route,
@@ -40,10 +43,6 @@ from crew.config.values import (
 )
 from crew.text import timing
 
-BUILT_IN_PROVIDERS = {
-    "openrouter": {"base_url": "https://openrouter.ai/api/v1", "api_key_env": "OPENROUTER_API_KEY"},
-    "ollama": {"base_url": "http://localhost:11434/v1"},
-}
 ASK_PATTERNS = [
     *("rm -r", "rm -fr", "rm -f -r", "rm --recursive", " -delete", "shred ", "mkfs", "dd if="),
     *("of=/dev/", "sudo ", "doas ", "chmod -R", "chown -R", "| sh ", "| bash", "|sh ", "|bash"),
@@ -55,7 +54,7 @@ ASK_PATTERNS = [
 class Provider(Strict):
     base_url: Url
     api_key_env: Maybe[VariableName] = None
-    protocol: Literal["chat"] = "chat"
+    protocol: AnyCase[ProtocolName] = "chat"
 
 
 class Price(Strict):
@@ -63,6 +62,8 @@ class Price(Strict):
 
     input: Dollars
     output: Dollars
+    cached_input: Maybe[Dollars] = None
+    cache_write: Maybe[Dollars] = None
 
 
 class Telegram(Strict):
@@ -177,12 +178,13 @@ class Shared(Strict):
 class Config(Shared):
     providers: dict[str, Provider] = Field(default={}, validate_default=True)
     prices: Section[dict[Route, Price]] = {}
+    params: Section[dict[Route, Params]] = {}
     vision_routes: Names[Route] = []
     transcription_route: Maybe[Route] = None
     whisper_model: str = "base"
     model_timeout_seconds: Seconds = 300
     timezone: Maybe[Zone] = None
-    language: Literal["en", "vi"] = "en"
+    language: AnyCase[Literal["en", "vi"]] = "en"
     workers: Annotated[int, Field(ge=1, le=256)] = 16
     daily_cost_cap_usd: Cap = 5
     prune_after_days: OrOff[Days] = 30
@@ -198,11 +200,12 @@ class Config(Shared):
         given = as_section(value)
         if not isinstance(given, dict):
             return given
-        providers: dict[str, Any] = dict(BUILT_IN_PROVIDERS)
+        providers: dict[str, Any] = {name: built_in(name) for name in KNOWN_PROVIDERS}
         for name, entry in given.items():
             fields = {"base_url": entry} if entry and isinstance(entry, str) else as_section(entry)
-            built_in = BUILT_IN_PROVIDERS.get(name, {})
-            providers[name] = built_in | fields if isinstance(fields, dict) else fields
+            if isinstance(fields, dict):
+                fields = built_in(name, "base_url" in fields) | fields
+            providers[name] = fields
         return providers
 
     @cached_property

@@ -11,15 +11,16 @@ from crew.base.files import read_text
 from crew.base.home import home
 from crew.base.secrets import remember
 from crew.base.watching import Reloading, following
+from crew.config.providers import KNOWN_PROVIDERS
 from crew.config.reader import Document
-from crew.config.schema import BUILT_IN_PROVIDERS, Config
+from crew.config.schema import Config
 from crew.text import language, timing
 
 
 def parse_config(text: str) -> Config:
     document = Document(home.config, text)
     declared = document.data.get("providers")
-    names = [*BUILT_IN_PROVIDERS, *(declared if isinstance(declared, dict) else ())]
+    names = [*KNOWN_PROVIDERS, *(declared if isinstance(declared, dict) else ())]
     return document.check(Config, providers=names)
 
 

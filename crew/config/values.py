@@ -43,8 +43,12 @@ def _blank_is_none(value: Any) -> Any:
 def _cap(value: Any) -> Any:
     if isinstance(value, str):
         off = value.lower() in ("off", "none", "null", "no", "false", "unlimited")
-        return None if off else value.removeprefix("$")
+        return None if off else value
     return value
+
+
+def _without_sign(value: Any) -> Any:
+    return value.removeprefix("$") if isinstance(value, str) else value
 
 
 def _thousands(value: Any) -> Any:
@@ -85,7 +89,7 @@ def check_url(url: str) -> str:
         raise ValueError("write a whole address, such as http://127.0.0.1:8081/v1")
     if parts.username or parts.password:
         raise ValueError("keep secrets out of addresses. Use api_key_env and the env file")
-    return url.rstrip("/").removesuffix("/chat/completions")
+    return re.sub(r"/chat/completions$|(?<=/v1)/(responses|messages)$", "", url.rstrip("/"))
 
 
 def _variable_name(name: str) -> str:
@@ -138,11 +142,23 @@ def _by_tool(value: Any) -> Any:
     return rules | {tool: rule for rule in get_args(Rule) for tool in _names(value.get(rule))}
 
 
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _not_crews_own(params: dict[str, Any]) -> dict[str, Any]:
+    own = ("messages", "input", "system", "instructions", "tools", "stream", "model")
+    if taken := [key for key in params if key in own]:
+        raise ValueError(f"Crew sets '{taken[0]}' itself. Take it out")
+    return params
+
+
+AnyCase = Annotated[T, BeforeValidator(_lower)]
 Many = Annotated[list[T], BeforeValidator(_listed)]
 Names = Annotated[list[T], BeforeValidator(_names)]
 Section = Annotated[T, BeforeValidator(as_section)]
 Maybe = Annotated[T | None, BeforeValidator(_blank_is_none)]
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_without_sign)]
 Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
 Days = Annotated[float, Field(gt=0, le=10**5)]  # Zero could mean at once, or never.
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
@@ -157,6 +173,7 @@ Python = Annotated[str, Field(max_length=100_000), AfterValidator(_python)]
 Zone = Annotated[str, AfterValidator(_zone)]
 Host = Annotated[str, AfterValidator(_host)]
 HostOrNetwork = Annotated[str, AfterValidator(_host_or_network)]
+Params = Annotated[Section[dict[str, Any]], AfterValidator(_not_crews_own)]
 Permissions = Annotated[dict[str, Rule], BeforeValidator(_by_tool)]
 
 

@@ -215,6 +215,9 @@ class ContextMarks(Table):
 
     windows = JSONField(default=dict)  # By size: the trim, and what an overflow has shown to fit.
     tools = JSONField(default=list)  # Those that tool_search has loaded.
+    omitted = JSONField(default=dict)  # By route: what it has refused.
+    refused_after = IntegerField(null=True)  # The last answer before a turn that failed on that.
+    memory = JSONField(default=dict)  # As the prompt had it before this conversation saved to it.
 
     @classmethod
     def of(cls, conversation_id: int) -> "ContextMarks":
@@ -283,13 +286,14 @@ class StandingGrant(Table):
 
 
 class Spend(Table):
-    run_id = IntegerField()
-    step_id = IntegerField()
+    run_id = IntegerField(null=True)  # None for a test of a route.
+    step_id = IntegerField(null=True)
     day = TextField()
     agent = TextField()
     route = TextField()
     prompt_tokens = IntegerField(null=True)
     completion_tokens = IntegerField(null=True)
+    cached_tokens = IntegerField(default=0)  # Of the prompt's.
     cost = FloatField(null=True)  # None is unknown, which is not free.
     created_at = FloatField(default=now)
 

@@ -12,6 +12,7 @@ TRIES = {
     "down": 3,
     "broken": 3,
     "empty": 3,
+    "garbled": 3,
     "markup": 2,
     "rejected": 1,
     "overflow": 1,

@@ -14,20 +14,27 @@ from crew.base.files import storable
 from crew.base.home import home
 from crew.base.secrets import redact
 from crew.models.routes import Endpoint
-from crew.text import excerpt
+from crew.text import excerpt, t
 
-# down: it may pass, so wait.       empty, markup: a useless reply, so ask a few more times.
+# down: it may pass, so wait.       empty, garbled, markup: a useless reply, so ask again.
 # rejected: try another route.      account: only the owner can mend it, so
 #                                   try another provider.
 # overflow: send less, or else try another route.
 # broken: down, but in mid-reply. Each such try may be billed, so the waiting has an end.
-Kind = Literal["down", "broken", "empty", "markup", "rejected", "overflow", "account"]
+Kind = Literal["down", "broken", "empty", "garbled", "markup", "rejected", "overflow", "account"]
 
 _OVERFLOW = re.compile(
-    "context[ _](length|window|size)|maximum prompt length|prompt is too long"
-    "|exceeds the maximum number of tokens",
+    "context[ _](length|window|size|limit)|maximum prompt length|(prompt|input) is too long"
+    "|exceeds the maximum number of tokens|request[ _]too[ _]large|string_above_max_length"
+    "|reduce the length of the messages",
     re.IGNORECASE,
 )
+_REPLY_LIMIT = re.compile(
+    r"(?:can only afford|max_\w*tokens\b.{0,80}?(?:\d >|at most|equal to|is \[1,)) `?(\d{1,9})\b"
+)
+_GARBLED = re.compile(r"(?i)tool_use_failed|output_parse_failed|malformed_function_call")
+# llama.cpp answers 500 for a history or a tool that it can never take.
+_CANNOT_TAKE = re.compile(r"(?i)json schema|jinja|chat template|grammar")
 _NO_CREDIT = re.compile(r"(?i)insufficient_quota|key limit exceeded|credit balance is too low")
 _CODE_OF_TYPE = {
     "authentication": 401,
@@ -39,14 +46,25 @@ _CODE_OF_TYPE = {
     "provider_unavailable": 502,
     "invalid_request": 400,
     "invalid_request_error": 400,
+    "invalid_prompt": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "rate_limit_error": 429,
+    "overloaded_error": 529,
 }
 
 
 class ModelFault(CrewError):
-    def __init__(self, kind: Kind, message: str, retry_after: float = 0) -> None:
+    def __init__(
+        self, kind: Kind, message: str, retry_after: float = 0, may_be_billed: bool = False
+    ) -> None:
         super().__init__(storable(redact(message)))
-        self.kind = kind
-        self.retry_after = retry_after
+        self.kind, self.retry_after, self.may_be_billed = kind, retry_after, may_be_billed
+        self.reply_limit: int | None = None  # The longest reply that the provider would allow.
+        # The whole error, if it was something in the request that the provider would not take.
+        self.complaint = ""
 
 
 def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint) -> ModelFault:
@@ -60,18 +78,35 @@ def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint
     if code < 500 and _NO_CREDIT.search(f"{said} {details.get('type')}"):
         code = 402
     wait = _retry_after(headers.get("retry-after", ""))
+    names = (details.get("code"), details.get("type"), metadata.get("error_type"))
+    whole = " ".join(map(str, (details.get("message"), metadata.get("raw"), *names)))[:20_000]
 
-    if code != 429 and _OVERFLOW.search(
-        f"{said} {details.get('type')} {metadata.get('error_type')}"
-    ):
-        return ModelFault(
+    if _GARBLED.search(whole):
+        return ModelFault("garbled", f"the model's tool call was malformed ({said})", 0, True)
+    is_busy = code == 429 and "too large" not in whole.lower()
+    if code == 413 or (not is_busy and _OVERFLOW.search(whole)):
+        fault = ModelFault(
             "overflow",
             f"the request is too long for this model ({said}). "
             "Send less at once, or use a model with a larger window",
         )
+    elif code == 500 and _CANNOT_TAKE.search(whole):
+        fault = ModelFault("rejected", f"error {code}: {said}")
+    else:
+        is_held = metadata.get("limit_source") == "openrouter_in_flight_budget"
+        fault = _by_code(code, said, wait, is_held, at)
+    if fault.kind in ("rejected", "overflow") and code >= 400 and code not in (404, 405):
+        fault.complaint = f"{whole} {details.get('param')}"
+    if limit := _REPLY_LIMIT.search(whole):
+        # A balance shrinks while other calls run.
+        fault.reply_limit = int(int(limit[1]) * (0.9 if code == 402 else 1))
+    return fault
+
+
+def _by_code(code: int, said: str, wait: float, is_credit_held: bool, at: Endpoint) -> ModelFault:
     if code == 401 or (code in (400, 403) and re.search(r"(?i)api[ _]?key", said)):
         return ModelFault("account", f"{at.provider} refused the key ({said}). {_key_fix(at)}")
-    if code == 402 and not (wait or metadata.get("limit_source") == "openrouter_in_flight_budget"):
+    if code == 402 and not (wait or is_credit_held):
         return ModelFault(
             "account",
             f"{at.provider} has no credit for this call ({said}). "
@@ -79,9 +114,15 @@ def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint
         )
     if code in (402, 408, 409, 425, 429) or code >= 500:
         return ModelFault("down", f"error {code}: {said}", wait)
-    fix = (
-        ". Check the model's name and the provider's base_url" if code < 400 or code == 404 else ""
-    )
+    fix = ""
+    if at.is_being_set_up:
+        fix = (
+            ". " + t("Check the address and the model's name") if code < 400 or code == 404 else ""
+        )
+    elif "/responses" in said and at.protocol == "chat":
+        fix = f". Give {at.provider} `protocol: responses` in {home.config}"
+    elif code < 400 or code == 404:
+        fix = ". Check the model's name, and the provider's base_url and protocol"
     return ModelFault("rejected", f"error {code}: {said}{fix}")
 
 
@@ -96,6 +137,8 @@ def _code(details: dict[str, Any], metadata: dict[str, Any], status: int) -> int
 
 
 def _key_fix(at: Endpoint) -> str:
+    if at.is_being_set_up:
+        return t("Go back and paste the right key")
     if not at.key_name:
         return f"Give that provider an api_key_env in {home.config}, and put the key in {home.env}"
     if os.environ.get(at.key_name):

@@ -13,10 +13,13 @@ from crew.db.enums import MessageRole
 from crew.db.tables import Call, Message, Run
 from crew.models.client import protocol_of
 from crew.models.messages import ModelMessage, PastCall
+from crew.models.omissions import NOTHING, Omissions
+from crew.models.protocols.base import fitted_id
 from crew.tools.results import shorten, stub
 
 # Keeps the roles alternating, and keeps the model from taking up work that was stopped.
 _UNANSWERED = "[No answer here: that turn was stopped, or went to sleep.]"
+_LEFT_OUT = "[Crew] This is left out, because the model's provider refused it."
 POSTS_KEPT = 5  # Of those that came since the owner last wrote.
 POST_CHARS = 4000
 
@@ -40,16 +43,27 @@ class Trim:
 
 
 class History:
-    def __init__(self, run_id: int, route: str, trim: Trim, entries: Iterable[Entry] = ()) -> None:
+    def __init__(
+        self,
+        run_id: int,
+        route: str,
+        trim: Trim,
+        entries: Iterable[Entry] = (),
+        omitted: Omissions = NOTHING,
+    ) -> None:
         self.messages: list[ModelMessage] = []
         self.size = 0
         self.last_id = self.last_said = self.last_heard = 0
-        self._run_id, self._route, self._trim = run_id, route, trim
+        self.last_answered = self.last_reasoning = 0
+        self.starts_after = max(trim.dropped_to, omitted.up_to)
+        self._run_id, self._route, self._trim, self._omitted = run_id, route, trim, omitted
         self._size_of = protocol_of(route).size_of
         self._posted: deque[Message] = deque(maxlen=POSTS_KEPT)
         self._speaking: int | None = None
         self._has_request = False
-        if trim.dropped_to:
+        if omitted.up_to >= max(trim.dropped_to, 1):
+            self._hear("[Crew] The start of this conversation is left out. Ask for what you need.")
+        elif trim.dropped_to:
             self._hear(f"[Crew] The start of this conversation, in short:\n{trim.summary}\n[End]")
         self.extend(entries)
 
@@ -62,7 +76,7 @@ class History:
     def extend(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             self.last_id = entry.message.id
-            if self._is_request(entry.message) or entry.message.id > self._trim.dropped_to:
+            if self._is_request(entry.message) or entry.message.id > self.starts_after:
                 self._add(*entry)
 
     def _is_request(self, message: Message) -> bool:
@@ -73,22 +87,32 @@ class History:
         return is_first or not message.text.startswith("[Crew] ")
 
     def _add(self, message: Message, calls: list[Call]) -> None:
+        is_refused = message.id in self._omitted.messages
         if message.role == MessageRole.POSTED:
             # It joins the next user message, where no call is open.
-            self._posted.append(message)
+            self._posted.extend([] if is_refused else [message])
             return
         is_another_turn = self._speaking not in (None, message.run_id)
         self._speaking, self.last_said = message.run_id, message.id
         if message.role == MessageRole.USER:
             if is_another_turn and self.messages[-1].role != "assistant":
                 self._append(ModelMessage("assistant", _UNANSWERED))
-            self._hear("\n\n".join([*map(_as_context, self._posted), _stamped(message)]))
+            text = _LEFT_OUT if is_refused else _stamped(message)
+            self._hear("\n\n".join([*map(_as_context, self._posted), text]))
             self._posted.clear()
             self.last_heard = message.id
             return
+        self.last_answered = message.id
+        # What a provider attached to its reply goes back only to the route that wrote it.
+        is_author = message.route == self._route and message.id > self._omitted.reasoning_to
+        if is_author and (message.reasoning or any(call.extra for call in calls)):
+            self.last_reasoning = message.id
+        if is_refused:
+            self._append(*_without_content(calls))
+            return
         longest = self._trim.clip_chars if message.id == self._trim.clipped else None
-        said = _from_assistant(message, calls, message.route == self._route, longest)
-        self._append(said, *map(self._result_of, calls))
+        said = _from_assistant(message, calls, is_author, longest)
+        self._append(said, *map(self._result_of, calls, said.calls))
 
     def _hear(self, content: str) -> None:
         if self.messages and self.messages[-1].role == "user":
@@ -101,13 +125,13 @@ class History:
         self.messages += messages
         self.size += self._size_of(messages)
 
-    def _result_of(self, call: Call) -> ModelMessage:
+    def _result_of(self, call: Call, sent: PastCall) -> ModelMessage:
         result = call.result or ""
         if call.message_id <= self._trim.stubbed_to:
             result = stub(result, call.wire_id)
         elif call.message_id == self._trim.clipped:
             result = shorten(result, self._trim.clip_chars, call.wire_id)
-        return ModelMessage("tool", result, call_id=call.wire_id)
+        return ModelMessage("tool", result, call_id=sent.id, loads=call.data.get("loaded", ()))
 
 
 def entries_for(run: Run, trim: Trim) -> list[Entry]:
@@ -151,13 +175,21 @@ def _stamped(message: Message) -> str:
 def _from_assistant(
     message: Message, calls: list[Call], is_author: bool, longest: int | None
 ) -> ModelMessage:
-    """What a provider attached to its reply goes back only to the route that wrote it."""
-    past = [
-        PastCall(c.wire_id, c.tool, _clipped(c.arguments, longest), c.extra if is_author else {})
-        for c in calls
-    ]
-    reasoning = message.reasoning if is_author else {}
-    return ModelMessage("assistant", message.text, calls=past, reasoning=reasoning)
+    past = [PastCall(c.wire_id, c.tool, _clipped(c.arguments, longest), c.extra) for c in calls]
+    if is_author:
+        return ModelMessage("assistant", message.text, calls=past, reasoning=message.reasoning)
+    plain = [call._replace(id=fitted_id(call.id), extra={}) for call in past]
+    return ModelMessage("assistant", message.text, calls=plain)
+
+
+def _without_content(calls: list[Call]) -> list[ModelMessage]:
+    """The model still learns that its calls were made, so that it does not repeat an effect."""
+    past = [PastCall(fitted_id(call.wire_id), call.tool, {}, {}) for call in calls]
+    results = (
+        ModelMessage("tool", f"{_LEFT_OUT} The call ended as: {call.status}.", call_id=sent.id)
+        for call, sent in zip(calls, past, strict=True)
+    )
+    return [ModelMessage("assistant", "" if calls else _LEFT_OUT, calls=past), *results]
 
 
 def _clipped(arguments: dict[str, Any], longest: int | None) -> dict[str, Any]:

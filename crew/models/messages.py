@@ -1,17 +1,17 @@
 """A request to a model and its reply, in no protocol's words."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from crew.config.providers import Quirk
 from crew.config.schema import Price
+from crew.models.markup import without_thinking
 from crew.tools.base import Tool
 
-TOOL_MARKUP = "<tool_call>"
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_THINKING = re.compile(r"\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
+LONGEST_REPLY = 16_000
+CACHE_WRITE_FACTOR = 1.25  # Of the input price, at the providers that report writes.
 
 
 class Image(NamedTuple):
@@ -34,9 +34,10 @@ class ModelMessage:
     calls: Sequence[PastCall] = ()
     call_id: str = ""  # The call whose result it is.
     reasoning: dict[str, Any] = field(default_factory=dict)
+    loads: Sequence[str] = ()  # The tools that this result has made available.
 
     @cached_property
-    def encodings(self) -> dict[str, bytes]:
+    def encodings(self) -> dict[object, bytes]:
         """By protocol. A long turn sends the same messages again, so each is encoded only once."""
         return {}
 
@@ -54,13 +55,18 @@ class ModelRequest:
     schema: Schema | None = None  # The form that the answer must have.
     session: str | None = None  # The same for every request that may share a cached start.
     must_call: bool = False
-    is_bare: bool = False  # Without the protocol's optional fields, which some servers refuse.
+    params: Mapping[str, Any] = field(default_factory=dict)  # The owner's.
+    quirks: frozenset[Quirk] = frozenset()  # Beyond those that the route is known to have.
+    reply_room: int = LONGEST_REPLY  # In tokens, for where a limit has to be sent.
+    reply_limit: int | None = None  # The most that the provider has said it will allow.
 
 
 class Usage(NamedTuple):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: int | None = None  # With those that were read from the cache or written to it.
+    completion_tokens: int | None = None  # With the thinking.
     cost: float | None = None
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
 
 
 @dataclass
@@ -76,24 +82,25 @@ class ProposedCall:
 class Reply:
     content: str = ""
     calls: list[ProposedCall] = field(default_factory=list)
-    reasoning: dict[str, Any] = field(default_factory=dict)  # Sent back under the same names.
+    reasoning: dict[str, Any] = field(default_factory=dict)  # Stored, for its route to get back.
+    parts: dict[int, dict[str, Any]] = field(default_factory=dict)  # Blocks or items, by index.
     finish: str | None = None
     usage: Usage = field(default_factory=Usage)
-    began: bool = False  # A provider took the request, so it may have been billed.
+    began: bool = False
+    may_be_billed: bool = False  # A provider took the request, and did not refuse it.
+    progress: int = 0  # Grows with each piece of the answer, the thinking or a call.
 
     @property
     def text(self) -> str:
-        """The content, less the thinking that some local servers leave at its start."""
-        thinking = _THINKING.match(self.content)
-        return self.content[thinking.end() :] if thinking else self.content
-
-    @property
-    def has_markup(self) -> bool:
-        return TOOL_MARKUP in self.text and TOOL_MARKUP in _CODE.sub("", self.text)
+        return without_thinking(self.content)
 
     def cost(self, price: Price | None) -> float | None:
         """What the provider reported, else what the owner's price implies, else unknown."""
-        prompt, completion, reported = self.usage
+        prompt, completion, reported, cached, written = self.usage
         if reported is not None or price is None or prompt is None or completion is None:
             return reported
-        return (prompt * price.input + completion * price.output) / 1e6
+        read = price.input if price.cached_input is None else price.cached_input
+        write = price.input * CACHE_WRITE_FACTOR if price.cache_write is None else price.cache_write
+        fresh = max(prompt - cached - written, 0)
+        millionths = fresh * price.input + cached * read + written * write
+        return (millionths + completion * price.output) / 1e6

@@ -8,11 +8,13 @@ from crew.base import secrets
 from crew.base.errors import ConfigError
 from crew.base.files import digest
 from crew.base.home import home
+from crew.config.providers import KnownProvider, ProtocolName, known_as
 from crew.config.settings import config
+from crew.text import t
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 NO_ROUTES = (
-    "No model is set up yet. Add OpenRouter or a local server with `crew init` or on the page, "
+    "No model is set up yet. Add a provider or a local server with `crew init` or on the page, "
     "or run `crew demo` to try Crew without one."
 )
 NO_LOCAL_ROUTE = (
@@ -27,15 +29,17 @@ class Endpoint:
     base_url: str
     key_name: str | None = None
     key: str | None = field(default=None, repr=False)
+    protocol: ProtocolName = "chat"
+    is_being_set_up: bool = False  # So it is mended where it was typed, and not in a file.
+
+    @property
+    def known(self) -> KnownProvider:
+        return known_as(self.provider, self.base_url)
 
     @property
     def fingerprint(self) -> str:
         """Shows that the address or the key has changed. It is too short to give the key away."""
         return digest([self.base_url, self.key])[:6]
-
-    @property
-    def headers(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
 
 def provider_of(route: str) -> str:
@@ -53,6 +57,25 @@ def is_local(route: str) -> bool:
     return host in LOOPBACK and not route.endswith((":cloud", "-cloud"))
 
 
+def lacks_price(route: str) -> bool:
+    """Whether its calls probably cost money that no cap would see."""
+    provider = config().providers.get(provider_of(route))
+    if provider is None or route in config().prices:
+        return False
+    known = known_as(provider_of(route), provider.base_url)
+    is_public = urlsplit(provider.base_url).scheme == "https" and not is_local(route)
+    return bool(provider.api_key_env or is_public) and not known.reports_cost
+
+
+def price_warning(route: str) -> str:
+    return t(
+        "{route} has no known price, so no cost cap covers it. Add this to config.yaml, in US "
+        "dollars for a million tokens: {example}",
+        route=route,
+        example=f'prices: {{"{route}": {{input: …, cached_input: …, output: …}}}}',
+    )
+
+
 def endpoint(route: str) -> Endpoint:
     name = provider_of(route)
     provider = config().providers.get(name)
@@ -64,7 +87,7 @@ def endpoint(route: str) -> Endpoint:
             f"The key for {name} is missing. Add {provider.api_key_env}=... to {home.env}, "
             "or run `crew init`."
         )
-    return Endpoint(name, provider.base_url, provider.api_key_env, key)
+    return Endpoint(name, provider.base_url, provider.api_key_env, key, provider.protocol)
 
 
 def fingerprint_of(route: str) -> str | None:

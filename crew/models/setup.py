@@ -1,99 +1,73 @@
-"""Choosing routes from a provider's model list, testing them, and saving them."""
+"""Setting up a provider: its address and key, a test of each route, and saving them."""
 
-import math
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from crew.base import secrets
 from crew.base.errors import BadInput, ToolError, suggest
 from crew.config.editor import change_config
-from crew.config.schema import BUILT_IN_PROVIDERS
+from crew.config.providers import ProtocolName, known_as, name_for
+from crew.config.schema import Provider
 from crew.config.settings import config
 from crew.config.values import check_url
 from crew.models import client
 from crew.models.faults import ModelFault
-from crew.models.messages import ModelMessage, ModelRequest, Reply
+from crew.models.messages import Image, ModelMessage, ModelRequest, Reply
 from crew.models.routes import Endpoint
-from crew.models.windows import window_in
 from crew.text import t
 from crew.tools.base import tool
 from crew.tools.signature import parse_arguments
 
-SMALLEST_WINDOW = 64_000
 TEST_SECONDS = 120
+TEST_REPLY_TOKENS = 2000
+Meter = Callable[[str, Reply], None]  # Given each test call that may have cost money.
 
 
-@dataclass(frozen=True)
-class Model:
-    id: str
-    price: float | None  # US dollars for a million tokens, nine parts input to one of output.
-    takes_tools: bool
-    sees_images: bool
-    window: int | None
-
-
-@dataclass(frozen=True)
-class Proposal:
-    routes: list[str]
-    vision_routes: list[str]
-    models: dict[str, Model]  # By route.
-
-
-def candidate(provider: str | None, url: str | None, pasted_key: str | None) -> Endpoint:
+def candidate(
+    provider: str | None,
+    url: str | None,
+    pasted_key: str | None,
+    protocol: ProtocolName | None = None,
+) -> Endpoint:
     """The endpoint that the owner describes. Nothing is saved."""
     name = provider or ("local" if url else "openrouter")
-    known = config().providers.get(name)
+    name = name if name in config().providers else name_for(name)
+    saved = config().providers.get(name)
     if not re.fullmatch(r"[A-Za-z]\w{0,39}", name, re.ASCII):
         raise BadInput("Name the provider with letters, digits and _ only.")
-    if url:
-        try:
-            url = check_url(url.strip() if "://" in url else f"http://{url.strip()}")
-        except ValueError as error:
-            raise BadInput(f"That address will not do: {error}.") from None
-        url += "/v1" if url.count("/") == 2 else ""
-    elif known:
-        url = known.base_url
-    else:
+    if not (url or saved):
         near = suggest(name, config().providers)
         raise BadInput(f"There is no provider '{name}'. {near} For a new one, give its URL.")
+    url = saved.base_url if saved and not url else _whole(url or "")
     # A saved key goes only to the address that it was saved for.
-    saved_name = known.api_key_env if known and known.base_url == url else None
-    if key := secrets.clean_key("The key", pasted_key or ""):
-        return Endpoint(name, url, saved_name or f"{name.upper()}_API_KEY", key)
-    return Endpoint(name, url, saved_name, secrets.key(saved_name) if saved_name else None)
+    same = saved if saved and saved.base_url == url else None
+    key_name = same.api_key_env if same else None
+    protocol = protocol or (same or known_as(name, url)).protocol
+    if pasted := secrets.clean_key("The key", pasted_key or ""):
+        return Endpoint(name, url, key_name or f"{name.upper()}_API_KEY", pasted, protocol, True)
+    key = secrets.key(key_name) if key_name else None
+    return Endpoint(name, url, key_name, key, protocol, is_being_set_up=not key)
 
 
-def list_models(at: Endpoint) -> list[Model]:
-    listing = client.get_json(at, "/models")
-    entries = listing.get("data") if isinstance(listing, dict) else listing
-    valid = [e for e in entries or () if isinstance(e, dict) and isinstance(e.get("id"), str)]
-    return [_model(entry) for entry in valid]
+def name_at(url: str) -> str:
+    """The provider that has this address, or else a name that none has."""
+    providers, url = config().providers, _whole(url)
+    same = (name for name, each in providers.items() if each.base_url == url)
+    unused = (name for n in count(1) if (name := f"local{n if n > 1 else ''}") not in providers)
+    return next(same, None) or next(unused)
 
 
-def propose(at: Endpoint) -> Proposal:
-    """The cheapest model that can use tools, a fallback from another maker, and one that sees."""
-    listed = list_models(at)
-    capable = [m for m in listed if m.takes_tools and "embed" not in m.id.lower()]
-    # Free and router models have daily quotas or no fixed price, which a long job cannot live with.
-    solid = [m for m in capable if m.price and (m.window or SMALLEST_WINDOW) >= SMALLEST_WINDOW]
-    ranked = sorted(solid, key=lambda model: model.price or 0) or capable
-    if not ranked:
-        raise BadInput(
-            f"{at.base_url} lists no model that can call tools. Load one, and try again."
-        )
-    first, *others = ranked
-    maker = first.id.partition("/")[0]
-    fallbacks = [model for model in others if model.id.partition("/")[0] != maker] or others
-    seeing = [model for model in ranked if model.sees_images]
-
-    def routes(models: list[Model]) -> list[str]:
-        return [f"{at.provider}:{model.id}" for model in models]
-
-    by_route = dict(zip(routes(listed), listed, strict=True))
-    return Proposal(routes([first, *fallbacks[:1]]), routes(seeing[:1]), by_route)
+def _whole(url: str) -> str:
+    try:
+        url = check_url(url.strip() if "://" in url else f"http://{url.strip()}")
+    except ValueError as error:
+        raise BadInput(t("That address will not do: {why}.", why=error)) from None
+    return url + "/v1" if url.count("/") == 2 else url
 
 
 @tool(read_only=True)
@@ -101,38 +75,66 @@ def confirm_setup(word: str) -> None:
     """Confirm that tool calls work."""
 
 
-def try_tool_call(at: Endpoint, route: str) -> bool:
+def try_tool_call(at: Endpoint, route: str, meter: Meter, images: Sequence[Image] = ()) -> bool:
     """Whether the model answers with a valid tool call. Raises ModelFault if it cannot answer."""
-    messages = [ModelMessage("user", "Call confirm_setup with the word 'ready'.")]
+    messages = [ModelMessage("user", "Call confirm_setup with the word 'ready'.", images)]
+    params = config().params.get(route, {})
+    request = ModelRequest(
+        route, messages, [confirm_setup], params=params, reply_room=TEST_REPLY_TOKENS
+    )
     # A small model may need forcing, but not every server accepts that, so it comes second.
-    for forced in (False, True):
-        reply = Reply()
-        try:
-            request = ModelRequest(route, messages, [confirm_setup], must_call=forced)
-            client.complete(at, request, reply, TEST_SECONDS)
-        except ModelFault:
-            if not forced:
-                raise
-        for call in reply.calls:
-            with suppress(ToolError):
-                confirm_setup.signature.convert(parse_arguments(call.arguments))
-                if call.name == confirm_setup.name:
-                    return True
+    if _confirms(_ask(at, request, meter)):
+        return True
+    with suppress(ModelFault):
+        return _confirms(_ask(at, replace(request, must_call=True), meter))
     return False
 
 
-def try_routes(at: Endpoint, routes: list[str]) -> dict[str, str | None]:
+def _ask(at: Endpoint, request: ModelRequest, meter: Meter) -> Reply:
+    reply = Reply()
+    try:
+        client.complete(at, request, reply, TEST_SECONDS)
+    except ModelFault as fault:
+        if (fitted := client.refitted(at, request, fault)) is None:
+            raise
+    else:
+        return reply
+    finally:
+        if reply.may_be_billed and (at.key or reply.usage.cost):
+            meter(request.route, reply)
+    return _ask(at, fitted, meter)
+
+
+def _confirms(reply: Reply) -> bool:
+    for call in reply.calls:
+        with suppress(ToolError):
+            confirm_setup.signature.convert(parse_arguments(call.arguments))
+            if call.name == confirm_setup.name:
+                return True
+    return False
+
+
+def try_routes(
+    at: Endpoint, routes: list[str], meter: Meter, with_image: bool = False
+) -> dict[str, str | None]:
     """What is wrong with each route, if anything. A bad key or no credit raises ModelFault."""
     problems: dict[str, str | None] = {}
     for route in routes:
         try:
-            called = try_tool_call(at, route)
+            called = try_tool_call(at, route, meter, [_blank_image()] if with_image else [])
             problems[route] = None if called else t("answered, but made no tool call")
         except ModelFault as fault:
             if fault.kind == "account":
                 raise
             problems[route] = str(fault)
     return problems
+
+
+def _blank_image() -> Image:
+    import PIL.Image  # Slow to import, and seldom needed.
+
+    PIL.Image.new("RGB", (64, 64), "white").save(file := io.BytesIO(), "PNG")
+    return Image("image/png", file.getvalue())
 
 
 def routes_for(at: Endpoint, names: Iterable[str]) -> list[str]:
@@ -142,11 +144,13 @@ def routes_for(at: Endpoint, names: Iterable[str]) -> list[str]:
 
 def save(at: Endpoint, routes: list[str], vision_routes: list[str]) -> None:
     changes: dict[str, Any] = {}
-    provider: dict[str, str | None] = {"base_url": at.base_url}
+    provider: dict[str, Any] = {"base_url": at.base_url}
     earlier = config().providers.get(at.provider)
     if at.key or (earlier and earlier.api_key_env):  # An earlier address's key must not follow.
         provider["api_key_env"] = at.key_name if at.key else None
-    if provider != BUILT_IN_PROVIDERS.get(at.provider):
+    if at.protocol != "chat" or (earlier and earlier.protocol != "chat"):
+        provider["protocol"] = at.protocol
+    if Provider(**provider) != earlier:
         changes["providers"] = {at.provider: provider}
     changes["routes"] = routes
     if vision_routes:
@@ -154,19 +158,3 @@ def save(at: Endpoint, routes: list[str], vision_routes: list[str]) -> None:
     if at.key_name and at.key:
         secrets.save_variable(at.key_name, at.key)
     change_config(changes)
-
-
-def _model(entry: dict[str, Any]) -> Model:
-    try:
-        pricing = entry["pricing"]
-        price = (0.9 * float(pricing["prompt"]) + 0.1 * float(pricing["completion"])) * 1e6
-    except (LookupError, TypeError, ValueError):
-        price = -1
-    parameters = entry.get("supported_parameters")
-    return Model(
-        id=entry["id"],
-        price=price if math.isfinite(price) and price >= 0 else None,
-        takes_tools=parameters is None or "tools" in parameters,
-        sees_images="image" in ((entry.get("architecture") or {}).get("input_modalities") or ()),
-        window=window_in(entry),
-    )

@@ -19,19 +19,25 @@ def can_transcribe() -> bool:
     return bool(config().transcription_route or find_spec("faster_whisper"))
 
 
-def transcribe(path: Path, only_here: bool) -> tuple[str, Reply]:
-    """The route that did it, and its transcript with what that cost."""
-    if (route := config().transcription_route) and (is_local(route) or not only_here):
+def route_for(only_here: bool) -> str:
+    route = config().transcription_route
+    is_allowed = route and (is_local(route) or not only_here)
+    return route if route and is_allowed else f"whisper:{config().whisper_model}"
+
+
+def transcribe(route: str, path: Path) -> Reply:
+    """The transcript, with what it cost."""
+    if route == config().transcription_route:
         at, timeout = endpoint(route), config().model_timeout_seconds
-        return route, client.transcribe(at, model_of(route), path.name, path.read_bytes(), timeout)
-    name = config().whisper_model
+        return client.transcribe(at, model_of(route), path.name, path.read_bytes(), timeout)
+    name = model_of(route)
     try:
         with _one_at_a_time:
             segments, _ = _whisper(name).transcribe(str(path))
             text = "".join(segment.text for segment in segments)
     except Exception as error:  # It fails in many ways: no download, no such model, bad audio.
         raise ModelFault("rejected", f"the whisper_model '{name}' failed ({error})") from None
-    return f"whisper:{name}", Reply(text, usage=Usage(cost=0))
+    return Reply(text, usage=Usage(cost=0))
 
 
 @lru_cache(maxsize=1)

@@ -30,6 +30,24 @@ def test_first_run(page, crew, model):
     assert (crew.home / "env").read_text() == "OPENROUTER_API_KEY=sk-or-right-key\n"
 
 
+def test_a_second_provider_joins_the_first(page, crew, model):
+    crew.basics["providers"]["anthropic"] = {"base_url": model.url, "protocol": "anthropic"}
+    crew.configure()
+    model.key, model.listing = "sk-ant-right-key", [{"id": "claude-haiku-9"}]
+    model.script("confirm_setup", use(call("confirm_setup", word="ready")))
+    log_in(page, crew.start(), "/setup")
+    expect(page.locator("#present")).to_contain_text("local:one")
+    for key in ("sk-ant-wrong-key", model.key):
+        page.get_by_label("Provider").select_option("Anthropic")
+        page.get_by_label("API key").fill(key)
+        button(page, "Use this provider").click()
+        button(page, "Test and save").click()
+        if "wrong" in key:
+            expect(page.get_by_role("alert")).to_contain_text("Go back and paste the right key")
+            page.get_by_role("link", name="Back").click()
+    expect(page.locator("ol.list code")).to_have_text(["local:one", "anthropic:claude-haiku-9"])
+
+
 def test_a_streamed_chat_with_a_queued_message(page, server, model):
     halves = [delta_event({"content": text}) for text in ("**First** half, ", "second half.")]
     model.script("talk", events(halves[0], pause := Hold(), halves[1], FINISH))

@@ -1,4 +1,4 @@
-"""A stand-in for an OpenAI-compatible server. Like a strict provider, it refuses invalid histories.
+"""A stand-in for a strict provider, which refuses invalid requests, in all three protocols.
 
 A test gives it a script for each keyword. The keyword picks the script by the latest user message
 that holds one, and the number of assistant messages since then picks the move.
@@ -13,8 +13,10 @@ from email import policy
 from email.parser import BytesParser
 from http.server import BaseHTTPRequestHandler
 
+from tests.support import anthropic, responses
 from tests.support.loopback import StandIn
 
+_OTHER_PROTOCOLS = {each.PATH: each for each in (anthropic, responses)}
 _ids = itertools.count(1)
 
 
@@ -26,7 +28,7 @@ def call(name, arguments=None, /, **named):
 
 def say(text, cost=0.001, finish="stop", **extra):
     pieces = [{"content": text[at : at + 7]} for at in range(0, len(text), 7)]
-    return stream([extra, *pieces], finish, cost)
+    return _in_any_protocol(stream([extra, *pieces], finish, cost), extra, text, [], finish)
 
 
 def use(*calls, cost=0.001, finish="tool_calls", **extra):
@@ -37,7 +39,30 @@ def use(*calls, cost=0.001, finish="tool_calls", **extra):
         first = {**each, "index": index, "function": {"name": name, "arguments": text[:half]}}
         rest = {"index": index, "function": {"arguments": text[half:]}}
         deltas += [{"tool_calls": [first]}, {"tool_calls": [rest]}]
-    return stream(deltas, finish, cost)
+    made = [(each["id"], *each["function"].values()) for each in calls]
+    return _in_any_protocol(stream(deltas, finish, cost), extra, extra.get("content"), made, finish)
+
+
+def _in_any_protocol(as_chat, extra, text, calls, finish):
+    def move(exchange):
+        if not exchange.protocol:
+            return as_chat(exchange)
+        sent = exchange.protocol.events_for(
+            exchange.raw, extra.get("reasoning"), text, calls, finish
+        )
+        return named_events(*sent)(exchange)
+
+    return move
+
+
+def named_events(*sent):
+    def move(exchange):
+        exchange.begin(200, "text/event-stream")
+        exchange.wfile.write(b'event: ping\ndata: {"type": "ping"}\n\n')
+        for event in sent:
+            exchange.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    return move
 
 
 def stream(deltas, finish="stop", cost=0.001):
@@ -79,7 +104,12 @@ def respond(status, body, **headers):
 
 
 def fail(status, message="no", **headers):
-    return respond(status, {"error": {"code": status, "message": message}}, **headers)
+    def move(exchange):
+        error = {"error": {"code": status, "message": message}}
+        body = exchange.protocol.error_json(status, message) if exchange.protocol else error
+        respond(status, body, **headers)(exchange)
+
+    return move
 
 
 def tries(*moves):
@@ -167,10 +197,13 @@ def fault_in(body):
 
 
 class _Exchange(BaseHTTPRequestHandler):
+    protocol = None  # For chat completions.
+
     def do_GET(self):
         lists = {
             "/v1/models": {"data": self.server.listing},
             "/api/ps": {"models": self.server.loaded},
+            "/api/v0/models": {"data": self.server.loaded},
         }
         (respond(200, lists[self.path]) if self.path in lists else fail(404))(self)
 
@@ -182,18 +215,28 @@ class _Exchange(BaseHTTPRequestHandler):
             self.server.recordings.append(form_fields(self.headers, data))
             self.server.transcriber(self)
             return
-        self.body = json.loads(data)
-        self.server.requests.append(self.body)
-        self.server.keys.append(self.headers["Authorization"])
-        if self.path != "/v1/chat/completions":
+        if self.path == "/api/generate":  # Ollama's way to load a model.
+            self.server.loaded = self.server.loadable
+            respond(200, {"done": True})(self)
+            return
+        self.raw, self.protocol = json.loads(data), _OTHER_PROTOCOLS.get(self.path)
+        other, server = self.protocol, self.server
+        self.body = other.as_chat(self.raw) if other else self.raw
+        key = f"Bearer {other.key_in(self.headers)}" if other else self.headers["Authorization"]
+        server.sent.append(data)
+        server.requests.append(self.body)
+        server.keys.append(key)
+        if self.path not in server.paths:
             move = fail(404)
-        elif self.server.key and self.headers["Authorization"] != f"Bearer {self.server.key}":
-            move = fail(401, f"Invalid key: {self.headers['Authorization']}")
-        elif fault := fault_in(self.body):
-            self.server.faults.append(fault)
+        elif server.key and key != f"Bearer {server.key}":
+            move = fail(401, f"Invalid key: {key}")
+        elif fault := (other and other.fault_in(self.raw, self.headers)) or fault_in(self.body):
+            server.faults.append(fault)
             move = fail(400, fault)
+        elif refusal := server.refuses(self.raw) or (other and other.refusal_of(self.raw)):
+            move = fail(400, refusal)
         else:
-            move = self.server.move_for(self.body["messages"])
+            move = server.move_for(self.body["messages"])
         with suppress(OSError):
             move(self)
 
@@ -213,7 +256,10 @@ class Model(StandIn):
         super().__init__(_Exchange, port)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.scripts, self.requests, self.keys = {}, [], []
-        self.listing, self.loaded = [{"id": "one"}], []
+        self.sent = []  # Each request's bytes. `requests` has them all in the form of chat's.
+        self.paths = ["/v1/chat/completions", *_OTHER_PROTOCOLS]
+        self.refuses = lambda body: None  # A provider's own rule: the error, if it is broken.
+        self.listing, self.loaded, self.loadable = [{"id": "one"}], [], []
         self.key = None
         self.recordings, self.transcriber = [], fail(404)
 

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from crew.config.settings import config
 from crew.db.connection import snapshot
+from crew.models.routes import lacks_price, price_warning
 from crew.text import t
 from web.http import Routes, whole_number
 from web.rendering import page
@@ -33,6 +34,7 @@ def show() -> str:
         for day, agent, route, *figures in figures_since(str(first)):
             for total in (whole, days.setdefault(day, Total()), by_agent[agent], by_model[route]):
                 total.add(*figures)
+        unpriced = (route for route, total in by_model.items() if total.known_cost is None)
         since = datetime.combine(first, time(), config().zone).timestamp()
         return page(
             "costs",
@@ -44,6 +46,7 @@ def show() -> str:
             cap=cap,
             cap_today=limits.cap_today(),
             whole=whole,
+            price_warnings=map(price_warning, filter(lacks_price, unpriced)),
             days=days,
             by_agent=_dearest_first(by_agent),
             by_model=_dearest_first(by_model),

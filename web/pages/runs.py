@@ -21,6 +21,7 @@ from workflows.runs.children import child_of
 from workflows.runs.explain import call_subject, explain_ending, explain_step, telling_steps
 from workflows.runs.queries import call_of, failed_step
 from workflows.views import listings, live_output
+from workflows.views.costs import total_of
 from workflows.views.runs import count_of_steps_after, restarts_between, spends_in, steps_after
 
 PAGE_SIZE = 50
@@ -127,6 +128,7 @@ def show(ref: str) -> str:
             acting_step=step or failed_step(run),
             explanation=explain_step(step) if step else explain_ending(run),
             seconds=(run.ended_at or clock.now()) - run.created_at,
+            total=total_of(run),
             rows=rows,
             length=length,
             percent=lambda moment: round((moment - start) / length * 100, 2),

@@ -1,36 +1,52 @@
-"""First run: a key or an address, then proposed routes, a test, and the chat."""
+"""Adding a provider: a key or an address, then proposed routes, a test, and the chat."""
 
 import secrets
 
 from crew.base.errors import BadInput
-from crew.models import setup
+from crew.config.providers import KNOWN_PROVIDERS
+from crew.config.settings import config
+from crew.models import listing, setup
+from crew.models.client import PROTOCOLS
 from crew.models.faults import ModelFault
 from crew.models.routes import Endpoint
 from crew.text import t
 from web.http import Routes, form, query
 from web.rendering import page, see_other
+from workflows.model.spending import count_test
 
 routes = Routes()
 
 # The one set-up in progress. Keeping it here means that the key never goes back to the browser.
-_drafts: dict[str, tuple[Endpoint, setup.Proposal]] = {}
+_drafts: dict[str, tuple[Endpoint, listing.Proposal]] = {}
 
 
 @routes.get("/setup")
 def show() -> str:
     draft = query("draft") or ""
     at, proposal = _drafts.get(draft, (None, None))
-    return page("setup", "crew", t("Set up a model"), draft=draft, at=at, proposal=proposal)
+    return page(
+        "setup",
+        "crew",
+        t("Set up a model"),
+        draft=draft,
+        at=at,
+        proposal=proposal,
+        known=KNOWN_PROVIDERS,
+        present=config().routes,
+    )
 
 
 @routes.post("/setup")
 def propose() -> str:
     fields = form()
-    at = setup.candidate(None, fields.get("url", "").strip(), fields.get("key"))
+    url = fields.get("url", "").strip()
+    name = fields.get("provider") or (setup.name_at(url) if url else None)
+    protocol = next((each for each in PROTOCOLS if each == fields.get("protocol")), None)
+    at = setup.candidate(name, url, fields.get("key"), protocol)
     if at.key_name and not at.key:
-        raise BadInput(t("Paste an OpenRouter key, or give a server's address."))
+        raise BadInput(t("Paste your key for {name}.", name=at.known.title or at.provider))
     try:
-        proposal = setup.propose(at)
+        proposal = listing.propose(at)
     except ModelFault as fault:
         raise _not_saved(str(fault)) from None
     _drafts.clear()
@@ -44,17 +60,31 @@ def save(draft: str) -> str:
         return see_other("/setup")
     at, fields = _drafts[draft][0], form()
     chosen = setup.routes_for(at, [fields.get("route", ""), fields.get("fallback", "")])
+    seeing = setup.routes_for(at, [fields.get("vision", "")])
     if not chosen:
         raise BadInput(t("Choose a model."))
+    if not fields.get("untested"):
+        _require_working(at, chosen)
+        _require_working(at, seeing, with_image=True)
+    is_first_time = not config().routes
+
+    def joined(new: list[str], present: list[str]) -> list[str]:
+        return list(
+            dict.fromkeys(new + present if fields.get("place") == "first" else present + new)
+        )
+
+    setup.save(at, joined(chosen, config().routes), joined(seeing, config().vision_routes))
+    _drafts.clear()
+    return see_other("/" if is_first_time else "/crew")
+
+
+def _require_working(at: Endpoint, chosen: list[str], with_image: bool = False) -> None:
     try:
-        problems = {} if fields.get("untested") else setup.try_routes(at, chosen)
+        problems = setup.try_routes(at, chosen, count_test, with_image)
     except ModelFault as fault:
         raise _not_saved(str(fault)) from None
-    if any(problems.values()):
-        raise _not_saved(". ".join(f"{route}: {why}" for route, why in problems.items() if why))
-    setup.save(at, chosen, setup.routes_for(at, [fields.get("vision", "")]))
-    _drafts.clear()
-    return see_other("/")
+    if why := ". ".join(f"{route}: {why}" for route, why in problems.items() if why):
+        raise _not_saved(f"{t('For images')}: {why}" if with_image else why)
 
 
 def _not_saved(why: str) -> BadInput:

@@ -13,7 +13,9 @@ from crew.memory.tables import ProposalKind, ProposalStatus
 from crew.memory.wiki import Wiki
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
+from crew.tools.results import Result
 from workflows.memory import proposals
+from workflows.model.prompt import before_saving_to_memory
 from workflows.turn.requests import InCommit
 
 HITS = 8
@@ -21,11 +23,13 @@ Brief = Annotated[str, Field(max_length=4000)]
 
 
 @tool(repeatable=True, asks=False)
-def memory_save(context: ToolContext, text: Brief) -> str:
+def memory_save(context: ToolContext, text: Brief) -> Result:
     """Add to today's notes something that you will want to know later."""
     if not text.strip():
         raise ToolError("The note is empty.")
-    return f"Saved in the notes of {notes.append(context.agent.id, redact(text), context.key)}."
+    keep_prompt = before_saving_to_memory(context.run, context.agent)
+    day = notes.append(context.agent.id, redact(text), context.key)
+    return Result(f"Saved in the notes of {day}.", write=keep_prompt)
 
 
 @tool(read_only=True)
@@ -37,7 +41,7 @@ def memory_search(context: ToolContext, query: str) -> str:
 
 
 @tool(repeatable=True, asks=False)
-def fact_save(context: ToolContext, name: str, text: Brief) -> str | InCommit:
+def fact_save(context: ToolContext, name: str, text: Brief) -> str | Result | InCommit:
     """Keep a lasting fact about the owner, for all agents. It replaces the one of the same name.
 
     Args:
@@ -49,9 +53,12 @@ def fact_save(context: ToolContext, name: str, text: Brief) -> str | InCommit:
         return "That is how it stands." if change.after else f"There is no fact '{name}'."
     if not _is_owner_present(context.run):
         return _proposing(ProposalKind.FACT, change)
+    keep_prompt = before_saving_to_memory(context.run, context.agent)
     store.apply([change])
     earlier = f" It had said: {change.before.strip()}" if change.before else ""
-    return f"{'Saved' if change.after else 'Removed'} {change.path}.{earlier}"
+    if not change.after:  # What is forgotten must leave the prompt.
+        return f"Removed {change.path}.{earlier}"
+    return Result(f"Saved {change.path}.{earlier}", write=keep_prompt)
 
 
 def _is_owner_present(run: Run) -> bool:

@@ -16,7 +16,8 @@ from crew.db.enums import MessageRole
 from crew.db.tables import Conversation, Message, Run
 from crew.models.faults import ModelFault
 from crew.models.images import add_images, images_in, vision_routes
-from crew.models.messages import TOOL_MARKUP, ModelRequest, Reply
+from crew.models.markup import before_tool_call
+from crew.models.messages import ModelRequest, Reply
 from crew.text import t
 from tasks.steps import Commit, Fail, Wait
 from tasks.table import Step
@@ -50,25 +51,39 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
     if images:
         add_images(messages, images, seeing)
     schema = kind_of(run).answer_schema(run, bool(context.tools))
-    request = ModelRequest(attempt.route, messages, context.tools, schema, _session_of(run))
+    session, room = _session_of(run), context.reply_room
+    request = ModelRequest(attempt.route, messages, context.tools, schema, session, reply_room=room)
     step.state["after"] = context.history.last_said
     try:
         reply = attempt.send(request, _Streamer(step, run))
     except ModelFault as fault:
-        if fault.kind == "overflow" and (shrinking := context.shrink()):
-            return shrinking
-        setback, routes = attempt.after(fault), attempt.fallback
-        is_refused = isinstance(setback, Fail) and not (
-            routes.next_route() or routes.refused_accounts()
-        )
-        if seeing and is_refused:
-            return partial(_go_on_blind, step, routes.summary())
-        return partial(setbacks.report, step, setback)
+        return _after_fault(step, fault, attempt, context, seeing)
     finally:
         bus.erase(step.ref)
     if not seeing:  # Images take room that the next turn has back.
         context.keep_what_worked()
+    context.refusals.keep_what_worked()
+    context.warn_of_unknown_window()
     return reply
+
+
+def _after_fault(
+    step: Step, fault: ModelFault, attempt: Attempt, context: Context, seeing: bool
+) -> Commit:
+    """The same route is asked again in any way that may help, and then the others."""
+    if refitted := attempt.refit(fault):
+        return lambda: refitted
+    if fault.kind == "overflow" and (shrinking := context.shrink()):
+        return shrinking
+    tools = [tool.name for tool in context.tools]
+    if with_less := context.refusals.leave_out(fault, context.history, tools):
+        return lambda: with_less
+    setback, routes = attempt.after(fault), attempt.fallback
+    if isinstance(setback, Fail):
+        if seeing and not (routes.next_route() or routes.refused_accounts()):
+            return partial(_go_on_blind, step, routes.summary())
+        setback = context.refusals.give_up(setback, context.history)
+    return partial(setbacks.report, step, setback)
 
 
 @compiled.tuples
@@ -88,7 +103,7 @@ def _go_on_blind(step: Step, refusal: str | None) -> Wait:
     with owners_language():
         why = refusal or t("Set vision_routes in config.yaml to a model that takes images.")
         outbox.add_notice(run, t("The image is saved, but the model cannot see it. {why}", why=why))
-    step.state["routes"] = {}
+    step.state |= {"routes": {}, "leaving_out": {}}
     return Wait(until=clock.now())
 
 
@@ -108,8 +123,8 @@ class _Streamer:
 
 def _showable(text: str) -> str:
     """Holds back tool markup, and an ending that may turn out to be the start of a secret."""
-    text = redact(text.partition(TOOL_MARKUP)[0])
-    for hidden in (TOOL_MARKUP, "<think>", *known_secrets()):
+    text = redact(before_tool_call(text))
+    for hidden in known_secrets():
         starts = range(max(len(text) - len(hidden), 0), len(text))
         text = text[: next((at for at in starts if hidden.startswith(text[at:])), None)]
     return text

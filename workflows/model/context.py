@@ -16,13 +16,13 @@ from crew.models import trimming
 from crew.models.client import protocol_of
 from crew.models.history import History, Trim, entries_for
 from crew.models.messages import ModelMessage
-from crew.models.routes import endpoint
-from crew.models.windows import budget_of, is_ollama, window_of
+from crew.models.windows import budget_of, reply_room_of, unknown_window_warning, window_of
 from crew.text import t
 from tasks.steps import Commit, Fail, Retry, Wait
 from tasks.table import Step
 from workflows.channels import outbox
 from workflows.model.prompt import prompt_for
+from workflows.model.refusals import Refusals
 from workflows.model.summaries import LEAST_ROOM, excerpts_of, summarise
 from workflows.runs import keys
 from workflows.seams import engine, equipment_of, model_time_limit, queue_step
@@ -32,8 +32,8 @@ LEARNED_SECONDS = 3600  # The overflow may have had a passing cause.
 WINDOW_KEPT_SECONDS = 60
 TURNS_KEPT = 32
 _TOO_LONG = (
-    "The message is too long for this model's window, and Ollama would cut it without a word. "
-    "Send less at once, or raise OLLAMA_CONTEXT_LENGTH and context_window."
+    "The message is too long for this model's window, and its server may cut it without a word. "
+    "Send less at once, or give its server {fix}."
 )
 Part = TypeVar("Part")
 
@@ -66,13 +66,19 @@ class _RecentTurns:
                 del self._memos[stale]
 
 
+class _WarnedRoutes(set[str]): ...
+
+
 class Context:
     """Each size of window has its own trim, so a small fallback costs a large route nothing."""
 
     def __init__(self, step: Step, run: Run, agent: Agent, route: str) -> None:
-        self._step, self._run, self._route = step, run, route
+        self._step, self._run, self._agent, self._route = step, run, agent, route
         marks, equipment = ContextMarks.find(run.conversation_id), equipment_of(agent)
-        self.tools = equipment.offered(marks.tools if marks else [])
+        self.refusals = Refusals(step, run, route, marks)
+        self.tools, omitted = equipment.offered(marks.tools if marks else []), self.refusals.omitted
+        if omitted.tools:
+            self.tools = [tool for tool in self.tools if tool.name not in omitted.tools]
         with engine().state(_RecentTurns).memo_of(run, route) as memo:
             minute = time.monotonic() // WINDOW_KEPT_SECONDS
             self._window, usual = memo.part(
@@ -86,13 +92,23 @@ class Context:
             self._budget = self._kept["budget"] if is_learned else usual
             # The history only grows, so each round adds to what the last one built.
             self.history = memo.part(
-                "history", (trim, config()), partial(History, run.id, route, trim)
+                "history",
+                (trim, omitted, config()),
+                partial(History, run.id, route, trim, (), omitted),
             )
             self.history.catch_up(run)
-            self._prompt_within = partial(prompt_for, run, equipment, self.history.last_heard)
-            inputs = equipment, self.history.last_heard, self._budget
+            held = marks.memory if marks else {}
+            self._prompt_within = partial(
+                prompt_for, run, equipment, held, self.history.starts_after
+            )
+            # Memory is read once for each message.
+            inputs = equipment, self.history.last_heard, self.history.starts_after, self._budget
             self._prompt = memo.part("prompt", inputs, partial(self._prompt_within, self._budget))
         self._fixed = self._size_with_tools(self._prompt)
+
+    @property
+    def reply_room(self) -> int:
+        return reply_room_of(self._window)
 
     def messages(self) -> list[ModelMessage]:
         return [self._prompt, *self.history.messages]
@@ -106,7 +122,8 @@ class Context:
         entries = entries_for(self._run, self._trim)
         if trimming.request_size(entries, self._run.id, self._route) > room + self._budget / 2:
             # No trim would help, so the history is spared and the provider decides.
-            return partial(Fail, _TOO_LONG) if is_ollama(endpoint(self._route)) else None
+            loaded = protocol_of(self._route).provider.loaded
+            return partial(Fail, _TOO_LONG.format(fix=loaded.fix)) if loaded else None
         trim = trimming.trim_to_fit(entries, self._trim, self._run.id, self._route, room)
         self._step.state["trimmed"] = attempt
         return partial(self._apply, trim, room) if trim != self._trim else None
@@ -130,6 +147,16 @@ class Context:
     def keep_what_worked(self) -> None:
         if self._step.state.pop("on_trial", None) and self._trial:
             self._step.always.append(partial(_keep, self._run, self._window, self._trial))
+
+    def warn_of_unknown_window(self) -> None:
+        """After a reply, when the server has certainly loaded its model. Once in a process."""
+        loaded, warned = protocol_of(self._route).provider.loaded, engine().state(_WarnedRoutes)
+        if not loaded or self._route in warned:
+            return
+        warned.add(self._route)
+        with owners_language():
+            if words := unknown_window_warning(self._agent, self._route, self._window):
+                self._step.always.append(partial(outbox.add_notice, self._run, words))
 
     def _fixed_within(self, budget: int) -> int:
         """The size of the tools and the prompt, whose memory takes a share of the budget."""

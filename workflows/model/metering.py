@@ -1,8 +1,7 @@
 """The one way to a model: it picks a route, records the spend, and says what follows a fault."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 
 from crew.agents import is_private
 from crew.base import clock
@@ -10,13 +9,14 @@ from crew.base.errors import ConfigError
 from crew.config.settings import config
 from crew.db.tables import Run
 from crew.models import client
-from crew.models.client import protocol_of
 from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault
+from crew.models.markup import has_tool_call
 from crew.models.messages import ModelMessage, ModelRequest, Reply, Schema
 from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, Endpoint, endpoint, is_local, provider_of
 from tasks.steps import Blocked, Fail, Retry
 from tasks.table import Step
+from workflows.model import fitting, spending
 from workflows.model.setbacks import Setback, routes_fingerprint
 from workflows.runs import keys, limits
 from workflows.seams import CoreStep, engine, model_time_limit
@@ -30,7 +30,6 @@ class Providers:
 
     # By provider: when it was last called, and what went wrong.
     last_calls: dict[str, tuple[float, str | None]] = field(default_factory=dict)
-    bare_routes: set[str] = field(default_factory=set)  # These work only with `is_bare`.
 
     def note(self, route: str, fault: ModelFault | None) -> None:
         problem = None if fault is None or fault.kind == "overflow" else f"{route}: {fault}."
@@ -55,8 +54,9 @@ class Attempt:
             self.route = self.fallback.next_route() or routes[0]
             self.last_fault = self.fallback.last_fault(self.route)
         self._at: Endpoint | None = None
-        self._is_typed = False
+        self._sent: ModelRequest | None = None
         step.time_limit = model_time_limit()
+        spending.count_cut_calls(step, self.route)
 
     def send(
         self, request: ModelRequest, watch: Callable[[Reply], None] = lambda reply: None
@@ -66,13 +66,9 @@ class Attempt:
         providers = engine().state(Providers)
         if step.is_overdue:
             raise ModelFault("down", "no whole reply came in time")
-        if route in step.state.get("untyped", ()):
-            request = replace(request, schema=None)
-        if route in providers.bare_routes or route in step.state.get("optionless", ()):
-            request = replace(request, is_bare=True)
-        self._is_typed = bool(request.schema)
+        self._sent = request = fitting.fitted(step, request)
 
-        def on_progress() -> None:
+        def on_data() -> None:
             if step.abandoned.is_set():
                 raise ModelFault("down", "the call was abandoned")
             watch(reply)
@@ -80,26 +76,27 @@ class Attempt:
         step.output = {"route": route}
         try:
             self._at = _reachable(route)
-            client.complete(self._at, request, reply, config().model_timeout_seconds, on_progress)
+            client.complete(self._at, request, reply, config().model_timeout_seconds, on_data)
         except ModelFault as fault:
             providers.note(route, fault)
-            if fault.kind == "down" and (reply.content or reply.calls or reply.reasoning):
+            if fault.kind == "down" and reply.progress:
                 fault.kind = "broken"
             raise
         finally:
-            if reply.began:
-                step.always.append(partial(limits.record_spend, step, route, reply))
+            if reply.may_be_billed:
+                spending.count(step, route, reply)
         providers.note(route, None)
-        if request.is_bare:
-            providers.bare_routes.add(route)
-        _require_usable(reply, may_call=step.kind == CoreStep.MODEL_CALL)
+        fitting.keep_what_worked(step, request)
+        _require_usable(request, reply, may_call=step.kind == CoreStep.MODEL_CALL)
         return reply
+
+    def refit(self, fault: ModelFault) -> Retry | None:
+        at, sent = self._at, self._sent
+        return fitting.refit(self._step, at, sent, fault) if at and sent else None
 
     def after(self, fault: ModelFault, is_patient: bool = True, may_block: bool = True) -> Setback:
         """A patient call waits out an outage. Any other fails once each route has had its tries."""
         step, fallback, route = self._step, self.fallback, self.route
-        if fault.kind == "rejected" and (simpler := self._with_less(fault)):
-            return simpler
         if fault.kind == "account":
             fallback.note_account(route, fault, self._at.fingerprint if self._at else None)
         else:
@@ -121,17 +118,6 @@ class Attempt:
         # A key or credit is what the owner can mend, so another route's outage must not hide it.
         why = fallback.summary() if fallback.refused_accounts() else f"{route}: {fault}."
         return Retry(clock.now() + delay, why + switch)
-
-    def _with_less(self, fault: ModelFault) -> Retry | None:
-        """Asks the same route again without a part of the request that it may not know."""
-        state, route = self._step.state, self.route
-        if protocol_of(route).refuses_options(fault) and route not in state.get("optionless", ()):
-            state.setdefault("optionless", []).append(route)
-            return Retry(clock.now(), f"{route}: {fault}. Asking without it.")
-        if self._is_typed:
-            state.setdefault("untyped", []).append(route)  # The prompt has the form too.
-            return Retry(clock.now(), f"{route}: {fault}. Asking without the schema.")
-        return None
 
     def _with_no_route_left(self, may_block: bool) -> Blocked | Fail:
         """Unattended work waits for its key or its credit, since no one would ask again."""
@@ -161,7 +147,7 @@ def ask_aside(
     try:
         reply = attempt.send(ModelRequest(attempt.route, [question], schema=schema))
     except ModelFault as fault:
-        return attempt.after(fault, is_patient, may_block)
+        return attempt.refit(fault) or attempt.after(fault, is_patient, may_block)
     del step.state["routes"]
     return reply
 
@@ -173,10 +159,10 @@ def _reachable(route: str) -> Endpoint:
         raise ModelFault("account", str(missing_key).removesuffix(".")) from None
 
 
-def _require_usable(reply: Reply, may_call: bool) -> None:
+def _require_usable(request: ModelRequest, reply: Reply, may_call: bool) -> None:
     if reply.calls and may_call:
         return
-    if reply.has_markup and may_call:
+    if may_call and has_tool_call(reply.text, [tool.name for tool in request.tools]):
         raise ModelFault(
             "markup", "the model wrote a tool call as text. Use one that has tool calls"
         )
@@ -185,7 +171,9 @@ def _require_usable(reply: Reply, may_call: bool) -> None:
     if reply.finish == "length":
         raise ModelFault("rejected", "the reply was empty: the token limit came before any answer")
     if reply.finish == "content_filter":
-        raise ModelFault(
+        stopped = ModelFault(
             "rejected", "the reply was empty: the provider's content filter stopped it"
         )
+        stopped.complaint = reply.finish
+        raise stopped
     raise ModelFault("empty", "the reply was empty")

@@ -1,10 +1,16 @@
-"""The system prompt. Nothing in it changes within a turn, so that providers can cache it."""
+"""The system prompt. It changes as seldom as it can, since a provider's cache ends at a change."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from typing import Any
 
+from crew.agents import Agent
+from crew.base.files import digest
 from crew.base.secrets import redact
-from crew.db.tables import Run
+from crew.db.enums import MessageRole
+from crew.db.tables import ContextMarks, Run
 from crew.models.messages import ModelMessage
+from crew.models.windows import budget_of, window_of
+from workflows.runs.queries import last_message
 from workflows.seams import Equipment, engine, kind_of
 
 _BASICS = """\
@@ -23,15 +29,34 @@ def system_prompt(equipment: Equipment, briefing: str = "") -> str:
     return "\n\n".join(filter(None, [*parts, briefing]))
 
 
-def prompt_for(run: Run, equipment: Equipment, last_heard: int, budget: int) -> ModelMessage:
+def prompt_for(
+    run: Run, equipment: Equipment, held: dict[str, Any], starts_after: int, budget: int
+) -> ModelMessage:
+    """`held` stands in for memory while the history still shows all that has changed since."""
     kind = kind_of(run)
-    text, whose = system_prompt(equipment, kind.briefing), run.agent if kind.has_memory else None
-    return _with_memory(text, whose, (run.created_at, last_heard), budget)
+    memory = _memory_of(run, budget) if kind.has_memory else ""
+    if held and held["stands_for"] == digest(memory) and held["since"] > starts_after:
+        memory = held["text"]
+    parts = system_prompt(equipment, kind.briefing), memory
+    return ModelMessage("system", "\n\n".join(filter(None, parts)))
 
 
-@lru_cache(maxsize=64)
-def _with_memory(text: str, agent_id: str | None, moment: object, budget: int) -> ModelMessage:
-    """Memory is read once for each message, so a note saved in mid-turn spoils no cache."""
+def before_saving_to_memory(run: Run, agent: Agent) -> Callable[[], None]:
+    """Gives the write that keeps the prompt as it is. The model has its own call to go by."""
+    budget = budget_of(window_of(agent, run.route or "", may_ask=False))
+    before = _memory_of(run, budget)
+
+    def hold() -> None:
+        marks = ContextMarks.of(run.conversation_id)
+        held, saving = marks.memory, last_message(run.id, MessageRole.ASSISTANT)
+        dropped_to = (kept.get("trim", {}).get("dropped_to", 0) for kept in marks.windows.values())
+        if held.get("stands_for") != digest(before) or held["since"] <= max(dropped_to, default=0):
+            held = {"text": before, "since": saving.id if saving else 0}
+        marks.change(memory=held | {"stands_for": digest(_memory_of(run, budget))})
+
+    return hold
+
+
+def _memory_of(run: Run, budget: int) -> str:
     readers = filter(None, (feature.memory for feature in engine().features))
-    memories = [redact(read(agent_id, budget)) for read in readers] if agent_id else []
-    return ModelMessage("system", "\n\n".join(filter(None, [text, *memories])))
+    return "\n\n".join(filter(None, (redact(read(run.agent, budget)) for read in readers)))

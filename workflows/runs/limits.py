@@ -9,9 +9,7 @@ from crew.config.schema import Shared
 from crew.config.settings import config
 from crew.db import compiled
 from crew.db.compiled import Query
-from crew.db.tables import Call, Day, Run, Spend
-from crew.models.messages import Reply
-from tasks.table import Step
+from crew.db.tables import Call, Day, Run
 
 REMIND_AT = 3
 HALT_AT = 6
@@ -69,22 +67,6 @@ def spent_cap(run: Run) -> str | None:
     if any(map(run_cap_is_spent, run.payers())):
         return "cost_cap_usd"
     return "daily_cost_cap_usd" if daily_cap_is_spent() else None
-
-
-def record_spend(step: Step, route: str, reply: Reply) -> None:
-    run, day = Run.load(step.run_id), today()
-    cost = reply.cost(config().prices.get(route))
-    tokens = {
-        "prompt_tokens": reply.usage.prompt_tokens,
-        "completion_tokens": reply.usage.completion_tokens,
-    }
-    where = {"run_id": run.id, "step_id": step.id, "agent": run.agent, "route": route}
-    Spend.add(day=day.date, cost=cost, **where, **tokens)
-    for payer in run.payers():
-        unpriced = payer.unpriced_calls + (cost is None)
-        payer.change(cost=payer.cost + (cost or 0), unpriced_calls=unpriced)
-    if cost:
-        (day if day.id else day.store()).change(cost=day.cost + cost)
 
 
 def allowance(run: Run) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 
 from crew.config.settings import config
 from crew.db.tables import Run
+from crew.models.http import WHOLE_REPLY_FACTOR
 from tasks.steps import StepFunction, Task, Wait, add_step
 from tasks.table import Lane, Step
 
@@ -83,5 +84,5 @@ def queue_model_call(run: Run, wait: Wait | None = None) -> Step:
 
 
 def model_time_limit() -> float:
-    # The client keeps its own deadline. This is for a read that began just before that passed.
-    return config().model_timeout_seconds + 5
+    # The client keeps its own deadline. This is for what it cannot end, such as a name lookup.
+    return config().model_timeout_seconds * WHOLE_REPLY_FACTOR + 5

@@ -10,10 +10,17 @@ from crew.base import clock, secrets
 from crew.base.errors import ConfigError, suggest
 from crew.base.home import home
 from crew.config.schema import AgentSettings
-from crew.config.settings import config_problem
+from crew.config.settings import config, config_problem
 from crew.flows import library
 from crew.mcp import servers
-from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, endpoint, is_local
+from crew.models.routes import (
+    NO_LOCAL_ROUTE,
+    NO_ROUTES,
+    endpoint,
+    is_local,
+    lacks_price,
+    price_warning,
+)
 from crew.shell import sandbox
 from crew.text import excerpt
 from crew.tools.owners import tool_problems
@@ -102,7 +109,10 @@ def _flow_problems() -> list[str]:
 def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
     if not agents.agent(agents.MASTER).settings.routes:
         findings.warnings.append(NO_ROUTES)
-    for route in dict.fromkeys(route for agent in crew for route in agent.settings.routes):
+    routes = dict.fromkeys(route for agent in crew for route in agent.settings.routes)
+    unpriced = filter(lacks_price, routes | dict.fromkeys(config().vision_routes))
+    findings.warnings += map(price_warning, unpriced)
+    for route in routes:
         try:
             endpoint(route)
         except ConfigError as error:

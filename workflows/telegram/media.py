@@ -4,6 +4,7 @@ So a slow download keeps its place in the conversation, and holds up no command.
 """
 
 from functools import partial
+from pathlib import Path
 
 from crew import agents, workspace
 from crew.base import clock
@@ -15,6 +16,7 @@ from crew.db.enums import RunStatus
 from crew.db.tables import Inbox, Run
 from crew.models import speech
 from crew.models.faults import ModelFault
+from crew.models.messages import Reply
 from crew.telegram.bot import LARGEST_DOWNLOAD, TelegramFault, required_bot
 from crew.telegram.tables import TelegramUpdate
 from crew.telegram.updates import Incoming, Update
@@ -24,7 +26,7 @@ from tasks import control
 from tasks.steps import Commit, Fail, Outcome, Wait
 from tasks.table import Lane, Step
 from workflows.channels import outbox
-from workflows.model import setbacks
+from workflows.model import setbacks, spending
 from workflows.runs import limits
 from workflows.seams import engine, queue_model_call, queue_step, step
 from workflows.telegram import decisions
@@ -98,11 +100,23 @@ def _fetch(step: Step, message: Incoming) -> dict[str, str]:
         return {"path": path}
     if cap := limits.spent_cap(run):
         raise ModelFault("account", f"the budget is spent ({cap}). Raise it, then retry")
-    route, transcript = speech.transcribe(workspace.resolve(agent, path), agent.settings.private)
-    step.always.append(partial(limits.record_spend, step, route, transcript))
+    transcript = _transcribe(step, workspace.resolve(agent, path), agent.settings.private)
     if not transcript.text.strip():
         raise ModelFault("empty", "no words were heard in it")
     return {"heard": storable(transcript.text.strip())}
+
+
+def _transcribe(step: Step, recording: Path, only_here: bool) -> Reply:
+    route = speech.route_for(only_here)
+    spending.count_cut_calls(step, route)
+    try:
+        transcript = speech.transcribe(route, recording)
+    except ModelFault as fault:
+        if fault.may_be_billed:
+            spending.count(step, route, Reply())
+        raise
+    spending.count(step, route, transcript)
+    return transcript
 
 
 def _hand_to_model(step: Step) -> Outcome:

@@ -27,7 +27,8 @@ def tool_search(context: ToolContext, query: str) -> Result:
 
     lines = [f"- {each.name}: {excerpt(each.description, 200)}" for each in found]
     heading = "Loaded, and ready to call:" if found else "No tool matches. Try other words."
-    return Result("\n".join([heading, *lines, *trouble]), write=load if found else None)
+    text = "\n".join([heading, *lines, *trouble])
+    return Result(text, data={"loaded": names}, write=load if found else None)
 
 
 def _ranked(query: str, tools: list[Tool]) -> list[Tool]:

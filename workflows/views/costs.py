@@ -9,6 +9,7 @@ from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.tables import Conversation, Run, Spend
 from workflows.runs import limits
+from workflows.runs.queries import runs_under
 
 
 @dataclass
@@ -18,19 +19,32 @@ class Total:
     cost: float = 0
     tokens_in: int = 0
     tokens_out: int = 0
+    tokens_cached: int = 0
 
     @property
     def known_cost(self) -> float | None:
         return None if self.calls and self.calls == self.unpriced else self.cost
 
+    @property
+    def cached_share(self) -> float | None:
+        """Of the input."""
+        return self.tokens_cached / self.tokens_in if self.tokens_in else None
+
     def add(
-        self, calls: int, unpriced: int, cost: float, tokens_in: float, tokens_out: float
+        self,
+        calls: int,
+        unpriced: int,
+        cost: float,
+        tokens_in: float,
+        tokens_out: float,
+        cached: float,
     ) -> Self:
         self.calls += calls
         self.unpriced += unpriced
         self.cost += cost
         self.tokens_in += int(tokens_in)
         self.tokens_out += int(tokens_out)
+        self.tokens_cached += int(cached)
         return self
 
 
@@ -40,11 +54,18 @@ _FIGURES = (
     fn.total(Spend.cost),
     fn.total(Spend.prompt_tokens),
     fn.total(Spend.completion_tokens),
+    fn.total(Spend.cached_tokens),
 )
 
 
 def total_ever() -> Total:
     return Total().add(*Spend.select(*_FIGURES).scalar(as_tuple=True))
+
+
+def total_of(run: Run) -> Total:
+    """With its children."""
+    spends = Spend.select(*_FIGURES).where(Spend.run_id.in_(runs_under(run.id, run.tree_id)))
+    return Total().add(*spends.scalar(as_tuple=True))
 
 
 def spent_today() -> float | None:

@@ -82,7 +82,7 @@ def run_summary(run: Run) -> View:
 def run_view(run: Run) -> View:
     with snapshot():
         run = Run.load(run.id)
-        spends: dict[int, list[Spend]] = {}
+        spends: dict[int | None, list[Spend]] = {}
         for spend in spends_of(run.id):
             spends.setdefault(spend.step_id, []).append(spend)
         steps = steps_after(run.id, 0, -1)
@@ -151,7 +151,7 @@ def usage_of(spends: list[Spend] | None) -> View:
         known = [value for spend in spends if (value := getattr(spend, column)) is not None]
         return sum(known) if known else None
 
-    tokens = {name: total(name) for name in ("prompt_tokens", "completion_tokens")}
+    tokens = {name: total(name) for name in ("prompt_tokens", "completion_tokens", "cached_tokens")}
     return {"route": spends[-1].route, "cost_usd": total("cost"), **tokens}
 
 

@@ -74,6 +74,16 @@ UPDATE step SET awaits = CASE
 WHERE status = 'waiting' AND line IS NULL AND cause IS NOT 'retry';
 CREATE INDEX step_by_signal ON step (awaits, status) WHERE awaits IS NOT NULL;
 """
+_MODELS = """
+ALTER TABLE context_marks ADD COLUMN omitted TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE context_marks ADD COLUMN refused_after INTEGER;
+ALTER TABLE context_marks ADD COLUMN memory TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE spend ADD COLUMN cached_tokens INTEGER NOT NULL DEFAULT 0;
+DROP INDEX spend_by_day;
+CREATE INDEX spend_by_day
+ON spend (day, agent, route, cost, prompt_tokens, completion_tokens, cached_tokens);
+"""
+
 _CHECKS = {
     "run": {"status": "queued running done halted failed cancelled"},
     "step": {
@@ -103,10 +113,11 @@ _CHECKS = {
 
 
 def format_2(database: sqlite3.Connection) -> None:
-    for script in (_RUN_KINDS, _CHANNELS, _CALLS, _SIGNALS):
+    for script in (_RUN_KINDS, _CHANNELS, _CALLS, _SIGNALS, _MODELS):
         run_script(database, script)
     _give_fields_to_untaken_results(database)
     rebuild(database, "place", lambda columns: f"id INTEGER PRIMARY KEY, {columns}")
+    rebuild(database, "spend", lambda columns: columns.replace("NOT NULL REFERENCES", "REFERENCES"))
     for table, allowed in _CHECKS.items():
         add_checks(database, table, **allowed)
 

@@ -1,123 +1,100 @@
 """OpenAI's chat completions, as OpenRouter and local servers speak it too."""
 
-import base64
 import json
-import math
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
-from crew.models.faults import ModelFault
-from crew.models.messages import (
-    Image,
-    ModelMessage,
-    ModelRequest,
-    PastCall,
-    ProposedCall,
-    Reply,
-    Usage,
-)
-from crew.models.protocols.base import ModelProtocol
-from crew.models.routes import model_of, provider_of
-from crew.tools.base import Tool
+from crew.config.providers import Quirk
+from crew.models.messages import ModelMessage, ModelRequest, PastCall, ProposedCall, Reply
+from crew.models.protocols.base import ModelProtocol, arguments_of, fitted_id, name_of, url_of
+from crew.models.protocols.usage import usage_in
+from crew.models.routes import model_of
 
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
+_SHORT_ID = re.compile(r"[A-Za-z0-9]{9}")
+_UNSIGNED = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
+_ACKNOWLEDGED = ModelMessage("assistant", "[The results are in.]")
 
 
 class ChatCompletions(ModelProtocol):
     path = "/chat/completions"
 
-    def body(self, request: ModelRequest) -> bytes:
-        messages = b",".join(map(_encoded, request.messages))
-        tools = b'"tools":%s,' % _tools(tuple(request.tools)) if request.tools else b""
-        return b'{"messages":[%s],%s%s' % (messages, tools, _as_json(_options(request))[1:])
+    @property
+    def limit_field(self) -> str:  # type: ignore[override]
+        return self.provider.chat_limit_field
 
-    def size_of(self, messages: Iterable[ModelMessage], tools: Sequence[Tool] = ()) -> int:
-        return sum(map(len, map(_encoded, messages))) + (len(_tools(tuple(tools))) if tools else 0)
+    def options(self, request: ModelRequest) -> dict[str, Any]:
+        options = dict(self.provider.options)
+        if self.has_options:
+            options["stream_options"] = {"include_usage": True}
+            for models, more in self.provider.options_by_model.items():
+                options |= more if re.search(models, model_of(request.route)) else {}
+        if request.must_call:
+            options["tool_choice"] = "required"
+        if schema := request.schema:
+            wanted = {"name": schema.name, "strict": True, "schema": schema.definition}
+            options["response_format"] = {"type": "json_schema", "json_schema": wanted}
+            options |= self.provider.options_with_schema
+        return options
+
+    def contents(self, request: ModelRequest) -> bytes:
+        messages = request.messages
+        if Quirk.ANSWERED_RESULTS in self.quirks:
+            messages = list(messages[:1])
+            for before, message in pairwise(request.messages):
+                is_abrupt = (before.role, message.role) == ("tool", "user")
+                messages += [_ACKNOWLEDGED, message] if is_abrupt else [message]
+        listed = b",".join(map(self.encoded, messages))
+        return b'%s"messages":[%s]' % (self.tools_field(request.tools), listed)
+
+    def tool_json(self, name: str, description: str, parameters: dict[str, Any]) -> dict[str, Any]:
+        function = {"name": name, "description": description, "parameters": parameters}
+        return {"type": "function", "function": function}
+
+    def message_json(self, message: ModelMessage) -> list[dict[str, Any]]:
+        if message.role == "assistant":
+            return [self._said(message)]
+        if message.role == "tool":
+            call_id = self._id(message.call_id)
+            return [{"role": "tool", "tool_call_id": call_id, "content": message.text}]
+        images = [{"type": "image_url", "image_url": {"url": url_of(i)}} for i in message.images]
+        parts = [{"type": "text", "text": message.text}, *images]
+        return [{"role": message.role, "content": parts if images else message.text}]
 
     def absorb(self, event: Any, reply: Reply) -> object:
         choice = (event.get("choices") or [{}])[0]
         reply.began = reply.began or bool(event.get("choices") or event.get("usage"))
-        if event.get("usage") and isinstance(event["usage"], dict):
-            reply.usage = usage_in(event["usage"])
+        usage = event.get("usage") or (event.get("x_groq") or {}).get("usage")
+        if usage and isinstance(usage, dict):
+            reply.usage = usage_in(usage)
         whole = "delta" not in choice and "message" in choice
         delta = choice.get("message" if whole else "delta") or {}
         reply.finish = choice.get("finish_reason") or ("stop" if whole else reply.finish)
         reply.content += _text_in(delta.get("content") or delta.get("refusal"))
+        reply.progress += any(value for key, value in delta.items() if key != "role")
         _absorb_reasoning(reply, delta)
         for piece in delta.get("tool_calls") or ():
             _absorb_call(reply, piece, whole)
         return event.get("error") or choice.get("error")
 
-    def refuses_options(self, fault: ModelFault) -> bool:
-        return "stream_options" in str(fault)
+    def _said(self, message: ModelMessage) -> dict[str, Any]:
+        said: dict[str, Any] = {"role": "assistant", "content": message.text or None}
+        if message.calls:
+            said["tool_calls"] = calls = list(map(self._call_json, message.calls))
+            if Quirk.SIGNED_CALLS in self.quirks and "extra_content" not in calls[0]:
+                said["tool_calls"] = [_UNSIGNED | call for call in calls]
+        if Quirk.REASONED_CALLS in self.quirks:
+            said["reasoning_content"] = ""
+        own = {key: value for key, value in message.reasoning.items() if key in _REASONING_FIELDS}
+        return said | _replayable(own)
 
+    def _call_json(self, call: PastCall) -> dict[str, Any]:
+        function = {"name": name_of(call), "arguments": arguments_of(call)}
+        return {"id": self._id(call.id), "type": "function", "function": function, **call.extra}
 
-def _as_json(value: object) -> bytes:
-    # Python's escape for a lone surrogate is JSON's too.
-    return _to_json(value).encode(errors="backslashreplace")
-
-
-def _encoded(message: ModelMessage) -> bytes:
-    if (data := message.encodings.get("chat")) is None:
-        data = message.encodings["chat"] = _as_json(_message_json(message))
-    return data
-
-
-@lru_cache(maxsize=64)
-def _tools(tools: tuple[Tool, ...]) -> bytes:
-    return _as_json([{"type": "function", "function": tool.schema} for tool in tools])
-
-
-def _message_json(message: ModelMessage) -> object:
-    if message.role == "tool":
-        return {"role": "tool", "tool_call_id": message.call_id, "content": message.text}
-    if message.role == "assistant":
-        calls = {"tool_calls": list(map(_call_json, message.calls))} if message.calls else {}
-        said = {"role": "assistant", "content": message.text or None}
-        return said | calls | _replayable(message.reasoning)
-    parts = [{"type": "text", "text": message.text}, *map(_image_json, message.images)]
-    return {"role": message.role, "content": parts if message.images else message.text}
-
-
-def _options(request: ModelRequest) -> dict[str, Any]:
-    options: dict[str, Any] = {"model": model_of(request.route), "stream": True}
-    if not request.is_bare:
-        options["stream_options"] = {"include_usage": True}
-    if request.must_call:
-        options["tool_choice"] = "required"
-    if request.schema:
-        wanted = {"name": request.schema.name, "strict": True, "schema": request.schema.definition}
-        options["response_format"] = {"type": "json_schema", "json_schema": wanted}
-    return options | (
-        _for_openrouter(request) if provider_of(request.route) == "openrouter" else {}
-    )
-
-
-def _for_openrouter(request: ModelRequest) -> dict[str, Any]:
-    # Without this, small endpoints silently drop the middle of the prompt.
-    options: dict[str, Any] = {"plugins": [{"id": "context-compression", "enabled": False}]}
-    if request.session:
-        options["session_id"] = request.session
-    if model_of(request.route).startswith("anthropic/"):
-        options["cache_control"] = {"type": "ephemeral"}
-    if request.schema:
-        options["provider"] = {"require_parameters": True}
-    return options
-
-
-def _call_json(call: PastCall) -> dict[str, Any]:
-    function = {
-        "name": re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed",
-        "arguments": json.dumps(call.arguments, ensure_ascii=False),
-    }
-    return {"id": call.id, "type": "function", "function": function, **call.extra}
-
-
-def _image_json(image: Image) -> dict[str, Any]:
-    url = f"data:{image.type};base64,{base64.b64encode(image.data).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}
+    def _id(self, call_id: str) -> str:
+        return fitted_id(call_id, _SHORT_ID) if Quirk.SHORT_IDS in self.quirks else call_id
 
 
 def _replayable(fields: dict[str, Any]) -> dict[str, Any]:
@@ -134,18 +111,6 @@ def _replayable(fields: dict[str, Any]) -> dict[str, Any]:
     details = list(filter(is_replayable, fields["reasoning_details"]))
     plain = fields if details or not fields["reasoning_details"] else {}
     return plain | {"reasoning_details": details}
-
-
-def usage_in(usage: dict[str, Any]) -> Usage:
-    prompt, completion = (_amount(usage.get(f"{kind}_tokens")) for kind in ("prompt", "completion"))
-    cost, details = _amount(usage.get("cost")), usage.get("cost_details")
-    if cost is not None and usage.get("is_byok") and isinstance(details, dict):
-        cost += _amount(details.get("upstream_inference_cost")) or 0
-    return Usage(
-        None if prompt is None else int(prompt),
-        None if completion is None else int(completion),
-        cost,
-    )
 
 
 def _absorb_call(reply: Reply, piece: dict[str, Any], whole: bool) -> None:
@@ -206,11 +171,3 @@ def _text_in(content: Any) -> str:
     if isinstance(content, list):
         return "".join(part.get("text") or "" for part in content if part.get("type") == "text")
     return content or ""
-
-
-def _amount(value: Any) -> float | None:
-    try:
-        amount = float(value)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return amount if math.isfinite(amount) and 0 <= amount < 1e12 else None

@@ -1,6 +1,7 @@
+import pytest
 import yaml
 
-from tests.support.model import by_model, call, say, use
+from tests.support.model import by_model, call, fail, say, use
 
 CONFIRMS = use(call("confirm_setup", word="ready"))
 
@@ -27,6 +28,7 @@ def test_init_proposes_tests_and_saves_routes_and_the_key(crew, model):
         listed("a/tiny-window", "0.00000001", window=8000),
         listed("a/model:free", "0"),
         listed("openrouter/auto", "-1"),
+        listed("c/sees:batch", "0.000002", images=True),
         listed("c/sees", "0.000004", images=True),
         listed("a/sibling", "0.0000002"),
         listed("a/cheap", "0.0000001"),
@@ -57,6 +59,45 @@ def test_init_with_a_local_server_keeps_only_routes_that_call_tools(crew, model)
         "providers": {"local": {"base_url": model.url}},
         "routes": ["local:doer"],
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "paths", "protocol", "models"),
+    [
+        ("Anthropic", ["/v1/messages"], "anthropic", ["claude-opus-9", "claude-haiku-9"]),
+        ("openai", ["/v1/responses"], "responses", ["gpt-9-mini-tts", "gpt-9", "gpt-9-mini"]),
+        ("openai", ["/v1/chat/completions"], "chat", ["gpt-9-mini"]),
+        ("gemini", ["/v1/chat/completions"], None, ["models/x", "models/gemini-flash-latest"]),
+    ],
+)
+def test_a_provider_by_name_gets_its_protocol_and_a_cheap_model(
+    crew, model, name, paths, protocol, models
+):
+    model.key, model.paths, model.listing = (
+        "the-right-key",
+        paths,
+        [{"id": each} for each in models],
+    )
+    model.script("confirm_setup", CONFIRMS)
+    done = crew.cli("init", "--provider", name, "--url", model.url, stdin="the-right-key\n\n")
+    assert saved(crew)["routes"] == [f"{name.lower()}:{models[-1].removeprefix('models/')}"]
+    assert saved(crew)["providers"][name.lower()].get("protocol") == protocol
+    assert "no cost cap covers it" in done.stderr
+    assert crew.sql("SELECT agent FROM spend") == [("(set-up)",)] * 2
+    assert crew.cli("ask", "hi").stdout == "Hello.\n"
+
+
+def test_a_vision_route_that_fails_its_test_is_not_saved(crew, model):
+    model.listing = [
+        listed("a/cheap", "0.1"),
+        listed("b/next", "0.2"),
+        listed("c/gone", "1", images=True),
+    ]
+    model.script(
+        "confirm_setup", lambda e: (fail(404) if "gone" in e.body["model"] else CONFIRMS)(e)
+    )
+    assert "c/gone, with an image: error 404" in crew.cli("init", "-y", "--url", model.url).stdout
+    assert "vision_routes" not in saved(crew)
 
 
 def test_a_new_address_does_not_get_the_old_ones_key(crew, model):

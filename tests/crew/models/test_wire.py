@@ -1,14 +1,17 @@
 """The shapes that providers are known to send."""
 
 import json
-from contextlib import nullcontext
+import threading
+from contextlib import nullcontext, suppress
 
 import pytest
 
+from crew.config.schema import Price
 from crew.models import client
 from crew.models.faults import ModelFault, fault_from
-from crew.models.messages import ModelRequest, Reply
-from crew.models.protocols.chat import ChatCompletions, usage_in
+from crew.models.messages import ModelMessage, ModelRequest, Reply
+from crew.models.protocols.chat import ChatCompletions
+from crew.models.protocols.usage import usage_in
 from crew.models.routes import Endpoint
 
 
@@ -89,18 +92,99 @@ def test_the_cost_of_the_owners_own_upstream_key_counts():
         ({"message": "the request exceeds the available context size"}, 500, {}, "overflow"),
         ({"message": "flagged"}, 403, {}, "rejected"),
         ("plain text", 504, {}, "down"),
+        (
+            {"message": "Request too large for model x", "code": "rate_limit_exceeded"},
+            413,
+            {},
+            "overflow",
+        ),
+        ({"message": "Request too large for gpt in organization o"}, 429, {}, "overflow"),
+        ({"message": "Rate limit for this context window tier"}, 429, {}, "down"),
+        ({"message": "Shorten it", "code": "context_length_exceeded"}, 400, {}, "overflow"),
+        ("an HTML page", 413, {}, "overflow"),
+        ({"message": "Failed to call a function", "code": "tool_use_failed"}, 400, {}, "garbled"),
+        ({"type": "invalid_request_error", "code": "tool_use_failed"}, 200, {}, "garbled"),
+        ({"type": "overloaded_error", "message": "Overloaded"}, 200, {}, "down"),
+        ({"type": "authentication_error", "message": "invalid x-api-key"}, 401, {}, "account"),
+        ({"message": "JSON schema conversion failed"}, 500, {}, "rejected"),
     ],
 )
 def test_errors_are_sorted_by_what_to_do(home, error, status, headers, kind):
     assert fault_from(error, status, headers, Endpoint("p", "http://p")).kind == kind
 
 
-def test_openrouters_own_fields_go_only_to_openrouter():
-    plain, special = (
-        json.loads(ChatCompletions().body(ModelRequest(f"{provider}:anthropic/x", [])))
-        for provider in ("local", "openrouter")
-    )
-    assert special.keys() - plain.keys() == {"plugins", "cache_control"}
+@pytest.mark.parametrize("model_id", ["anthropic/x", "~anthropic/claude-sonnet-latest"])
+def test_openrouters_own_fields_go_only_to_openrouter(model_id):
+    def fields(provider, url="http://p"):
+        protocol = client.protocol_at(Endpoint(provider, url))
+        return json.loads(protocol.body(ModelRequest(f"{provider}:{model_id}", [])))
+
+    assert fields("openrouter").keys() - fields("local").keys() == {
+        "plugins",
+        "cache_control",
+        "max_tokens",
+    }
+    assert fields("mine", "https://openrouter.ai/api/v1") == fields("openrouter")
+
+
+@pytest.mark.parametrize(
+    ("usage", "dollars"),
+    [
+        ({"prompt_tokens": 35, "completion_tokens": 12, "total_tokens": 109}, 35 * 2 + 74 * 10),
+        ({"prompt_tokens": 100, "completion_tokens": 0, "prompt_cache_hit_tokens": 90}, 20 + 45),
+        (
+            {
+                "input_tokens": 100,
+                "output_tokens": 1,
+                "input_tokens_details": {"cached_tokens": 50, "cache_write_tokens": 40},
+            },
+            20 + 25 + 100 + 10,
+        ),
+        (
+            {
+                "prompt_tokens": 9,
+                "completion_tokens": 5,
+                "total_tokens": 14,
+                "completion_tokens_details": {"reasoning_tokens": 4},
+            },
+            18 + 50,
+        ),
+    ],
+)
+def test_thinking_and_cached_tokens_have_their_prices(usage, dollars):
+    price = Price(input=2e6, cached_input=0.5e6, output=10e6)
+    assert Reply(usage=usage_in(usage)).cost(price) == pytest.approx(dollars)
+
+
+def test_trickled_headers_end_at_the_deadline_and_close_the_socket(model):
+    hung_up = threading.Event()
+
+    def trickle(exchange):
+        with suppress(OSError):
+            exchange.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while not exchange.server.closing.wait(0.02):
+                exchange.wfile.write(b"x")
+        hung_up.set()
+
+    model.script("go", trickle)
+    request = ModelRequest("p:one", [ModelMessage("user", "go")])
+    with pytest.raises(ModelFault, match="no whole reply"):
+        client.complete(Endpoint("p", model.url), request, reply := Reply(), 0.3)
+    assert hung_up.wait(60) and reply.may_be_billed
+
+
+def test_a_reply_that_never_ends_is_not_asked_for_again(model, monkeypatch):
+    def endless(exchange):
+        exchange.begin(200, "text/event-stream")
+        while not exchange.server.closing.wait(0.01):
+            exchange.wfile.write(b'data: {"choices": [{"delta": {"reasoning": "hm"}}]}\n\n')
+
+    monkeypatch.setattr("crew.models.http.WHOLE_REPLY_FACTOR", 1.2)
+    model.script("go", endless)
+    request = ModelRequest("p:one", [ModelMessage("user", "go")])
+    with pytest.raises(ModelFault, match="still coming") as caught:
+        client.complete(Endpoint("p", model.url), request, Reply(), 1)
+    assert caught.value.kind == "rejected"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import json
 from itertools import count, pairwise
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -195,3 +196,23 @@ def test_an_overflow_shrinks_the_batches_of_a_consolidation(crew, model):
     model.script("Rewrite its", refusing_over(8000, say("Many notes.")))
     assert "+Many notes." in crew.cli("memory", "consolidate").stdout
     assert "note 1999" in text_of(model.requests[-1]["messages"][0])
+
+
+def test_ollama_is_asked_to_load_a_model_so_that_its_window_is_known(crew, model):
+    crew.configure(providers={"ollama": {"base_url": model.url}}, routes=["ollama:one"])
+    model.loadable = [{"name": "one:latest", "context_length": 8192}]
+    assert "cut it without a word" in crew.start().turn("word " * 10_000, "failed")["why"]
+    assert model.requests == []
+
+
+@pytest.mark.parametrize(("window", "warnings"), [(None, 1), (4096, 1), (64_000, 0)])
+def test_a_window_that_shows_only_after_the_first_reply_is_warned_of(crew, model, window, warnings):
+    def load_and_answer(exchange):
+        model.loaded = [model.loaded[0] | {"state": "loaded", "loaded_context_length": window}]
+        say("Fine.")(exchange)
+
+    crew.configure(providers={"lmstudio": {"base_url": model.url}}, routes=["lmstudio:one"])
+    model.loaded = [{"id": "one", "state": "not-loaded", "max_context_length": 131_072}]
+    model.script("go", load_and_answer)
+    notes = crew.start().turn("go")["notes"]
+    assert sum("silently drops" in note for note in notes) == warnings

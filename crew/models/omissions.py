@@ -1,0 +1,53 @@
+"""What a route has refused in a conversation, and so is no longer sent."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+_TOOL_INDEX = re.compile(
+    r"(?:function_?[dD]eclarations|tools(?!\[0\]\.function_?[dD]))[.\[](\d{1,4})"
+)
+_REASONING = re.compile(
+    r"(?i)signature|encrypted.content|`thinking`|thinking block|reasoning(?!.effort)"
+)
+
+
+@dataclass(frozen=True)
+class Omissions:
+    tools: frozenset[str] = frozenset()
+    messages: frozenset[int] = frozenset()  # With their calls' arguments and results.
+    up_to: int = 0  # Every message to this one, and the summary, but for the turn's own request.
+    reasoning_to: int = 0
+
+    @classmethod
+    def stored(cls, fields: dict[str, Any]) -> Self:
+        given: dict[str, Any] = {
+            key: frozenset(value) if isinstance(value, list) else value
+            for key, value in fields.items()
+        }
+        return cls(**given)
+
+    def to_store(self) -> dict[str, Any]:
+        filled = ((key, value) for key, value in vars(self).items() if value)
+        return {key: value if isinstance(value, int) else sorted(value) for key, value in filled}
+
+    def __or__(self, other: "Omissions") -> "Omissions":
+        return Omissions(
+            self.tools | other.tools,
+            self.messages | other.messages,
+            max(self.up_to, other.up_to),
+            max(self.reasoning_to, other.reasoning_to),
+        )
+
+
+NOTHING = Omissions()
+
+
+def named_in(complaint: str, tools: Sequence[str], last_reasoning: int) -> Omissions:
+    """What a provider's error points at: tools, by name or position, or the model's reasoning."""
+    words = set(re.findall(r"""[\w-]+_[\w-]+|(?<=['"`])[\w-]+(?=['"`])""", complaint))
+    positions = {int(at) for at in _TOOL_INDEX.findall(complaint)}
+    if named := {name for at, name in enumerate(tools) if name in words or at in positions}:
+        return Omissions(tools=frozenset(named))
+    return Omissions(reasoning_to=last_reasoning) if _REASONING.search(complaint) else NOTHING
