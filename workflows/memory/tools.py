@@ -53,12 +53,12 @@ def fact_save(context: ToolContext, name: str, text: Brief) -> str | Result | In
         return "That is how it stands." if change.after else f"There is no fact '{name}'."
     if not _is_owner_present(context.run):
         return _proposing(ProposalKind.FACT, change)
-    keep_prompt = before_saving_to_memory(context.run, context.agent)
+    was = (change.before or "").strip()
+    keep_prompt = before_saving_to_memory(context.run, context.agent, was[:100])
     store.apply([change])
-    earlier = f" It had said: {change.before.strip()}" if change.before else ""
-    if not change.after:  # What is forgotten must leave the prompt.
-        return f"Removed {change.path}.{earlier}"
-    return Result(f"Saved {change.path}.{earlier}", write=keep_prompt)
+    earlier = f" It had said: {was}" if was else ""
+    done = "Saved" if change.after else "Removed"
+    return Result(f"{done} {change.path}.{earlier}", write=keep_prompt)
 
 
 def _is_owner_present(run: Run) -> bool:

@@ -41,7 +41,7 @@ def prompt_for(
     return ModelMessage("system", "\n\n".join(filter(None, parts)))
 
 
-def before_saving_to_memory(run: Run, agent: Agent) -> Callable[[], None]:
+def before_saving_to_memory(run: Run, agent: Agent, replacing: str = "") -> Callable[[], None]:
     """Gives the write that keeps the prompt as it is. The model has its own call to go by."""
     budget = budget_of(window_of(agent, run.route or "", may_ask=False))
     before = _memory_of(run, budget)
@@ -52,7 +52,8 @@ def before_saving_to_memory(run: Run, agent: Agent) -> Callable[[], None]:
         dropped_to = (kept.get("trim", {}).get("dropped_to", 0) for kept in marks.windows.values())
         if held.get("stands_for") != digest(before) or held["since"] <= max(dropped_to, default=0):
             held = {"text": before, "since": saving.id if saving else 0}
-        marks.change(memory=held | {"stands_for": digest(_memory_of(run, budget))})
+        if not (replacing and replacing in held["text"]):  # What is no longer true has to go.
+            marks.change(memory=held | {"stands_for": digest(_memory_of(run, budget))})
 
     return hold
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from crew.base.bus import bus
 from crew.base.errors import StorageUnavailable
-from crew.db.connection import database
+from crew.db.connection import database, transaction
 from crew.db.tables import Call
 from crew.shell.commands import Command, all_commands
 from tasks import control
@@ -67,7 +67,9 @@ class Watcher:
         while ended := self._await_endings():
             for call in ended:
                 try:
-                    control.signal(ending_key(call), call.run_id)
+                    with transaction():
+                        if Call.load(call.id).result is None:  # Or no step is left to take it.
+                            control.signal(ending_key(call), call.run_id)
                 except StorageUnavailable as error:
                     log.warning("%s", error)
                     time.sleep(1)

@@ -87,7 +87,9 @@ def test_saving_and_loading_leave_the_start_of_the_request_alone(crew, model, na
     )
 
 
-@pytest.mark.parametrize("change", ["the owner's", "another chat's", "forgetting", "a trim"])
+@pytest.mark.parametrize(
+    "change", ["the owner's", "another chat's", "forgetting", "correcting", "a trim"]
+)
 def test_the_prompt_shows_any_memory_that_the_history_does_not(server, model, change):
     def prompt():
         server.turn("hi", after="r1")
@@ -101,13 +103,14 @@ def test_the_prompt_shows_any_memory_that_the_history_does_not(server, model, ch
     elif change == "another chat's":
         model.script("note", use(call("memory_save", text="Tall.")), say("Noted."))
         server.turn("note")
-    elif change == "forgetting":
+    elif change in ("forgetting", "correcting"):
         server.write("users/owner/USER.md", "Tall.")
         assert "oolong" in prompt()
-        model.script("forget", use(call("fact_save", name="tea", text="")), say("Gone."))
+        instead = "Likes mint." if change == "correcting" else ""
+        model.script("forget", use(call("fact_save", name="tea", text=instead)), say("Gone."))
         server.turn("forget", after="r1")
     else:
         server.configure(context_window=8000)
         for _ in range(3):
             server.turn("word " * 1200, after="r1")
-    assert ("oolong" in prompt()) == (change != "forgetting")
+    assert ("oolong" in prompt()) == (change not in ("forgetting", "correcting"))
