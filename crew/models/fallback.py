@@ -69,6 +69,10 @@ class Fallback:
                 return route
         return min(filter(self._may_recover, self.routes), key=self.ready_at, default=None)
 
+    def is_last(self, route: str) -> bool:
+        others = (other for other in self.routes if other != route)
+        return all(self.record.get(other, {}).get("exhausted") for other in others)
+
     def is_exhausted(self) -> bool:
         return all(self.record.get(route, {}).get("exhausted") for route in self.routes)
 

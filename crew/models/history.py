@@ -18,8 +18,12 @@ from crew.models.protocols.base import fitted_id
 from crew.tools.results import shorten, stub
 
 # Keeps the roles alternating, and keeps the model from taking up work that was stopped.
-_UNANSWERED = "[No answer here: that turn was stopped, or went to sleep.]"
-_LEFT_OUT = "[Crew] This is left out, because the model's provider refused it."
+_UNANSWERED = "[No answer here: that turn failed, was stopped or went to sleep.]"
+_HIDDEN_MESSAGE = "[Crew] A message is hidden here, because your provider refused it."
+_HIDDEN_RESULT = (
+    "[Crew] This call was made (status: {status}), but your provider refused {what}, which is "
+    "hidden. It would be refused again, so go on without it and tell the owner."
+)
 POSTS_KEPT = 5  # Of those that came since the owner last wrote.
 POST_CHARS = 4000
 
@@ -97,7 +101,7 @@ class History:
         if message.role == MessageRole.USER:
             if is_another_turn and self.messages[-1].role != "assistant":
                 self._append(ModelMessage("assistant", _UNANSWERED))
-            text = _LEFT_OUT if is_refused else _stamped(message)
+            text = _HIDDEN_MESSAGE if is_refused else _stamped(message)
             self._hear("\n\n".join([*map(_as_context, self._posted), text]))
             self._posted.clear()
             self.last_heard = message.id
@@ -127,7 +131,9 @@ class History:
 
     def _result_of(self, call: Call, sent: PastCall) -> ModelMessage:
         result = call.result or ""
-        if call.message_id <= self._trim.stubbed_to:
+        if call.id in self._omitted.results:
+            result = _HIDDEN_RESULT.format(status=call.status, what="its result")
+        elif call.message_id <= self._trim.stubbed_to:
             result = stub(result, call.wire_id)
         elif call.message_id == self._trim.clipped:
             result = shorten(result, self._trim.clip_chars, call.wire_id)
@@ -185,11 +191,9 @@ def _from_assistant(
 def _without_content(calls: list[Call]) -> list[ModelMessage]:
     """The model still learns that its calls were made, so that it does not repeat an effect."""
     past = [PastCall(fitted_id(call.wire_id), call.tool, {}, {}) for call in calls]
-    results = (
-        ModelMessage("tool", f"{_LEFT_OUT} The call ended as: {call.status}.", call_id=sent.id)
-        for call, sent in zip(calls, past, strict=True)
-    )
-    return [ModelMessage("assistant", "" if calls else _LEFT_OUT, calls=past), *results]
+    hidden = (_HIDDEN_RESULT.format(status=c.status, what="its arguments or result") for c in calls)
+    results = (ModelMessage("tool", next(hidden), call_id=sent.id) for sent in past)
+    return [ModelMessage("assistant", "" if calls else _HIDDEN_MESSAGE, calls=past), *results]
 
 
 def _clipped(arguments: dict[str, Any], longest: int | None) -> dict[str, Any]:

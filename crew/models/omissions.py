@@ -16,6 +16,7 @@ _REASONING = re.compile(
 @dataclass(frozen=True)
 class Omissions:
     tools: frozenset[str] = frozenset()
+    results: frozenset[int] = frozenset()  # By call.
     messages: frozenset[int] = frozenset()  # With their calls' arguments and results.
     up_to: int = 0  # Every message to this one, and the summary, but for the turn's own request.
     reasoning_to: int = 0
@@ -35,6 +36,7 @@ class Omissions:
     def __or__(self, other: "Omissions") -> "Omissions":
         return Omissions(
             self.tools | other.tools,
+            self.results | other.results,
             self.messages | other.messages,
             max(self.up_to, other.up_to),
             max(self.reasoning_to, other.reasoning_to),

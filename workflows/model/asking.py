@@ -76,7 +76,8 @@ def _after_fault(
     if fault.kind == "overflow" and (shrinking := context.shrink()):
         return shrinking
     tools = [tool.name for tool in context.tools]
-    if with_less := context.refusals.leave_out(fault, context.history, tools):
+    is_last = attempt.fallback.is_last(attempt.route)
+    if with_less := context.refusals.leave_out(fault, context.history, tools, is_last):
         return lambda: with_less
     setback, routes = attempt.after(fault), attempt.fallback
     if isinstance(setback, Fail):

@@ -174,6 +174,6 @@ def _require_usable(request: ModelRequest, reply: Reply, may_call: bool) -> None
         stopped = ModelFault(
             "rejected", "the reply was empty: the provider's content filter stopped it"
         )
-        stopped.complaint = reply.finish
+        stopped.complaint = "stopped"  # Not its words: these tries are billed, so no haste.
         raise stopped
     raise ModelFault("empty", "the reply was empty")

@@ -19,11 +19,13 @@ from crew.text import excerpt, t
 from tasks.steps import Fail, Retry
 from tasks.table import Step
 from workflows.channels import outbox
+from workflows.runs.explain import describe_call
 from workflows.seams import engine
 
 MOST_TOOLS_TRIED = 12
 MOST_CUTS_TRIED = 8
 _ABOUT_TOOLS = re.compile(r"(?i)\btools?\b|function|schema")
+_ABOUT_CONTENT = re.compile(r"(?i)content.(exists|filter|policy|management)|moderat|flagged|safety")
 
 
 class Refusals:
@@ -38,14 +40,19 @@ class Refusals:
         self._trial = Omissions.stored(left[0]) if left else NOTHING
         self.omitted = Omissions.stored(kept or {}) | self._trial if kept or left else NOTHING
 
-    def leave_out(self, fault: ModelFault, history: History, tools: list[str]) -> Retry | None:
+    def leave_out(
+        self, fault: ModelFault, history: History, tools: list[str], is_last_route: bool
+    ) -> Retry | None:
         if not fault.complaint or (self._search and not self._search["suspects"]):
             return None
         if self._search:
             search, suspects = self._search, self._search["suspects"][1:]
         else:
             search = {"why": str(fault)}
-            suspects = [each.to_store() for each in self._suspects(fault, history, tools)]
+            is_sure = self._refused_after == history.last_answered or bool(
+                is_last_route and _ABOUT_CONTENT.search(fault.complaint)
+            )
+            suspects = [each.to_store() for each in self._suspects(fault, history, tools, is_sure)]
         if (named := named_in(fault.complaint, tools, history.last_reasoning)) != NOTHING:
             suspects = [(self._trial | named).to_store(), *suspects]
         self._step.state.setdefault("leaving_out", {})[self._route] = search | {
@@ -69,18 +76,17 @@ class Refusals:
             return failure
         with owners_language():
             hint = t(
-                "If it refuses again, Crew looks for the cause in this chat and leaves that out."
+                "Write again or retry: if part of this chat is the cause, Crew then leaves that out."
             )
         return Fail(f"{failure.why} {hint}")
 
     def _suspects(
-        self, fault: ModelFault, history: History, tools: list[str]
+        self, fault: ModelFault, history: History, tools: list[str], is_sure: bool
     ) -> Iterator[Omissions]:
-        is_second = self._refused_after == history.last_answered
-        earlier = list(self._in_history(history)) if is_second else []
+        earlier = list(self._in_history(history)) if is_sure else []
         yield from earlier
         added = [name for name in reversed(tools) if name not in engine().tools]
-        if added and (is_second or _ABOUT_TOOLS.search(fault.complaint)):
+        if added and (is_sure or _ABOUT_TOOLS.search(fault.complaint)):
             yield from (Omissions(tools=frozenset([name])) for name in added[:MOST_TOOLS_TRIED])
             every = Omissions(tools=frozenset(added))
             yield from [every] if len(added) > 1 else []
@@ -95,6 +101,11 @@ class Refusals:
         ]
         # What came before the last answer has been taken once, so what came since goes first.
         unanswered = frozenset(each for each in others if each > history.last_answered)
+        results = [call.id for call in Call.of_message(history.last_answered)]
+        for group in dict.fromkeys(
+            [*((each,) for each in results[:MOST_CUTS_TRIED]), tuple(results)]
+        ):
+            yield from [Omissions(results=frozenset(group))] if group else []
         singles = [{each} for each in sorted(unanswered)[:MOST_CUTS_TRIED]]
         last_round = {history.last_answered} & {*others}
         groups = map(frozenset, [*singles, last_round, unanswered, unanswered | last_round])
@@ -109,7 +120,7 @@ class Refusals:
         marks.change(omitted=marks.omitted | {self._route: self.omitted.to_store()})
         with owners_language():
             words = t(
-                "{route} refused part of this chat, so it is no longer sent {what}. It said: {why}",
+                "{route} refused part of this chat, so Crew now leaves out {what}. It said: {why}",
                 route=self._route,
                 what="; ".join(_described(self._trial)),
                 why=self._search["why"],
@@ -124,12 +135,11 @@ def _note_refusal(run: Run, last_answered: int) -> None:
 def _described(omitted: Omissions) -> Iterator[str]:
     if omitted.tools:
         yield t("the tool {names}", names=", ".join(sorted(omitted.tools)))
+    for call in map(Call.load, sorted(omitted.results)):
+        yield t("the result of {call}", call=describe_call(call))
     for message in map(Message.load, sorted(omitted.messages)):
-        if calls := Call.of_message(message.id):
-            names = ", ".join(dict.fromkeys(call.tool for call in calls))
-            yield t("what {names} was given and gave back", names=names)
-        else:
-            yield t("the message “{start}”", start=excerpt(message.text, 60))
+        calls = map(describe_call, Call.of_message(message.id))
+        yield ", ".join(calls) or t("the message “{start}”", start=excerpt(message.text, 60))
     if omitted.up_to:
         last = Message.select().where(Message.id <= omitted.up_to).order_by(Message.id.desc()).get()
         yield t("the messages up to {time}", time=local_time(last.created_at))

@@ -13,7 +13,7 @@ TOOLS = "".join(
 )
 
 
-def refusing(word, why="Content Exists Risk"):
+def refusing(word, why="Bad request"):
     return lambda body: why if word in json.dumps(body) else None
 
 
@@ -62,7 +62,16 @@ def test_a_refused_result_is_left_out_but_the_model_knows_of_its_call(server, mo
     if how == "retry":
         server.cli("retry", "r1")
     run = server.wait("r1") if how == "retry" else server.turn("and now?", after="r1")
-    assert "workspace_read" in run["notes"][0] and "ended as: ok" in model.results()[0]
+    assert "workspace_read" in run["notes"][0] and "(status: ok)" in model.results()[0]
+
+
+def test_a_filtered_result_is_left_out_at_once_and_the_one_beside_it_stays(server, model):
+    server.put("bad", "poison"), server.put("good", "wholesome")
+    model.refuses = refusing("poison", "Content Exists Risk")
+    reads = (call("workspace_read", path=name) for name in ("good", "bad"))
+    model.script("read them", use(*reads), say("Read."))
+    assert "workspace_read “bad”" in server.turn("read them")["notes"][0]
+    assert model.results()[0] == "wholesome" and "hidden" in model.results()[1]
 
 
 def test_what_was_taken_long_ago_costs_only_the_turns_up_to_it(server, model):
