@@ -85,7 +85,8 @@ def _set_up_model(
     for route, problem in problems.items():
         say(f"{route}: {problem or 'made a tool call'}.")
     for route, problem in blind.items():
-        say(f"{route}, with an image: {problem or 'made a tool call'}.")
+        outcome = f"{problem}. It is left out" if problem else "made a tool call"
+        say(f"{route}, with an image: {outcome}.")
     vision = [route for route in vision if not blind[route]]
     working = [route for route, problem in problems.items() if not problem]
     if not working:
@@ -94,6 +95,8 @@ def _set_up_model(
                 "No model made a tool call, so nothing was saved. Try another with --model."
             )
         working = routes
+    if replaced := [route for route in config().routes if route not in working]:
+        say(f"These take the place of {', '.join(replaced)}. Add it to routes to keep it.")
     setup.save(at, working, vision)
     for route in filter(lacks_price, dict.fromkeys(working + vision)):
         warn(f"Warning: {price_warning(route)}")

@@ -150,6 +150,8 @@ def _not_crews_own(params: dict[str, Any]) -> dict[str, Any]:
     own = ("messages", "input", "system", "instructions", "tools", "stream", "model")
     if taken := [key for key in params if key in own]:
         raise ValueError(f"Crew sets '{taken[0]}' itself. Take it out")
+    if joined := [key for key in params if ":" in key]:
+        raise ValueError(f"put a space after the colon in '{joined[0][:40]}'")
     return params
 
 

@@ -216,7 +216,7 @@ class ContextMarks(Table):
     windows = JSONField(default=dict)  # By size: the trim, and what an overflow has shown to fit.
     tools = JSONField(default=list)  # Those that tool_search has loaded.
     omitted = JSONField(default=dict)  # By route: what it has refused.
-    refused_after = IntegerField(null=True)  # The last answer before a turn that failed on that.
+    refused_after = IntegerField(null=True)  # The last answer before its latest refusal.
     memory = JSONField(default=dict)  # As the prompt had it before this conversation saved to it.
 
     @classmethod
@@ -237,6 +237,13 @@ class ContextMarks(Table):
         others = [name for name in self.tools if name not in names]
         dropped = others[: max(len(self.tools) + len(new) - MOST_TOOLS_LOADED, 0)]
         self.change(tools=[name for name in self.tools + new if name not in dropped])
+        if self.omitted:  # One that was refused may have been mended, so it gets another try.
+            kept = {
+                route: left
+                | {"tools": [name for name in left.get("tools", ()) if name not in names]}
+                for route, left in self.omitted.items()
+            }
+            self.change(omitted=kept)
 
 
 class Output(Table):

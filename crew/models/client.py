@@ -42,10 +42,8 @@ def complete(
     try:
         _stream(protocol, at, request, reply, Deadline(silence), on_data)
     except ModelFault as fault:
-        reply.may_be_billed = fault.may_be_billed
+        reply.may_be_billed |= fault.may_be_billed
         raise
-    finally:
-        reply.may_be_billed |= reply.began
     if reply.finish in (None, "error"):
         raise ModelFault("down", "the reply broke off" if reply.began else "it sent no choices")
 
@@ -61,11 +59,12 @@ def _stream(
     content, headers = Content(protocol.body(request), "application/json"), protocol.headers(at.key)
     with http.exchange(at.base_url, protocol.path, headers, content, deadline) as response:
         _require_success(protocol, at, response)
-        lines = http.lines_of(response, on_data)
+        lines, reply.may_be_billed = http.lines_of(response, on_data), True
         try:
             for event in http.events_in(lines):
                 progress = reply.progress
                 if event is not http.DONE and (error := protocol.absorb(event, reply)):
+                    reply.may_be_billed = reply.began
                     raise protocol.fault(error, response.status_code, response.headers, at)
                 if event is http.DONE or protocol.is_last(event):
                     # Only chat completions fills the reply as it comes.
@@ -81,10 +80,10 @@ def _stream(
 
 def refitted(at: Endpoint, request: ModelRequest, fault: ModelFault) -> ModelRequest | None:
     """The request as the provider's error says that it should be, if it says so."""
-    limit = fault.reply_limit or 0
-    if SHORTEST_REPLY <= limit < (request.reply_limit or limit + 1):
+    protocol, limit = protocol_at(at, request.route, request.quirks), fault.reply_limit or 0
+    if SHORTEST_REPLY <= limit < protocol.reply_limit(request):
         return replace(request, reply_limit=limit)
-    absent = COMPLAINTS.keys() - protocol_at(at, request.route, request.quirks).quirks
+    absent = COMPLAINTS.keys() - protocol.quirks
     lacking = {quirk for quirk in absent if COMPLAINTS[quirk].search(fault.complaint)}
     return replace(request, quirks=request.quirks | lacking) if lacking else None
 

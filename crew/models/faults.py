@@ -30,11 +30,13 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _REPLY_LIMIT = re.compile(
-    r"(?:can only afford|max_\w*tokens\b.{0,80}?(?:\d >|at most|equal to|is \[1,)) `?(\d{1,9})\b"
+    r"(?:can only afford|max_tokens: \d+ >|max_\w*tokens\b.{0,80}?(?:at most|equal to|is \[1,))"
+    r" `?(\d{1,9})\b"
 )
 _GARBLED = re.compile(r"(?i)tool_use_failed|output_parse_failed|malformed_function_call")
 # llama.cpp answers 500 for a history or a tool that it can never take.
 _CANNOT_TAKE = re.compile(r"(?i)json schema|jinja|chat template|grammar")
+_REFUSING_CODE = re.compile("policy|invalid|image|mismatch|unsupported|filter")  # In a stream.
 _NO_CREDIT = re.compile(r"(?i)insufficient_quota|key limit exceeded|credit balance is too low")
 _CODE_OF_TYPE = {
     "authentication": 401,
@@ -46,7 +48,6 @@ _CODE_OF_TYPE = {
     "provider_unavailable": 502,
     "invalid_request": 400,
     "invalid_request_error": 400,
-    "invalid_prompt": 400,
     "authentication_error": 401,
     "billing_error": 402,
     "permission_error": 403,
@@ -105,7 +106,8 @@ def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint
 
 def _by_code(code: int, said: str, wait: float, is_credit_held: bool, at: Endpoint) -> ModelFault:
     if code == 401 or (code in (400, 403) and re.search(r"(?i)api[ _]?key", said)):
-        return ModelFault("account", f"{at.provider} refused the key ({said}). {_key_fix(at)}")
+        refused = t("{name} refused the key ({why}).", name=at.provider, why=said)
+        return ModelFault("account", f"{refused} {_key_fix(at)}")
     if code == 402 and not (wait or is_credit_held):
         return ModelFault(
             "account",
@@ -132,13 +134,17 @@ def _code(details: dict[str, Any], metadata: dict[str, Any], status: int) -> int
     given = str(details.get("code"))
     if re.fullmatch(r"[45]\d\d", given):
         return int(given)
+    if status == 200 and given not in _CODE_OF_TYPE and _REFUSING_CODE.search(given):
+        return 400
     fallback = _CODE_OF_TYPE.get(str(details.get("type")), 502) if status == 200 else status
     return _CODE_OF_TYPE.get(given, fallback) if status in (200, 429) else status
 
 
 def _key_fix(at: Endpoint) -> str:
     if at.is_being_set_up:
-        return t("Go back and paste the right key")
+        return (
+            t("Paste the right one") if at.key else t("None was sent to this address, so paste one")
+        )
     if not at.key_name:
         return f"Give that provider an api_key_env in {home.config}, and put the key in {home.env}"
     if os.environ.get(at.key_name):

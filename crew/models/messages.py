@@ -94,6 +94,10 @@ class Reply:
     def text(self) -> str:
         return without_thinking(self.content)
 
+    @property
+    def is_filtered(self) -> bool:
+        return str(self.finish).startswith("content_filter")  # Gemini adds its reason.
+
     def cost(self, price: Price | None) -> float | None:
         """What the provider reported, else what the owner's price implies, else unknown."""
         prompt, completion, reported, cached, written = self.usage

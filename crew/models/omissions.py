@@ -49,7 +49,8 @@ NOTHING = Omissions()
 def named_in(complaint: str, tools: Sequence[str], last_reasoning: int) -> Omissions:
     """What a provider's error points at: tools, by name or position, or the model's reasoning."""
     words = set(re.findall(r"""[\w-]+_[\w-]+|(?<=['"`])[\w-]+(?=['"`])""", complaint))
-    positions = {int(at) for at in _TOOL_INDEX.findall(complaint)}
-    if named := {name for at, name in enumerate(tools) if name in words or at in positions}:
+    # A tool that was added in mid-history has its position in a list of its own.
+    positions = [] if "input[" in complaint else map(int, _TOOL_INDEX.findall(complaint))
+    if named := words.intersection(tools) or {tools[at] for at in positions if at < len(tools)}:
         return Omissions(tools=frozenset(named))
     return Omissions(reasoning_to=last_reasoning) if _REASONING.search(complaint) else NOTHING

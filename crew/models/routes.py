@@ -69,10 +69,10 @@ def lacks_price(route: str) -> bool:
 
 def price_warning(route: str) -> str:
     return t(
-        "{route} has no known price, so no cost cap covers it. Add this to config.yaml, in US "
-        "dollars for a million tokens: {example}",
+        "{route} has no known price, so no cost cap covers it. Add it under prices in config.yaml, "
+        "in US dollars for a million tokens, like this: {example}",
         route=route,
-        example=f'prices: {{"{route}": {{input: …, cached_input: …, output: …}}}}',
+        example=f'"{route}": {{input: 2, cached_input: 0.2, output: 10}}',
     )
 
 

@@ -18,7 +18,7 @@ from crew.config.values import check_url
 from crew.models import client
 from crew.models.faults import ModelFault
 from crew.models.messages import Image, ModelMessage, ModelRequest, Reply
-from crew.models.routes import Endpoint
+from crew.models.routes import Endpoint, provider_of
 from crew.text import t
 from crew.tools.base import tool
 from crew.tools.signature import parse_arguments
@@ -155,6 +155,8 @@ def save(at: Endpoint, routes: list[str], vision_routes: list[str]) -> None:
     changes["routes"] = routes
     if vision_routes:
         changes["vision_routes"] = vision_routes
+    elif earlier and earlier.base_url != at.base_url and (seeing := config().vision_routes):
+        changes["vision_routes"] = [each for each in seeing if provider_of(each) != at.provider]
     if at.key_name and at.key:
         secrets.save_variable(at.key_name, at.key)
     change_config(changes)

@@ -10,6 +10,7 @@ from crew.base.errors import CrewError
 from crew.config.providers import LoadedModels
 from crew.config.settings import config
 from crew.models import client
+from crew.models.faults import ModelFault
 from crew.models.messages import LONGEST_REPLY
 from crew.models.routes import Endpoint, endpoint, model_of, provider_of
 from crew.text import t
@@ -95,7 +96,8 @@ def _ask_for_windows(route: str) -> dict[str, int]:
     with suppress(CrewError, LookupError, TypeError, AttributeError):
         at = endpoint(route)
         if at.known.loaded:
-            return _loaded_windows(at, at.known.loaded, route)
+            with suppress(ModelFault):  # Another server may have taken its port.
+                return _loaded_windows(at, at.known.loaded, route)
         entries = client.get_json(at, "/models", LISTING_SECONDS)["data"]
         windows = _windows_in(entries)
         # With one model, a server answers to any name.

@@ -43,7 +43,7 @@ def test_a_second_provider_joins_the_first(page, crew, model):
         button(page, "Use this provider").click()
         button(page, "Test and save").click()
         if "wrong" in key:
-            expect(page.get_by_role("alert")).to_contain_text("Go back and paste the right key")
+            expect(page.get_by_role("alert")).to_contain_text("Paste the right one")
             page.get_by_role("link", name="Back").click()
     expect(page.locator("ol.list code")).to_have_text(["local:one", "anthropic:claude-haiku-9"])
 

@@ -84,7 +84,8 @@ def _require_working(at: Endpoint, chosen: list[str], with_image: bool = False) 
     except ModelFault as fault:
         raise _not_saved(str(fault)) from None
     if why := ". ".join(f"{route}: {why}" for route, why in problems.items() if why):
-        raise _not_saved(f"{t('For images')}: {why}" if with_image else why)
+        fix = t("Choose another model for images, or leave that field empty")
+        raise _not_saved(f"{why}. {fix}" if with_image else why)
 
 
 def _not_saved(why: str) -> BadInput:

@@ -83,7 +83,7 @@ def _after_fault(
     if isinstance(setback, Fail):
         if seeing and not (routes.next_route() or routes.refused_accounts()):
             return partial(_go_on_blind, step, routes.summary())
-        setback = context.refusals.give_up(setback, context.history)
+        setback = context.refusals.with_hint(setback)
     return partial(setbacks.report, step, setback)
 
 

@@ -97,6 +97,8 @@ class Attempt:
     def after(self, fault: ModelFault, is_patient: bool = True, may_block: bool = True) -> Setback:
         """A patient call waits out an outage. Any other fails once each route has had its tries."""
         step, fallback, route = self._step, self.fallback, self.route
+        if named := [key for key in config().params.get(route, ()) if key in fault.complaint]:
+            fault = ModelFault(fault.kind, f"{fault}. Check {named[0]} under params in config.yaml")
         if fault.kind == "account":
             fallback.note_account(route, fault, self._at.fingerprint if self._at else None)
         else:
@@ -170,10 +172,9 @@ def _require_usable(request: ModelRequest, reply: Reply, may_call: bool) -> None
         return
     if reply.finish == "length":
         raise ModelFault("rejected", "the reply was empty: the token limit came before any answer")
-    if reply.finish == "content_filter":
-        stopped = ModelFault(
-            "rejected", "the reply was empty: the provider's content filter stopped it"
-        )
-        stopped.complaint = "stopped"  # Not its words: these tries are billed, so no haste.
-        raise stopped
-    raise ModelFault("empty", "the reply was empty")
+    fault = ModelFault("empty", "the reply was empty")
+    if reply.is_filtered:
+        fault = ModelFault("rejected", f"{fault}: the provider's content filter stopped it")
+    # The history may be why. These tries are billed, so this must not read as a plain refusal.
+    fault.complaint = "empty"
+    raise fault

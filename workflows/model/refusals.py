@@ -49,9 +49,11 @@ class Refusals:
             search, suspects = self._search, self._search["suspects"][1:]
         else:
             search = {"why": str(fault)}
-            is_sure = self._refused_after == history.last_answered or bool(
-                is_last_route and _ABOUT_CONTENT.search(fault.complaint)
-            )
+            # One refusal may be a passing fault. A second in a row starts the search.
+            is_second = self._refused_after == history.last_answered
+            is_second = self._step.state.setdefault("is_second_refusal", is_second)
+            is_sure = is_second or bool(is_last_route and _ABOUT_CONTENT.search(fault.complaint))
+            self._step.always.append(partial(_note_refusal, self._run, history.last_answered))
             suspects = [each.to_store() for each in self._suspects(fault, history, tools, is_sure)]
         if (named := named_in(fault.complaint, tools, history.last_reasoning)) != NOTHING:
             suspects = [(self._trial | named).to_store(), *suspects]
@@ -66,18 +68,17 @@ class Refusals:
         if self._step.state.pop("leaving_out", None) and self._trial != NOTHING:
             self._step.always.append(self._keep)
 
-    def give_up(self, failure: Fail, history: History) -> Fail:
-        """One refusal may be a passing fault. A second in a row starts the search."""
-        if not self._step.state.pop("leaving_out", None):
-            return failure
-        note = partial(_note_refusal, self._run, history.last_answered)
-        self._step.always.append(note)
-        if self._refused_after == history.last_answered or not history.last_answered:
+    def with_hint(self, failure: Fail) -> Fail:
+        if "is_second_refusal" not in self._step.state:
             return failure
         with owners_language():
-            hint = t(
-                "Write again or retry: if part of this chat is the cause, Crew then leaves that out."
-            )
+            if self._step.state["is_second_refusal"]:
+                hint = t("Leaving out parts of this chat did not help. Try other words.")
+            else:
+                hint = t(
+                    "Write again or retry: if part of this chat is the cause, "
+                    "Crew then leaves that out."
+                )
         return Fail(f"{failure.why} {hint}")
 
     def _suspects(
@@ -99,7 +100,7 @@ class Refusals:
         others = [
             m.id for m in said if not (m.role == MessageRole.USER and m.run_id == self._run.id)
         ]
-        # What came before the last answer has been taken once, so what came since goes first.
+        # What came before the last answer has been taken once, so the rest goes first.
         unanswered = frozenset(each for each in others if each > history.last_answered)
         results = [call.id for call in Call.of_message(history.last_answered)]
         for group in dict.fromkeys(

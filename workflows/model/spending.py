@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from crew import agents
 from crew.config.settings import config, owners_language
 from crew.db.connection import transaction
 from crew.db.tables import Run, Spend
 from crew.models.messages import Reply
 from crew.models.routes import lacks_price, price_warning
+from tasks.lock import home_lock
 from tasks.table import Cause, Step
 from workflows.channels import outbox
 from workflows.runs import limits
@@ -26,13 +28,28 @@ def count(step: Step, route: str, reply: Reply) -> None:
 
 def count_cut_calls(step: Step, route: str) -> None:
     """A call that the server died in may have been billed, and nothing says for how much."""
-    if not step.events:
-        return
-    since = step.state.get("cuts_counted_to", 0)
-    for event in step.events:
-        if event["type"] in (Cause.CRASH, Cause.STOP) and event["at"] > since:
-            count(step, route, Reply())
-            step.state["cuts_counted_to"] = event["at"]
+    for at in _uncounted_cuts(step) if step.events else ():
+        count(step, route, Reply())
+        step.state["cuts_counted_to"] = at
+
+
+def count_cuts_of_cancelled(step: Step) -> None:
+    """Inside the commit that cancels it."""
+    cuts, began = _uncounted_cuts(step), step.claimed_at or 0
+    is_open = began > max([0, *cuts, *(end for _, end in step.spans)])
+    if is_open and home_lock.is_attended(step.scope):
+        return  # That attempt is alive, and does its own counting.
+    run = Run.load(step.run_id)
+    for _ in range(len(cuts) + is_open):
+        routes = agents.settings_or_defaults(run.agent).routes
+        _record(step, run.route or next(iter(routes), ""), Reply())
+
+
+def _uncounted_cuts(step: Step) -> list[float]:
+    reopened = (event["at"] for event in step.events if event["type"] == "reopened")
+    since = max([step.state.get("cuts_counted_to", 0), *reopened])  # Reopening clears the state.
+    cuts = (event["at"] for event in step.events if event["type"] in (Cause.CRASH, Cause.STOP))
+    return [at for at in cuts if at > since]
 
 
 def count_test(route: str, reply: Reply) -> None:

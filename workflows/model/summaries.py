@@ -1,7 +1,8 @@
 """The summary that takes the place of the messages that no longer fit."""
 
 from dataclasses import asdict, replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 
 from crew import agents
 from crew.base.errors import CrewError
@@ -10,6 +11,7 @@ from crew.db.tables import ContextMarks, Run
 from crew.models import trimming
 from crew.models.history import Entry, Trim, entries_after
 from crew.models.messages import ModelMessage, Reply
+from crew.models.omissions import NOTHING, Omissions
 from crew.text import first_bytes, t
 from tasks import control
 from tasks.steps import Blocked, Commit, Fail, Retry
@@ -83,4 +85,11 @@ def excerpts_of(run: Run, before: Trim, trim: Trim, room: int) -> str:
 
 
 def _dropped(run: Run, before: Trim, trim: Trim) -> list[Entry]:
-    return [e for e in entries_after(run, before.dropped_to) if e.message.id <= trim.dropped_to]
+    """Without what a route has refused, which would come back to it in the summary."""
+    marks = ContextMarks.find(run.conversation_id)
+    refused = reduce(or_, map(Omissions.stored, marks.omitted.values() if marks else ()), NOTHING)
+    return [
+        Entry(message, [call for call in calls if call.id not in refused.results])
+        for message, calls in entries_after(run, max(before.dropped_to, refused.up_to))
+        if message.id <= trim.dropped_to and message.id not in refused.messages
+    ]

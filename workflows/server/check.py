@@ -1,6 +1,8 @@
 """Everything that is wrong with a home, found without contacting anyone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
 
@@ -112,12 +114,25 @@ def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
     routes = dict.fromkeys(route for agent in crew for route in agent.settings.routes)
     unpriced = filter(lacks_price, routes | dict.fromkeys(config().vision_routes))
     findings.warnings += map(price_warning, unpriced)
+    findings.warnings += _stray_route_settings([*routes, *config().vision_routes])
     for route in routes:
         try:
             endpoint(route)
         except ConfigError as error:
             if str(error) not in findings.broken:
                 findings.broken.append(str(error))
+
+
+def _stray_route_settings(used: list[str]) -> Iterator[str]:
+    """Only near misses, since a setting may be kept for a route that is used now and then."""
+    for key, by_route in (("prices", config().prices), ("params", config().params)):
+        unset = {route.lower(): route for route in used if route not in by_route}
+        for route in (route for route in by_route if route not in used):
+            for near in get_close_matches(route.lower(), unset, 1, 0.9):
+                yield f"{home.config}: {key}: no agent uses {route}. Did you mean {unset[near]}?"
+    for route, price in config().prices.items():
+        if 0 < max(price.input, price.output) < 0.001:
+            yield f"{home.config}: prices: {route} is tiny. Prices are by the million tokens."
 
 
 def unknown_names(path: Path, settings: AgentSettings) -> list[str]:

@@ -28,6 +28,7 @@ from tasks.steps import Commit
 from tasks.table import Lane, Step
 from workflows.channels import outbox
 from workflows.channels.events import Said
+from workflows.model import spending
 from workflows.model.asking import ask_model
 from workflows.runs import halting, inbox, lifecycle, limits
 from workflows.seams import Equipment, equipment_of, kind_of, step
@@ -38,12 +39,13 @@ MOST_CALLS = 128
 WATCHED_SECONDS = 60  # After that, the owner has probably looked away.
 
 
-def _keep_what_was_shown(step: Step) -> None:
+def _keep_what_there_is(step: Step) -> None:
+    spending.count_cuts_of_cancelled(step)
     if words := bus.text_of(step.ref):  # The owner was reading this. The model never gets it.
         Run.load(step.run_id).add_message(MessageRole.PARTIAL, storable(words))
 
 
-@step(Lane.SLOW, waits_for=lambda _: t("the model"), on_cancel=_keep_what_was_shown)
+@step(Lane.SLOW, waits_for=lambda _: t("the model"), on_cancel=_keep_what_there_is)
 def model_call(step: Step) -> Commit:
     """Asks the model once. Its reply either ends the turn or opens a round of tool calls."""
     run = Run.load(step.run_id)
@@ -73,7 +75,7 @@ def model_call(step: Step) -> Commit:
         elif instead_of_answer:
             instead_of_answer()
         else:
-            _give_answer(run, message, is_cut=reply.finish == "length")
+            _give_answer(run, message, reply)
 
     return commit
 
@@ -98,7 +100,7 @@ def _judge_call(run: Run, equipment: Equipment, call: ProposedCall, objection: s
     return JudgedCall(call, arguments, verdict)
 
 
-def _give_answer(run: Run, message: Message, is_cut: bool) -> None:
+def _give_answer(run: Run, message: Message, reply: Reply) -> None:
     conversation = Conversation.load(run.conversation_id)
     if not conversation.delegated:  # Otherwise it is heard when the run ends, as its kind says.
         outbox.send(Said(run.id, message), outbox.listeners(run))
@@ -106,9 +108,11 @@ def _give_answer(run: Run, message: Message, is_cut: bool) -> None:
         conversation.announce(message)
     elif conversation.is_archived:
         conversation.change(archived_at=None)
-    if is_cut:
-        with owners_language():
+    with owners_language():
+        if reply.finish == "length":
             outbox.add_notice(run, t("The model's token limit cut this answer short."))
+        elif reply.is_filtered:
+            outbox.add_notice(run, t("The provider's content filter stopped this answer."))
     if inbox.unread(run.id):  # The owner steered while this was being written.
         rounds.next_round(run)
     else:

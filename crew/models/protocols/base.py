@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -83,6 +84,11 @@ class ModelProtocol(ABC):
         if request.reply_limit:
             fields[named or self.limit_field] = request.reply_limit
         return fields
+
+    def reply_limit(self, request: ModelRequest) -> float:
+        """The one that is sent."""
+        limits = map(self.fields(request).get, _LIMIT_FIELDS)
+        return next((limit for limit in limits if isinstance(limit, int)), math.inf)
 
     def size_of(self, messages: Iterable[ModelMessage], tools: Sequence[Tool] = ()) -> int:
         """The room that these take in a request, in bytes."""

@@ -1,6 +1,6 @@
 """A tool's parameters in the part of JSON Schema that every provider takes.
 
-What is sent may allow more than the tool does. A call is still checked against the whole schema.
+What is sent is only a guide to the model. A call is still checked against the whole schema.
 """
 
 from typing import Any

@@ -11,6 +11,7 @@ CALLS = [
     "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>ls",
     "<｜DSML｜function_calls>",
     "<|tool_calls_section_begin|>",
+    "<|START_ACTION|>[",
     "<minimax:tool_call>",
     "<start_function_call>call:ls{}",
     "<|tool_call_start|>[ls()]",
@@ -24,12 +25,21 @@ def test_a_call_in_any_makers_markup_is_no_answer_and_is_never_shown(markup):
     assert before_tool_call(text) == "One moment. "
 
 
-def test_bare_json_is_a_call_only_if_it_names_a_tool():
-    bare = '{"name": "ls", "parameters": {}}'
+@pytest.mark.parametrize(
+    "bare",
+    [
+        '{"name": "ls", "parameters": {}}',
+        '[{"name": "ls", "arguments": {}}]',
+        "```tool_code\nls()\n```",
+    ],
+)
+def test_json_or_code_is_a_call_only_if_it_names_a_tool(bare):
     assert has_tool_call(bare, ["ls"]) and not has_tool_call(bare, ["cat"])
 
 
-@pytest.mark.parametrize("text", ["a < b, so use the <tool> element", "The function calls f.", "{"])
+@pytest.mark.parametrize(
+    "text", ["a < b, so use the <tool> element", "It is <function main at 0x7f>.", "{"]
+)
 def test_prose_is_no_call(text):
     assert not has_tool_call(text, ["ls"])
 
@@ -40,6 +50,7 @@ def test_prose_is_no_call(text):
         ("hm, so\n</think>\n\nFour.", "Four."),
         (" <think>a `</think>Four.", "Four."),
         ("[THINK]hm[/THINK]Four.", "Four."),
+        ("I need a ` here</think>Use `x`.", "Use `x`."),
         ("<think>cut off", ""),
         ("Close it with `</think>`.", "Close it with `</think>`."),
         (

@@ -101,6 +101,7 @@ def test_the_cost_of_the_owners_own_upstream_key_counts():
         ({"message": "Request too large for gpt in organization o"}, 429, {}, "overflow"),
         ({"message": "Rate limit for this context window tier"}, 429, {}, "down"),
         ({"message": "Shorten it", "code": "context_length_exceeded"}, 400, {}, "overflow"),
+        ({"code": "bio_policy", "message": "No."}, 200, {}, "rejected"),
         ("an HTML page", 413, {}, "overflow"),
         ({"message": "Failed to call a function", "code": "tool_use_failed"}, 400, {}, "garbled"),
         ({"type": "invalid_request_error", "code": "tool_use_failed"}, 200, {}, "garbled"),
@@ -198,3 +199,17 @@ def test_a_proxy_is_used_unless_the_host_is_excluded(model, monkeypatch, no_prox
     at = Endpoint("p", model.url.replace("127.0.0.1", "127.1"))
     with nullcontext() if is_direct else pytest.raises(ModelFault, match="404"):
         assert client.get_json(at, "/models") == {"data": model.listing}
+
+
+@pytest.mark.parametrize(
+    ("said", "limit"),
+    [
+        ("max_tokens: 16000 > 8192, which is the maximum allowed", 8192),
+        ("input length and `max_tokens` exceed context limit: 199000 + 16000 > 200000", None),
+        ("max_tokens must be at most 64000", None),
+    ],
+)
+def test_a_reply_limit_is_only_ever_lowered(home, said, limit):
+    at = Endpoint("p", "http://p", protocol="anthropic")
+    better = client.refitted(at, ModelRequest("p:m", []), fault_from(said, 400, {}, at))
+    assert (better and better.reply_limit) == limit

@@ -114,3 +114,28 @@ def test_the_prompt_shows_any_memory_that_the_history_does_not(server, model, ch
         for _ in range(3):
             server.turn("word " * 1200, after="r1")
     assert ("oolong" in prompt()) == (change not in ("forgetting", "correcting"))
+
+
+@pytest.mark.parametrize("then", ["retry", "cancel"])
+def test_a_cut_call_is_counted_once_whatever_follows(server, model, then):
+    model.script("go", tries(held := Hold(), fail(404), say("Fine.")))
+    server.send("go")
+    until(lambda: held.arrivals)
+    server.kill()
+    if then == "retry":
+        server.start().wait("r1", "failed")
+    server.cli(then, "r1")
+    if then == "retry":
+        server.wait("r1")
+    assert server.sql("SELECT route FROM spend WHERE cost IS NULL") == [("local:one",)]
+
+
+def test_slips_in_prices_and_params_are_pointed_out(crew, model):
+    by_the_token = {"input": 0.000002, "output": 0.00001}
+    crew.configure(prices={"local:ONE": by_the_token}, params={"local:one": {"temprature": 1}})
+    misnamed, tiny = crew.cli_json("check")["warnings"]
+    assert "Did you mean local:one?" in misnamed and "by the million" in tiny
+    model.refuses = lambda body: "Unknown parameter: temprature"
+    assert "temprature under params" in crew.cli("ask", "hi", expect=1).stderr
+    crew.configure(params={"local:one": {"temperature:0.2": None}})
+    assert "space after the colon" in crew.cli("check", expect=2).stderr

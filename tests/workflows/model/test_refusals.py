@@ -115,3 +115,47 @@ def test_a_malformed_call_that_the_provider_caught_is_asked_for_again(server, mo
     model.script("go", tries(respond(400, {"error": error}), say("Fine.")))
     run = server.turn("go")
     assert (run["reply"], run["unpriced_calls"]) == ("Fine.", 1)
+
+
+def test_what_was_left_out_does_not_come_back_in_a_summary(server, model):
+    server.configure(context_window=8000)
+    model.refuses = refusing("poison")
+    server.turn("the start"), server.turn("some poison", "failed", after="r1")
+    notes = [server.turn("word " * 1200, after="r1")["notes"] for _ in range(3)]
+    assert list(map(len, notes)) == [1, 0, 0] and "in short" in json.dumps(model.requests[-1])
+
+
+@pytest.mark.parametrize("finish", ["content_filter: PROHIBITED_CONTENT", "stop"])
+def test_a_history_that_gets_only_empty_replies_does_not_end_a_chat(server, model, finish):
+    def answer(exchange):
+        is_spoiled = b"poison" in model.sent[-1]
+        return (say("", finish=finish) if is_spoiled else say("Fine."))(exchange)
+
+    model.script("", answer)
+    server.turn("poison", "failed")
+    assert server.turn("hi", after="r1")["reply"] == "Fine."
+
+
+def test_an_answer_that_a_filter_stopped_is_said_to_be_cut(server, model):
+    model.script("go", say("Step one is to", finish="content_filter"))
+    assert "content filter" in server.turn("go")["notes"][0]
+
+
+def test_a_tool_that_is_searched_for_again_gets_another_try(server, model):
+    model.refuses = refusing(
+        'Read a page of your wiki or, with no title, list the pages.", "par',
+        "'wiki_read' at input[3].tools[0]",
+    )
+    model.script("load", use(call("tool_search", query="wiki_read")), say("Loaded."))
+    server.turn("load")
+    assert "wiki_read" not in offered(model) and "workspace_list" in offered(model)
+    model.refuses = lambda body: None
+    server.turn("load", after="r1")
+    assert "wiki_read" in offered(model)
+
+
+def test_a_search_that_finds_nothing_does_not_cost_the_next_message(server, model):
+    model.refuses = refusing("poison")
+    server.turn("the start"), server.turn("poison 1", "failed", after="r1")
+    assert "other words" in server.turn("poison 2", "failed", after="r1")["why"]
+    assert server.turn("harmless", after="r1")["reply"] == "Hello."
