@@ -11,8 +11,8 @@ language: ContextVar[str] = ContextVar("language", default="en")
 
 @cache
 def catalog(code: str) -> dict[str, str]:
-    path = Path(__file__).parent / "locales" / f"{code}.yaml"
-    return yaml.safe_load(path.read_text("utf-8")) if path.exists() else {}
+    parts = sorted((Path(__file__).parent / "locales" / code).glob("*.yaml"))
+    return yaml.safe_load("".join(part.read_text("utf-8") for part in parts)) or {}
 
 
 def t(english: str, **values: object) -> str:

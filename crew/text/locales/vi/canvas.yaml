@@ -1,0 +1,13 @@
+# Vietnamese, model-translated. Each key is the English text as the code has it.
+"Nothing was saved: this is based on version {old}, and the canvas is at version {new}. Take in what has changed:": "Chưa lưu gì: nội dung này dựa trên phiên bản {old}, còn bản thảo đang ở phiên bản {new}. Hãy gộp những thay đổi sau:"
+"A canvas holds at most 4 MB, and this is {n} bytes.": "Một bản thảo chứa tối đa 4 MB, còn nội dung này là {n} byte."
+"A canvas runs only beside its chat.": "Bản thảo chỉ chạy bên cạnh cuộc trò chuyện của nó."
+"View": "Xem"
+"History": "Lịch sử"
+"Close": "Đóng"
+"Changed since you began": "Đã thay đổi từ lúc bạn bắt đầu"
+"This holds a secret or control characters, which the page does not show. Download it to change it.": "Nội dung này có bí mật hoặc ký tự điều khiển mà trang không hiển thị. Hãy tải xuống để sửa."
+"Save mine over version {n}": "Lưu bản của tôi đè lên phiên bản {n}"
+"This is only its start. Download it for the rest.": "Đây chỉ là phần đầu. Hãy tải xuống để xem phần còn lại."
+"Install the extra [diagrams] to have this drawn.": "Cài phần mở rộng [diagrams] để vẽ sơ đồ này."
+"A canvas holds at most 4 MB.": "Một canvas chứa tối đa 4 MB."

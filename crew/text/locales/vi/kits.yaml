@@ -1,0 +1,12 @@
+# Vietnamese, model-translated. Each key is the English text as the code has it.
+"a hook on {call}": "một hook cho {call}"
+"A hook asks for your decision.": "Một hook cần bạn quyết định."
+"Models": "Mô hình"
+"Web search: {provider}": "Tìm kiếm web: {provider}"
+"MCP servers": "Máy chủ MCP"
+"Add one under mcp_servers in config.yaml, or put a .mcp.json in the home.": "Thêm vào mcp_servers trong config.yaml, hoặc đặt .mcp.json vào thư mục nhà."
+"Last call: {time}.": "Lần gọi cuối: {time}."
+"No call since Crew started.": "Chưa có lần gọi nào từ khi Crew khởi động."
+"Used by {agents}.": "Được dùng bởi {agents}."
+"No agent uses it. Add its name under mcp in an agent.yaml.": "Chưa trợ lý nào dùng. Hãy thêm tên của nó vào mcp trong agent.yaml."
+"The server says, and Crew does not rely on it: {hints}": "Máy chủ tự khai, và Crew không dựa vào đó: {hints}"
