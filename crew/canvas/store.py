@@ -9,7 +9,6 @@ from crew.agents import is_private
 from crew.base import clock
 from crew.base.errors import BadInput, ChangedMeanwhile, NotFound, TooLarge
 from crew.base.files import storable
-from crew.base.secrets import redact
 from crew.canvas.tables import Canvas, CanvasKind, CanvasVersion
 from crew.db import compiled
 from crew.db.compiled import Query
@@ -17,7 +16,7 @@ from crew.db.connection import transaction
 from crew.db.tables import Conversation, Run
 from crew.schedules.tables import Schedule
 from crew.text import excerpt, t
-from crew.text.diffs import diff_or_whole
+from crew.text.diffs import diff
 from crew.workspace.attachments import safe_name
 
 EXTENSIONS = {"markdown": "md", "code": "txt", "html": "html", "svg": "svg", "mermaid": "mmd"}
@@ -149,7 +148,7 @@ def outdated(canvas: Canvas, based_on: int) -> ChangedMeanwhile:
 
 def changes_since(canvas: Canvas, old: int, new: int | None = None) -> tuple[str, ...]:
     before = version_of(canvas, old).content if old else ""
-    return diff_or_whole(redact(before), redact(version_of(canvas, new).content))
+    return diff(before, version_of(canvas, new).content)
 
 
 def difference(canvas: Canvas, since: int) -> str:
