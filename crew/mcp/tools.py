@@ -90,6 +90,11 @@ def tools_of(agent: Agent) -> dict[str, Tool]:
     return {n: t for each in already_open(servers_of(agent)) for n, t in tools_on(each).items()}
 
 
+def connect_servers_of(agent: Agent) -> list[Connection]:
+    """Waits for none. A server's tools are known from the moment that it has answered."""
+    return connections(servers_of(agent))
+
+
 def tools_on(connection: Connection) -> dict[str, McpTool]:
     listed, tools = _made.get(connection.name, (None, {}))
     if listed is not (current := connection.listed):
@@ -105,7 +110,7 @@ def await_server_of(agent: Agent, name: str) -> None:
 
 def await_servers(agent: Agent) -> list[str]:
     """What is wrong with those that are not connected in time."""
-    opened, deadline = connections(servers_of(agent)), time.monotonic() + WAIT_SECONDS
+    opened, deadline = connect_servers_of(agent), time.monotonic() + WAIT_SECONDS
     for connection in opened:
         connection.hurry()
     return [connection.trouble for connection in opened if not connection.wait(deadline)]
