@@ -1,24 +1,16 @@
 """The workspace tools."""
 
-import os
-import time
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
-
-from crew import workspace
 from crew.base.errors import ToolError
-from crew.base.files import write_file
+from crew.base.files import decode, write_file
 from crew.base.secrets import MASK, redact
+from crew.db.enums import CallStatus
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.results import Result
-from crew.workspace.reading import bytes_of, text_of
+from crew.workspace.reading import OtherEncoding, bytes_of, codec_for, text_in
+from crew.workspace.searching import search
 
 MOST_ENTRIES = 1000
-MOST_MATCHES = 200
-SEARCH_SECONDS = 10
-_NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
 @tool(read_only=True, paths=["path"])
@@ -38,43 +30,29 @@ def workspace_list(context: ToolContext, path: str = ".") -> str | Result:
 
 
 @tool(read_only=True, paths=["path"])
-def workspace_read(context: ToolContext, path: str) -> str | Result:
+def workspace_read(context: ToolContext, path: str, *, encoding: str = "") -> str | Result:
     """Read a text file in the workspace."""
-    return text_of(context.path(path), path) or Result.empty("The file is empty.")
+    data = bytes_of(context.path(path), path)
+    try:
+        return text_in(data, path, encoding) or Result.empty("The file is empty.")
+    except OtherEncoding as error:
+        # An error, so that no script works on with it. A model can still use what is legible.
+        legible = text_in(data, path, encoding, errors="backslashreplace")
+        text = f"Error: {error} Here each such byte is written as \\xNN:\n\n{legible}"
+        return Result(text, CallStatus.ERROR, {"error": str(error)})
 
 
 @tool(read_only=True, paths=["path"])
-def workspace_search(context: ToolContext, pattern: str, path: str = ".") -> str:
+def workspace_search(
+    context: ToolContext, pattern: str, path: str = ".", *, encoding: str = ""
+) -> str:
     """Find lines in the workspace's text files, ignoring case.
 
     Args:
         pattern: Plain text or a regular expression.
         path: The folder or file to search.
     """
-    import regex  # Unlike `re`, it can time out, and lets other threads run meanwhile.
-
-    expression = regex.compile(regex.escape(pattern), regex.IGNORECASE)
-    with suppress(regex.error, RecursionError):
-        if not regex.search(r"\d{4,},?\d*\}", pattern):  # Huge counts take gigabytes to compile.
-            expression = regex.compile(f"(?:{pattern})|{regex.escape(pattern)}", regex.IGNORECASE)
-    root, deadline = context.path(path), time.monotonic() + SEARCH_SECONDS
-    found: list[str] = []
-    try:
-        for name, text in _texts_under(context, root):
-            for number, line in enumerate(redact(text).split("\n"), 1):
-                left = max(deadline - time.monotonic(), 0)
-                if match := expression.search(line, timeout=left, concurrent=True):
-                    start = max(match.start() - 100, 0)
-                    found.append(f"{name}:{number}: {line[start : start + 300].rstrip()}")
-                if len(found) == MOST_MATCHES:
-                    return "\n".join([*found, f"Stopped at {MOST_MATCHES} matches. Narrow it."])
-                if not left:
-                    raise TimeoutError
-    except TimeoutError:
-        found.append(
-            f"Stopped after {SEARCH_SECONDS} s. Use a simpler pattern or a smaller folder."
-        )
-    return "\n".join(found) or "No matches."
+    return search(context.agent, context.path(path), pattern, encoding)
 
 
 @tool(repeatable=True, paths=["path"])
@@ -83,7 +61,7 @@ def workspace_write(context: ToolContext, path: str, content: str) -> Result:
     target = context.path(path)
     if not target.is_file() and target.exists():
         raise ToolError(f"'{path}' is not a file. Give a file name.")
-    if MASK in content and target.exists() and redact(old := text_of(target, path)) != old:
+    if MASK in content and target.exists() and redact(old := decode(bytes_of(target, path))) != old:
         raise ToolError(
             f"{path} holds a secret that you saw as {MASK}. Use workspace_edit around it."
         )
@@ -92,19 +70,32 @@ def workspace_write(context: ToolContext, path: str, content: str) -> Result:
 
 
 @tool(paths=["path"])
-def workspace_edit(context: ToolContext, path: str, old: str, new: str) -> Result:
+def workspace_edit(
+    context: ToolContext, path: str, old: str, new: str, *, encoding: str = ""
+) -> Result:
     """Replace one piece of text in a workspace file.
 
     Args:
         old: The exact text to replace. It must occur exactly once.
     """
-    target = context.path(path)
-    try:
-        text = bytes_of(target, path).decode()  # Keeps a byte-order mark as it is.
-    except UnicodeDecodeError:
-        raise ToolError(f"'{path}' is not UTF-8 text, so it cannot be edited safely.") from None
-    write_file(target, edited(text, path, old, new).encode())
+    write_file(context.path(path), after_edit(context, path, old, new, encoding=encoding))
     return Result(f"Edited {path}.", files=[path])
+
+
+def after_edit(context: ToolContext, path: str, old: str, new: str, encoding: str = "") -> bytes:
+    """What workspace_edit would write: in the file's encoding, with its byte-order mark."""
+    data = bytes_of(context.path(path), path)
+    text, codec = text_in(data, path, encoding), codec_for(data, encoding)
+    mark = data.removesuffix(text.encode(codec, "replace"))
+    if mark.decode(codec, "replace") not in ("", "\ufeff"):
+        raise ToolError(f"Saving {path} as {codec} would change other bytes too. Use a command.")
+    try:
+        return mark + edited(text, path, old, new).encode(codec)
+    except UnicodeEncodeError as error:
+        raise ToolError(
+            f"{path} is in {codec}, which has no {error.object[error.start]!r}. "
+            "Do without it, or save the whole file as UTF-8 with workspace_write."
+        ) from None
 
 
 def edited(text: str, path: str, old: str, new: str) -> str:
@@ -117,19 +108,3 @@ def edited(text: str, path: str, old: str, new: str) -> str:
             f"`old` occurs {count} times in {path}. Include more of the text around it."
         )
     return text.replace(old, new)
-
-
-def _texts_under(context: ToolContext, start: Path) -> Iterator[tuple[str, str]]:
-    root = workspace.root_of(context.agent)
-    if not start.exists():
-        raise ToolError(f"'{start.relative_to(root)}' does not exist.")
-    walk = os.walk(start) if start.is_dir() else [(str(start.parent), [], [start.name])]
-    for folder, subfolders, names in walk:
-        subfolders[:] = sorted(set(subfolders) - _NOT_SEARCHED)
-        for name in sorted(names):
-            relative = str(Path(folder, name).relative_to(root))
-            try:
-                # Each file is resolved, since any one of them may be a link that leads out.
-                yield relative, text_of(context.path(f"./{relative}"), relative)
-            except (ToolError, OSError):
-                yield relative, ""
