@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
@@ -14,6 +15,10 @@ Styles = tuple[Style, ...]
 LONGEST_LINK = 1000
 LONGEST_PARSED = 200_000
 _INLINE = {"strong": BOLD, "em": ITALIC, "s": Style("s")}
+# Telegram garbles or drops any other link, even one to localhost. In text, it finds a mail address
+# or a phone number by itself.
+_LINKABLE = re.compile(r"https?://[^/?#]*[.\[]", re.IGNORECASE)
+_CONTACT = re.compile(r"\b(?:mailto|tel|sms):[^\s)>]+", re.IGNORECASE)
 
 
 class _Literal(Parser):
@@ -22,6 +27,9 @@ class _Literal(Parser):
     def __init__(self) -> None:
         super().__init__()
         self.disable(["entity", "reference"])
+
+    def validateLink(self, url: str) -> bool:
+        return super().validateLink(url) or bool(_CONTACT.match(url))
 
     def normalizeLink(self, url: str) -> str:
         return url
@@ -39,7 +47,8 @@ def spans_of(markdown: str) -> list[Span]:
         with suppress(RecursionError):
             spans = list(_blocks(Node(_parser.parse(markdown)).children, (), "\n\n"))
             kept = "".join(s.text + "".join(style.detail for style in s.styles) for s in spans)
-            if kept.strip() and not Counter(filter(str.isalnum, markdown)) - Counter(kept):
+            written = _CONTACT.sub("", markdown)  # These are spelled out in another way.
+            if kept.strip() and not Counter(filter(str.isalnum, written)) - Counter(kept):
                 return spans
     return [Span(markdown)]
 
@@ -93,15 +102,26 @@ def _inline(node: Node, styles: Styles) -> Iterator[Span]:
 
 def _link(node: Node, styles: Styles, in_link: bool) -> Iterator[Span]:
     address = str(node.attrs.get("href") or node.attrs.get("src") or "")
-    linkable = address and not in_link and len(address) <= LONGEST_LINK
+    linkable = _LINKABLE.match(address) and not in_link and len(address) <= LONGEST_LINK
     inner = (*styles, Style("a", address)) if linkable else styles
     words = [span for child in node.children for span in _inline(child, inner)]
-    has_words = any(span.text.strip() for span in words)
-    yield from words if has_words else [Span(address, inner)]
-    if has_words and address and not linkable:
-        yield Span(f" ({address})", styles)
+    label, shown = "".join(span.text for span in words).strip(), _spelled_out(address)
+    if label in ("", address, shown) and not (linkable and label):
+        yield Span(shown, inner)
+    else:
+        yield from words
+        yield Span("" if linkable or not address else f" ({shown})", styles)
     if title := node.attrs.get("title"):
         yield Span(f" ({title})", styles)
+
+
+def _spelled_out(address: str) -> str:
+    """A mail link as its address, and then its subject and body."""
+    if not _CONTACT.match(address):
+        return address
+    to, _, query = address.partition(":")[2].partition("?")
+    fields = (field.replace("=", ": ", 1) for field in query.split("&") if field)
+    return ", ".join(map(unquote, filter(None, [to, *fields])))
 
 
 def _table(table: Node) -> str:

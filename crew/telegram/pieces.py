@@ -43,7 +43,7 @@ class Span:
     def address(self) -> str:
         """What plain text adds after a link's words."""
         link = next((style.detail for style in self.styles if style.tag == "a"), None)
-        return f" ({link})" if link and link.removeprefix("mailto:") != self.text else ""
+        return f" ({link})" if link and link != self.text else ""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class TelegramUpdate(Table):
     mark = TextField()  # Telegram's numbers can start again lower, and this tells the two apart.
     album = TextField(null=True)
     body = JSONField()
-    taken = BooleanField(default=False)  # Its file is part of a turn.
+    taken = BooleanField(default=False)  # Its file or text has become part of a turn.
     created_at = FloatField(default=now)
 
 

@@ -35,6 +35,8 @@ def shown_text(source, html):
         if not token:
             raise Refusal(400, f"Bad Request: can't parse entities at {source[at : at + 20]!r}")
         at, tag = token.end(), token["open"]
+        if tag == "a" and not re.match(r'(?i)<a href="(tg:|https?://[^/?#"]*[.\[])', token[0]):
+            raise Refusal(400, f"Bad Request: Telegram would drop or garble {token[0]}")
         in_code = "code" in stack or ("pre" in stack and tag != "code")
         styled_code = tag in ("code", "pre") and set(stack) - {"pre", "blockquote"}
         if tag and (in_code or styled_code or tag in stack):
@@ -103,14 +105,23 @@ class Telegram(StandIn):
 
     def write(self, text=None, user=OWNER, chat=None, topic=None, **more):
         place = {"id": chat or user, "type": "supergroup" if chat else "private"}
+        assert len(text or "") <= 4096, "an app would send that as several messages"
         message = {"message_id": next(self._message_ids), "date": int(time.time()), "chat": place}
         message |= {"from": {"id": user}} | ({"text": text} if text else {}) | more
         message |= {"message_thread_id": topic, "is_topic_message": True} if topic else {}
         return self.push(message=message)
 
+    def edit(self, update, **changed):
+        """With no change, this is how a reaction can arrive."""
+        self.push(edited_message=update["message"] | {"edit_date": int(time.time())} | changed)
+
     def file(self, content, **about):
         self.files[file_id := f"f{len(self.files)}"] = content
-        return {"file_id": file_id, "file_size": len(content)} | about
+        return {
+            "file_id": file_id,
+            "file_unique_id": f"u{file_id}",
+            "file_size": len(content),
+        } | about
 
     def press(self, message, label, user=OWNER):
         where = {"message_id": message["id"], "chat": {"id": message["chat"]}}

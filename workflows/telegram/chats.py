@@ -7,6 +7,7 @@ from crew import agents
 from crew.db.compiled import Query
 from crew.db.tables import Conversation, Run
 from crew.telegram.tables import TelegramChat, TelegramUpdate
+from crew.telegram.transcript import words_of
 from crew.telegram.updates import Incoming
 from workflows.channels import outbox
 from workflows.jobs import background
@@ -17,9 +18,9 @@ from workflows.telegram import sending
 
 def words_for(agent_id: str, message: Incoming) -> str:
     """A quoted message may be a private agent's, so where there is one, no other gets quotes."""
-    if message.quoted and any(map(agents.may_be_private, set(agents.agent_ids()) - {agent_id})):
-        return message.model_copy(update={"reply_to_message": None}).words
-    return message.words
+    others = set(agents.agent_ids()) - {agent_id}
+    is_reply = message.quoted or message.quote
+    return words_of(message, with_quote=not (is_reply and any(map(agents.may_be_private, others))))
 
 
 @dataclass(frozen=True)

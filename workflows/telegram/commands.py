@@ -50,6 +50,11 @@ def is_command(text: str) -> bool:
     return bool(_COMMAND.fullmatch(text.strip()))
 
 
+def is_interjection(text: str) -> bool:
+    """A command on its own, such as /stop. The end of a paste must not pass for an approval."""
+    return text.strip().lower() in {f"/{name}" for name in _COMMANDS.keys() - {"approve"}}
+
+
 def run(heard: Heard) -> str | None:
     [(name, addressee, words)] = _COMMAND.findall(heard.message.text.strip())
     bot = TelegramBot.with_id(heard.row.bot)

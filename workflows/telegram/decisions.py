@@ -78,17 +78,21 @@ def by_command(heard: Heard, decision: approvals.Decision, words: str) -> str:
     return f"{decided.ref}: {status_word(decided.status)}."
 
 
-def answer_question(heard: Heard) -> bool:
-    """Takes the text as the answer to the card that it replies to, else to the one in view."""
+def question_meant(heard: Heard) -> Approval | None:
+    """The question whose card the message replies to, else the one in view."""
+    if heard.message.forward_origin:  # Someone else's words answer nothing.
+        return None
     if heard.message.quoted:
         meant = [card] if (card := _replied_to(heard)) and card.is_pending else []
     else:
         meant = [each for each in _seen(heard) if _holds_up(heard, each) or _is_last(heard, each)]
-    if question := next((each for each in reversed(meant) if each.is_question), None):
-        approvals.decide(question.ref, None, heard.message.text)
-        if not (heard.message.quoted or _holds_up(heard, question)):
-            sending.say(heard.chat, t("Taken as the answer to {id}.", id=question.ref))
-    return question is not None
+    return next((each for each in reversed(meant) if each.is_question), None)
+
+
+def answer(heard: Heard, question: Approval, words: str) -> str | None:
+    approvals.decide(question.ref, None, words)
+    is_evident = heard.message.quoted or _holds_up(heard, question)
+    return None if is_evident else t("Taken as the answer to {id}.", id=question.ref)
 
 
 def reminder(heard: Heard) -> str | None:

@@ -10,25 +10,29 @@ from crew.config.settings import config, owners_language
 from crew.db.connection import savepoint, transaction
 from crew.db.enums import RunStatus
 from crew.telegram.tables import TelegramChat, TelegramUpdate
+from crew.telegram.transcript import words_of
 from crew.telegram.updates import Incoming, Update
 from crew.text import t
 from tasks import inspection
-from tasks.steps import Commit
+from tasks.steps import Commit, Wait
 from tasks.table import Lane, Step
 from workflows.seams import step
-from workflows.telegram import commands, decisions, media, pairing, sending
+from workflows.telegram import commands, decisions, media, pairing, pastes, sending, voice_answers
 from workflows.telegram.chats import Heard, words_for
+from workflows.telegram.polling import wait_for_rest
 from workflows.telegram.sending import TelegramStep
 
 log = logging.getLogger(__name__)
 
+EDITABLE_SECONDS = 48 * 3600
 
-@step(Lane.QUICK)
+
+@step(Lane.QUICK, waits_for=lambda _: t("the rest of the message"))
 def telegram_update(step: Step) -> Commit:
     return partial(_handle, step)
 
 
-def _handle(step: Step) -> None:
+def _handle(step: Step) -> Wait | None:
     row = TelegramUpdate.load(step.input["update"])
     update = Update.read(row.body)
     with owners_language():
@@ -40,14 +44,22 @@ def _handle(step: Step) -> None:
             log.info("Ignored Telegram user %d, who is not in telegram.allow.", update.sender)
             step.output = {"ignored": f"user {update.sender} is not in telegram.allow"}
             row.change(body={})
+        elif row.taken:
+            step.output = {"ignored": "it was read with an earlier message"}
         else:
-            chat = TelegramChat.at(update.about.chat.id, update.about.topic)
-            _answer(update, Heard(row, update.about, chat))
+            parts = pastes.parts_from(row, update.message) if update.message else []
+            if parts and pastes.may_go_on(parts) and (wait := wait_for_rest(step, parts[-1][0])):
+                return wait
+            for later, _ in parts[1:]:
+                later.change(taken=True)
+            message = pastes.joined(parts) if parts else update.about
+            _answer(update, Heard(row, message, TelegramChat.at(message.chat.id, message.topic)))
+    return None
 
 
 def _answer(update: Update, heard: Heard) -> None:
     if update.edited_message:
-        if heard.message.words:  # A live location arrives as a stream of edits.
+        if _was_rewritten(heard):
             sending.say(heard.chat, t("I do not read edits. Send it again, or /stop the turn."))
         return
     press = update.callback_query
@@ -64,30 +76,56 @@ def _answer(update: Update, heard: Heard) -> None:
         sending.say(heard.chat, words)
 
 
+def _was_rewritten(heard: Heard) -> bool:
+    """A reaction, or a move of a live location, also arrives as an edit."""
+    row, message = heard.row, heard.message
+    if message.location:
+        return False
+    same = TelegramUpdate.bot == row.bot, TelegramUpdate.mark == row.mark
+    versions = TelegramUpdate.select().where(*same, TelegramUpdate.id < row.id)
+    latest = versions.order_by(TelegramUpdate.id.desc()).first()
+    if earlier := latest and Update.read(latest.body).about:
+        return _editable_in(earlier) != _editable_in(message)
+    return message.date <= message.edit_date <= message.date + EDITABLE_SECONDS
+
+
+def _editable_in(message: Incoming) -> object:
+    file = message.file.file_unique_id if message.file else None
+    return message.text, message.caption, message.links, file
+
+
 def _on_message(heard: Heard) -> str | None:
     message: Incoming = heard.message
     if message.file:
+        if refusal := media.refusal_of(message):
+            return refusal
+        if message.voice and (question := decisions.question_meant(heard)):
+            voice_answers.accept(heard, question)
+            return None
         return media.accept(heard)
     if kind := message.unreadable_kind:
         return t(
             "I cannot read this kind of message ({kind}). Send text, a file or a voice note.",
             kind=kind,
         )
-    if not message.text.strip():
+    if not (message.text.strip() or message.location or message.venue or message.contact):
         return None
-    # Forwarded words are someone else's, so they neither command nor answer.
-    if not message.forward_origin:
-        if commands.is_command(message.text):
-            return commands.run(heard)
-        if decisions.answer_question(heard):
-            return None
+    # Forwarded words are someone else's, so they are no command.
+    if commands.is_command(message.text) and not message.forward_origin:
+        return commands.run(heard)
+    if question := decisions.question_meant(heard):
+        # The agent knows its own question, but not which part of it was selected.
+        is_selection = bool(message.quoted and message.quote)
+        return decisions.answer(heard, question, words_of(message, with_quote=is_selection))
     run = heard.start_turn(words_for(heard.conversation.agent, message))
     return decisions.reminder(heard) if run.status == RunStatus.QUEUED else None
 
 
 def prune_updates(before: float) -> None:
     """Drops the raw messages. Their rows stay, by which a repeated update is known."""
-    reading = Step.kind.in_([TelegramStep.TELEGRAM_UPDATE, TelegramStep.TELEGRAM_MEDIA])
+    reading = Step.kind.in_(
+        [TelegramStep.TELEGRAM_UPDATE, TelegramStep.TELEGRAM_MEDIA, TelegramStep.VOICE_ANSWER]
+    )
     while True:
         with transaction():
             oldest_open = (

@@ -28,21 +28,17 @@ from tasks.table import Lane, Step
 from workflows.channels import outbox
 from workflows.model import setbacks, spending
 from workflows.runs import limits
-from workflows.seams import engine, queue_model_call, queue_step, step
+from workflows.seams import queue_model_call, queue_step, step
 from workflows.telegram import decisions
 from workflows.telegram.chats import Heard, words_for
 from workflows.telegram.deliver import after_fault
-from workflows.telegram.polling import Health
+from workflows.telegram.polling import wait_for_rest
 
-ALBUM_QUIET_SECONDS = 2.5  # An album's items come one by one, and nothing marks the last.
-MOST_LOOKS = 60
 FETCH_SECONDS = 1800
 TRANSCRIPTION_TRIES = 6
 
 
-def accept(heard: Heard) -> str | None:
-    """Starts the turn for a message with a file, or says why there will be none."""
-    message, row = heard.message, heard.row
+def refusal_of(message: Incoming) -> str | None:
     if _is_too_large(message):
         return t(
             "{name} is over 20 MB, the most that Telegram lets a bot fetch.", name=message.file_name
@@ -52,8 +48,14 @@ def accept(heard: Heard) -> str | None:
             "I cannot listen to voice notes yet. Set transcription_route in config.yaml, or "
             "install Crew's voice extra: pip install '.[voice]' in its folder."
         )
+    return None
+
+
+def accept(heard: Heard) -> str | None:
+    """Starts the turn for a message with a file."""
+    message, row = heard.message, heard.row
     fetching = control.unfinished_of_kind(str(telegram_media)) if row.album else []
-    if not row.taken and not any(other.input["album"] == row.album for other in fetching):
+    if not any(other.input["album"] == row.album for other in fetching):
         fetch = partial(
             queue_step, telegram_media, time_limit=FETCH_SECONDS, update=row.id, album=row.album
         )
@@ -73,18 +75,13 @@ def telegram_media(step: Step) -> Commit:
         return partial(Fail, "Fetching or transcribing the file took too long.")
     try:
         with owners_language():
-            fetched[str(row.id)] = _fetch(step, _message_in(row))
+            fetched[str(row.id)] = fetch_file(step, message_in(row))
     except TelegramFault as fault:
         return partial(setbacks.report, step, after_fault(step, fault))
-    except ModelFault as fault:
-        why = f"The voice note could not be transcribed: {fault}."
-        may_pass = fault.kind == "down" and step.attempts < TRANSCRIPTION_TRIES
-        as_fault = TelegramFault("down" if may_pass else "rejected", why, fault.retry_after)
-        return partial(setbacks.report, step, after_fault(step, as_fault))
     return lambda: Wait(until=clock.now())
 
 
-def _fetch(step: Step, message: Incoming) -> dict[str, str]:
+def fetch_file(step: Step, message: Incoming) -> dict[str, str]:
     if message.file is None or _is_too_large(message):
         return {}
     run = Run.load(step.run_id)
@@ -98,11 +95,16 @@ def _fetch(step: Step, message: Incoming) -> dict[str, str]:
     path = attachments.save(agent, message.file_name, data)
     if not message.voice:
         return {"path": path}
-    if cap := limits.spent_cap(run):
-        raise ModelFault("account", f"the budget is spent ({cap}). Raise it, then retry")
-    transcript = _transcribe(step, workspace.resolve(agent, path), agent.settings.private)
-    if not transcript.text.strip():
-        raise ModelFault("empty", "no words were heard in it")
+    try:
+        if cap := limits.spent_cap(run):
+            raise ModelFault("account", f"the budget is spent ({cap}). Raise it, then retry")
+        transcript = _transcribe(step, workspace.resolve(agent, path), agents.is_private(run))
+        if not transcript.text.strip():
+            raise ModelFault("empty", "no words were heard in it")
+    except ModelFault as fault:
+        why = f"The voice note could not be transcribed: {fault}."
+        may_pass = fault.kind == "down" and step.attempts < TRANSCRIPTION_TRIES
+        raise TelegramFault("down" if may_pass else "rejected", why, fault.retry_after) from None
     return {"heard": storable(transcript.text.strip())}
 
 
@@ -124,12 +126,9 @@ def _hand_to_model(step: Step) -> Outcome:
     found = [step.state["fetched"].get(str(row.id)) for row in rows]
     if None in found:
         return Wait(until=clock.now())
-    if step.input["album"] and not engine().state(Health).polled_at and step.claims < MOST_LOOKS:
-        return Wait(until=clock.now() + 0.5)  # The rest may have come while Crew was down.
-    quiet_at = rows[-1].created_at + ALBUM_QUIET_SECONDS if step.input["album"] else 0
-    if 0 < quiet_at - clock.now() <= ALBUM_QUIET_SECONDS:
-        return Wait(until=quiet_at)
-    words = list(dict.fromkeys(words_for(run.agent, _message_in(row)) for row in rows))
+    if step.input["album"] and (wait := wait_for_rest(step, rows[-1])):
+        return wait
+    words = list(dict.fromkeys(words_for(run.agent, message_in(row)) for row in rows))
     for transcript in (item["heard"] for item in found if "heard" in item):
         words.append(transcript)
         with owners_language():
@@ -156,7 +155,7 @@ def _update_and_album(update_id: int, album: str | None) -> Query[TelegramUpdate
     return mine.order_by(TelegramUpdate.id)
 
 
-def _message_in(row: TelegramUpdate) -> Incoming:
+def message_in(row: TelegramUpdate) -> Incoming:
     message = Update.read(row.body).message
     assert message, "only an update with a message has a file or an album"
     return message

@@ -10,7 +10,7 @@ from workflows.telegram import sending
 from workflows.telegram.chats import Heard
 
 MOST_LISTED = 10
-LONGEST_EDITED = 3800  # Telegram splits a longer message, and its first half would be accepted.
+LONGEST_EDITED = 3800  # Telegram cuts a longer message, and drops the white space at each cut.
 _WORDS = re.compile(r"(?is)(accept|reject|edit)\s+(p[0-9]+)\s*(.*)")
 
 

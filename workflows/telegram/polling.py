@@ -17,7 +17,8 @@ from crew.telegram.bot import Bot, TelegramFault, current_bot
 from crew.telegram.tables import TelegramBot, TelegramUpdate
 from crew.telegram.updates import Update
 from crew.text import duration, t
-from tasks.steps import add_step
+from tasks.steps import Wait, add_step
+from tasks.table import Step
 from workflows.seams import engine
 from workflows.telegram import sending
 from workflows.telegram.commands import menu
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 10
 KEPT_BY_TELEGRAM = 24 * 3600
 RIVAL_REMEMBERED_SECONDS = 60  # Two pollers take turns, so one good poll proves nothing.
+QUIET_SECONDS = 2.5
+MOST_LOOKS = 60
 
 
 @dataclass
@@ -40,6 +43,15 @@ class Health:
     @property
     def kind(self) -> str | None:
         return getattr(self.fault, "kind", "token") if self.fault else None
+
+
+def wait_for_rest(step: Step, latest: TelegramUpdate) -> Wait | None:
+    """The parts of an album or a long text come one by one, and nothing marks the last."""
+    health = engine().state(Health)
+    if (not health.polled_at or health.kind == "down") and step.claims < MOST_LOOKS:
+        return Wait(until=clock.now() + 0.5)  # The rest may have come while Crew could not hear.
+    quiet_at = latest.created_at + QUIET_SECONDS
+    return Wait(until=quiet_at) if 0 < quiet_at - clock.now() <= QUIET_SECONDS else None
 
 
 @contextmanager

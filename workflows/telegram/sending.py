@@ -20,6 +20,7 @@ SEND_SECONDS = 1200  # 50 MB on a slow line.
 class TelegramStep(StrEnum):
     TELEGRAM_UPDATE = auto()
     TELEGRAM_MEDIA = auto()
+    VOICE_ANSWER = auto()
     DELIVER = auto()
     ANSWER_PRESS = auto()
 

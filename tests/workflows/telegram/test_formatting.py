@@ -48,9 +48,7 @@ def test_any_markdown_splits_into_valid_pieces_with_its_text_intact(markdown):
     languages = "".join(
         style.detail for span in spans for style in span.styles if style.tag == "pre"
     )
-    assert not Counter(filter(str.isalnum, markdown.replace("mailto", ""))) - Counter(
-        plain + languages
-    )
+    assert not Counter(filter(str.isalnum, markdown)) - Counter(plain + languages)
 
 
 @thorough
@@ -84,6 +82,15 @@ def test_a_code_block_keeps_every_character(lines):
         (r"$$\{a\} \\[2mm] b$$ \[C++\]", r"<code>$$\{a\} \\[2mm] b$$</code> [C++]"),
         (r"\[[a](https://a.example/?q=1)\]", '[<a href="https://a.example/?q=1">a</a>]'),
         ("[tap](tg://user?id=1)", "[tap](tg://user?id=1)"),
+        ("**Ask** [us](mailto:hi@a.example)", "<b>Ask</b> us (hi@a.example)"),
+        ("<hi@a.example>, <MAILTO:hi@a.example>", "hi@a.example, hi@a.example"),
+        ("[hi@a.example](mailto:hi@a.example)", "hi@a.example"),
+        (
+            "[Write](mailto:a+b@a.example?subject=Order%2012&body=%3Cb%3E)",
+            "Write (a+b@a.example, subject: Order 12, body: &lt;b&gt;)",
+        ),
+        ("[Call](tel:+15550100) *now*", "Call (+15550100) <i>now</i>"),
+        ("[the app](http://localhost:3000/a.html)", "the app (http://localhost:3000/a.html)"),
         ("3. a\n   - b\n4. c", "3. a\n    • b\n4. c"),
         ("> a\n> > b", "<blockquote>a\nb</blockquote>"),
         ("| a | long |\n|-|-|\n| 10 | b |", "<pre>a  | long\n---+-----\n10 | b</pre>"),

@@ -33,7 +33,7 @@ def test_the_model_gets_what_surrounds_a_message_and_an_edit_gets_a_notice(serve
     label, *lines = model.requests[0]["messages"][1]["content"].splitlines()[:4]
     assert label.startswith("[Forwarded.")
     assert lines == ["see this", "[Link: https://a.example]", "[In reply to: before]"]
-    telegram.push(edited_message=sent["message"])
+    telegram.edit(sent, text="see that")
     telegram.expect("I do not read edits")
     assert len(model.requests) == 1
 

@@ -74,3 +74,6 @@
 "Copy that message, change it, and send it.": "Hãy sao chép tin nhắn đó, sửa rồi gửi lại."
 "That is too much to edit here. Use the Memory page.": "Quá dài để sửa ở đây. Hãy dùng trang Trí nhớ."
 "Taken as the answer to {id}.": "Đã dùng làm câu trả lời cho {id}."
+"the rest of the message": "phần còn lại của tin nhắn"
+"Fetching or transcribing the file took too long.": "Việc tải hoặc chép lời tệp mất quá nhiều thời gian."
+"So it answered nothing. Send it again, or type your answer.": "Vì vậy câu hỏi chưa được trả lời. Hãy gửi lại, hoặc gõ câu trả lời."
