@@ -34,6 +34,7 @@ class Agent:
     soul: str
     kit_folders: tuple[Path, ...]  # Where its kits and skills are, the nearest first.
     only_tools: tuple[str, ...] | None = None  # Under a contract.
+    in_runs_folder: bool = False  # Its workspace is a run's own folder, stored as a real path.
 
     @property
     def name(self) -> str:
@@ -46,7 +47,8 @@ class Agent:
     def working_in(self, folder: str | None) -> "Agent":
         if not folder:
             return self
-        return replace(self, settings=self.settings.model_copy(update={"workspace": folder}))
+        settings = self.settings.model_copy(update={"workspace": folder})
+        return replace(self, settings=settings, in_runs_folder=True)
 
     @property
     def is_offline(self) -> bool:

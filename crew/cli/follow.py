@@ -149,7 +149,7 @@ class Follower:
     def _prompt(self, approval: Approval) -> bool:
         """Asks the owner for one decision. Returns whether there is still anyone to ask."""
         view = views.approval_view(approval)
-        if self._once(approval.ref):
+        if self._once((approval.ref, view["stamp"])):
             warn(approval_text(view))
         is_question = view["kind"] == "question"
         try:
@@ -167,20 +167,20 @@ class Follower:
                 if answer := chosen_option(question, line) or question.get("default"):
                     approvals.decide(approval.ref, None, answer)
             else:
-                _decide(approval, line)
+                _decide(approval, line, view["stamp"])
         except AlreadyDecided as error:
             warn(str(error))
         session.wake_server()
         return True
 
 
-def _decide(approval: Approval, line: str) -> None:
+def _decide(approval: Approval, line: str, stamp: str) -> None:
     word, _, reason = line.partition(" ")
     decision = _DECISIONS.get(word.lower().rstrip(",.:"))
     # "yes, but only ..." is no approval.
     if decision == "deny" or (decision and not reason):
         warn(
-            f"· {approval.ref}: {approvals.decide(approval.ref, decision, reason).status}.",
+            f"· {approval.ref}: {approvals.decide(approval.ref, decision, reason, stamp).status}.",
             dim=True,
         )
     else:

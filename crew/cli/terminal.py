@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from crew.base.secrets import redact
-from crew.text import visible
+from crew.text import exact, visible
 from workflows.views import arguments_of
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -62,6 +62,11 @@ def approval_text(approval: dict[str, Any]) -> str:
     ]
     for name, text in arguments_of(arguments):
         lines.append(f"  {name}: " + text.replace("\n", "\n    | "))
+    if any(line.startswith(("-", "\\")) for line in approval["diff"]):  # Something would go.
+        lines += [
+            "  It changes the file like this:",
+            *(f"    {exact(line)}" for line in approval["diff"]),
+        ]
     return "\n".join(lines)
 
 

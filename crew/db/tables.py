@@ -85,6 +85,7 @@ class Run(Table):
     wake_at = FloatField(null=True)  # It sleeps until then, once this round is over.
     private = BooleanField(default=False)
     pruned = BooleanField(default=False)
+    dismissed = BooleanField(default=False)  # It has halted, and the owner wants no reminder.
     contract = JSONField(null=True)  # The form that its answer must have, and its only tools.
 
     model_calls = IntegerField(default=0)
@@ -183,6 +184,7 @@ class Call(Table):
     time_limit = FloatField(default=0)
     repeats = IntegerField(default=1)
     approved = BooleanField(default=False)
+    shown = TextField(null=True)  # The mark of the preview that the owner was asked about.
     step_kind = TextField(default="tool_call")  # What is queued when its turn comes.
     screening = optional_choice(Screening)
     remarks = TextField(default="")  # What hooks add to its result.

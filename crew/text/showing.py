@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
-_HIDING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Of the direction marks, only the one that reverses letters. The others come with ordinary text,
+# such as a number copied from a phone's contacts.
+_HIDING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e\ud800-\udfff]")
 
 
 def excerpt(text: str, length: int = 80) -> str:
@@ -12,7 +14,7 @@ def excerpt(text: str, length: int = 80) -> str:
 
 
 def visible(text: str) -> str:
-    """Spells out the characters that could hide or reorder what is on the screen."""
+    """Spells out the characters that could hide or reverse what is on the screen."""
     return _HIDING.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

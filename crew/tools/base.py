@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, overload
 
@@ -33,6 +33,7 @@ class Tool:
     timeout: float
     review: Review | None
     rare: bool
+    preview: Callable[..., bytes] | None = field(default=None, kw_only=True)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -88,6 +89,7 @@ def tool(
     timeout: float = ...,
     review: Review | None = ...,
     rare: bool = ...,
+    preview: Callable[..., bytes] | None = ...,
 ) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(
     function: Callable[..., Any] | None = None,
@@ -100,6 +102,7 @@ def tool(
     timeout: float = 120,
     review: Review | None = None,
     rare: bool = False,
+    preview: Callable[..., bytes] | None = None,
 ) -> Any:
     """Makes a function a tool. Its schema comes from its type hints and docstring.
 
@@ -112,6 +115,8 @@ def tool(
         review: Judges a call at the gate. It raises ToolError to refuse it, or returns why the
             owner must be asked even in an autonomous conversation.
         rare: It is left out of the prompt until tool_search finds it.
+        preview: Given the tool's arguments, returns what it would write to its first path, or
+            raises ToolError. The owner is shown the diff, and approves that change alone.
     """
 
     def make(function: Callable[..., Any]) -> Tool:
@@ -126,6 +131,7 @@ def tool(
             float(timeout),
             review,
             rare,
+            preview=preview,
         )
 
     return make(function) if function else make

@@ -6,6 +6,7 @@ from pathlib import Path
 from crew import workspace
 from crew.agents import Agent
 from crew.db.tables import Run
+from crew.workspace.handover import Copy
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class ToolContext:
     agent: Agent
     run: Run
     key: str  # The same on every attempt at one call, and on no other call.
+    copy: Copy | None = None  # The file that a write is to copy, if Crew made the call.
 
     @property
     def workspace(self) -> Path:
@@ -22,6 +24,7 @@ class ToolContext:
 
     def path(self, path: str) -> Path:
         """Resolves a path inside the workspace, or raises ToolError."""
+        target = workspace.resolve(self.agent, path)
         if not self.agent.workspace.exists():
             self.agent.workspace.mkdir(parents=True, exist_ok=True)
-        return workspace.resolve(self.agent, path)
+        return target

@@ -34,6 +34,9 @@ def _real(folder: Path) -> Path:
 def resolve(agent: Agent, path: str) -> Path:
     """The real location of a path that the model gave. Raises ToolError if it is off limits."""
     root = root_of(agent)
+    # Otherwise whoever can make a link would choose the folder, and what a sandbox lets in.
+    if agent.in_runs_folder and root != agent.workspace:
+        raise ToolError(f"A link leads {agent.workspace} outside its place, to {root}. Remove it.")
     try:
         target = _without_links(root, path) or _through_links(root, path)
     except ValueError:

@@ -32,6 +32,7 @@ class Decision(Body):
     decision: approvals.Decision | None = None
     answer: str | None = None
     reason: str | None = None
+    stamp: Annotated[str, Field(max_length=64)] | None = None
 
 
 class Steer(Body):
@@ -109,7 +110,7 @@ def list_approvals() -> View:
 def decide(ref: str) -> View:
     body = json_body(Decision)
     said = body.answer or (body.reason if body.decision == "deny" else None)
-    return views.approval_view(approvals.decide(ref, body.decision, said))
+    return views.approval_view(approvals.decide(ref, body.decision, said, body.stamp))
 
 
 @routes.get("/api/queue")

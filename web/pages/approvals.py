@@ -62,7 +62,7 @@ def decide(ref: str) -> str:
     decision = fields.get("decision", "answer")
     if decision not in _DECISIONS:
         raise BadInput("The decision must be approve, always, deny or answer.")
-    approvals.decide(ref, _DECISIONS[decision], fields.get("answer"))
+    approvals.decide(ref, _DECISIONS[decision], fields.get("answer"), query("stamp"))
     return go_back()
 
 

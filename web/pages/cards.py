@@ -1,16 +1,11 @@
 """What an approval card shows: who asks, for what, and exactly what would happen."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
-from crew import agents, workspace
 from crew.base import clock
-from crew.base.errors import CrewError, ToolError
-from crew.base.secrets import redact
 from crew.db.enums import ApprovalCause
 from crew.db.tables import Approval, Call, Run
-from crew.text.diffs import diff
-from crew.tools.builtin.files import edited
-from crew.workspace.reading import text_of
+from workflows.runs import approvals, previews
 from workflows.runs.explain import call_subject
 from workflows.views import arguments_of, what_always_allows, who_asks, why_it_asks
 
@@ -35,23 +30,10 @@ class ApprovalCard:
     def arguments(self) -> list[tuple[str, str]]:
         return arguments_of(self.call.arguments)
 
+    @cached_property
+    def preview(self) -> previews.Preview:
+        return previews.of(self.call)
+
     @property
-    def change(self) -> "Change":
-        """What a file tool would do to the file as it is now."""
-        given, size = self.call.arguments, None
-        if self.call.tool not in ("workspace_write", "workspace_edit"):
-            return Change()
-        try:
-            target = workspace.resolve(agents.agent_in(self.run), given["path"])
-            size = target.stat().st_size if target.is_file() and "content" in given else None
-            before = text_of(target, given["path"]) if target.exists() else ""
-            after = given["content"] if "content" in given else edited(before, **given)
-        except (ToolError, CrewError, OSError):
-            return Change(replaces_bytes=size)
-        return Change(diff(redact(before), redact(after)), size)
-
-
-@dataclass(frozen=True)
-class Change:
-    diff: tuple[str, ...] = ()  # Empty if they cannot be compared.
-    replaces_bytes: int | None = None
+    def stamp(self) -> str:
+        return approvals.stamp_of(self.call, self.preview.mark)

@@ -2,19 +2,21 @@
 
 from crew.base import clock
 from crew.base.secrets import redact
+from crew.config.settings import owners_language
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.enums import RunStatus
-from crew.db.tables import Conversation, Run
-from tasks.steps import Commit
+from crew.db.tables import Conversation, Inbox, Run
+from crew.text import t
+from tasks.steps import Commit, Wait
 from tasks.table import Lane, Step
 from workflows.channels import outbox
 from workflows.channels.events import Stopped
-from workflows.jobs import reports
+from workflows.jobs import reports, returning
 from workflows.runs import approvals
 from workflows.runs.queries import failed_steps, unfinished_runs
 from workflows.runs.starting import start_turn
-from workflows.seams import AtLimit, RunKind, kind_of, queue_step, step
+from workflows.seams import AtLimit, RunKind, kind_of, queue_model_call, queue_step, step
 from workflows.views.listings import RESUMABLE_SECONDS
 
 MOST_JOBS = 20
@@ -42,8 +44,8 @@ class Job(RunKind):
 def job_result(step: Step) -> Commit:
     """Queued by the commit that ends a background job, so each ending starts exactly one turn."""
     job = Run.load(step.run_id)
-    parent = Run.load(job.parent_id)
-    report = redact(reports.report_on(job, Step.load(job.parent_step_id)))
+    parent, files = Run.load(job.parent_id), reports.files_from(job)
+    report = redact(reports.report_on(job))
     text = f"[Crew] Background job {job.ref} (“{job.title}”) has ended. Tell the owner.\n{report}"
     if job.has_stopped:
         button = "Retry" if job.status == RunStatus.FAILED else "Continue"
@@ -60,8 +62,30 @@ def job_result(step: Step) -> Commit:
             if_busy="queue",
             by_owner=False,
             kind=parent.kind,
+            prepare=take_files_first if files else None,
         )
-        turn.change(title=job.title)
+        with owners_language():
+            turn.change(title=t("Report: {title}", title=job.title))
+
+    def take_files_first(turn: Run, wait: Wait) -> Step:
+        Inbox.add(run_id=turn.id, text=text[:LONGEST_REPORT])
+        return queue_step(job_files, turn, wait, job=job.id, files=files)
+
+    return commit
+
+
+@step(Lane.QUICK)
+def job_files(step: Step) -> Commit:
+    """Opens the turn that reports on a job, since that turn has the parent's gate."""
+    job, files = Run.load(step.input["job"]), step.input["files"]
+    handed = Step.load(job.parent_step_id).state["files"]
+    if write := returning.next_write(step, job, files, handed):
+        return write
+
+    def commit() -> None:
+        turn = Run.load(step.run_id)
+        Inbox.add(run_id=turn.id, text="[Crew] " + "\n".join(returning.report(step, files)))
+        queue_model_call(turn)
 
     return commit
 

@@ -20,7 +20,7 @@ from crew.workspace.handover import Handed, hand_over
 from tasks import control
 from tasks.steps import Commit, Outcome, Wait
 from tasks.table import Cause, Lane, Step
-from workflows.jobs import background, reports
+from workflows.jobs import background, reports, returning
 from workflows.jobs.background import Job
 from workflows.runs import children, inbox, keys
 from workflows.runs.queries import failed_step, runs_in, step_of_call
@@ -75,6 +75,12 @@ class StartsChild(Request):
     step_kind = str(delegate)
     starts_run = True
 
+    def refusal(self, run: Run) -> str | None:
+        """To be asked in the commit, since the children of one reply start side by side."""
+        if _count_of_descendants(run.tree_id) >= MOST_CHILDREN:
+            return f"this turn is at its limit of {MOST_CHILDREN} delegations. Do it yourself."
+        return None
+
     @staticmethod
     def wait_for(step: Step, child: Run, files: Sequence[Handed] = ()) -> Wait:
         step.state = {"child": child.id, "files": files}
@@ -89,7 +95,11 @@ class StartsChild(Request):
         if not child.ended:
             return partial(_go_on_waiting, step, child)
         status = CallStatus.OK if child.status == RunStatus.DONE else CallStatus.ERROR
-        report, wind_up = reports.report_on(child, step), partial(reports.wind_up, child)
+        files, handed = reports.files_from(child), step.state["files"]
+        if write := returning.next_write(step, child, files, handed, not call.cannot_wait):
+            return write
+        report = "\n".join([reports.report_on(child), *returning.report(step, files)])
+        wind_up = partial(reports.wind_up, child)
         return give_result(step, call, Result(report, status, _about(child), write=wind_up))
 
     @classmethod
@@ -128,8 +138,7 @@ class StartChild(StartsChild):
         task = self.task + (f"\n\nFiles for you, in your workspace:{listing}" if handed else "")
 
         def commit() -> Outcome:
-            # Counted here, since the delegations of one reply start side by side.
-            if refusal := self._refusal(context.run):
+            if refusal := self.refusal(context.run):
                 return give_result(step, call, Result.error(refusal))()
             child = start_turn(
                 task, agent_id=self.agent.id, kind=Child.name, parent_step=step, by_owner=False
@@ -145,10 +154,9 @@ class StartChild(StartsChild):
 
         return commit
 
-    def _refusal(self, run: Run) -> str | None:
-        if _count_of_descendants(run.tree_id) >= MOST_CHILDREN:
-            return f"this turn is at its limit of {MOST_CHILDREN} delegations. Do it yourself."
-        return background.TOO_MANY if self.background and background.has_too_many(run) else None
+    def refusal(self, run: Run) -> str | None:
+        is_one_too_many = self.background and background.has_too_many(run)
+        return super().refusal(run) or (background.TOO_MANY if is_one_too_many else None)
 
 
 @compiled.scalar
@@ -191,6 +199,6 @@ def _pass_on_grant(parent: Run, child: Run) -> None:
 def _take_back_result(step: Step, call: Call) -> None:
     call.change(status=CallStatus.OPEN, result=None, data={})
     Output.remove(call.id)
-    state = step.state
+    state = returning.start_afresh(step.state)
     control.reopen(step)
     step.change(state=state, cause=Cause.WAIT)

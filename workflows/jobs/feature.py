@@ -2,7 +2,7 @@ from crew import agents
 from crew.agents import Agent
 from crew.base.errors import CrewError
 from crew.text import excerpt
-from workflows.jobs import background, delegation, tools
+from workflows.jobs import background, delegation, rules, tools
 from workflows.seams import Equipment, Feature
 
 _TOOLS = [tools.delegate, tools.job_list, tools.job_steer, tools.job_cancel]
@@ -13,6 +13,7 @@ def _equip(equipment: Equipment) -> None:
         equipment.withhold(*_TOOLS)
     elif tools.delegate.name in equipment.tools:
         equipment.prompt.append(_team(equipment.agent))
+        equipment.rules_by_tool.setdefault(tools.delegate.name, []).append(rules.files_for_child)
 
 
 def _team(agent: Agent) -> str:
@@ -29,7 +30,7 @@ def _team(agent: Agent) -> str:
 
 JOBS = Feature(
     tools=_TOOLS,
-    steps=[delegation.delegate, background.job_result],
+    steps=[delegation.delegate, background.job_result, background.job_files],
     run_kinds=[delegation.Child(), background.Job()],
     equip=_equip,
 )

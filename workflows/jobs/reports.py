@@ -3,17 +3,15 @@
 import json
 
 from crew import agents
-from crew.base.errors import CrewError
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Call, Message, Run
 from crew.text import excerpt
 from crew.workspace import files_named_in
-from crew.workspace.handover import Handed, hand_back
-from tasks.table import Step
 from workflows.channels import outbox
 from workflows.channels.events import Said
 from workflows.runs import lifecycle
-from workflows.runs.explain import explain_ending
+from workflows.runs.explain import describe_call, explain_ending
+from workflows.runs.queries import denied_calls
 from workflows.seams import kind_of, program_of
 
 CALLS_REPORTED = 20
@@ -23,7 +21,7 @@ over, so make that answer complete. Other tasks may be using your workspace too,
 after this one."""
 
 
-def report_on(child: Run, step: Step) -> str:
+def report_on(child: Run) -> str:
     if _is_kept_from_parent(child):
         return (
             f"{child.agent} has ended (status: {child.status}). It is a private agent, so what it "
@@ -31,11 +29,11 @@ def report_on(child: Run, step: Step) -> str:
         )
     if program := program_of(child):
         return program.report(child)
+    said = _said_by(child)
     if child.status == RunStatus.DONE:
-        said = child.reply or ""
         report = [f"{child.agent} is done (status: done). Its answer:", said]
+        report += _calls_not_run(child)
     else:
-        said = "\n".join(message.text for message in _words_of(child))
         ending = f"{child.agent} did not finish (status: {child.status})."
         report = [ending, explain_ending(child).state]
         report += [f"What it had said so far:\n{said}"] if said else []
@@ -43,7 +41,12 @@ def report_on(child: Run, step: Step) -> str:
     report += [
         f"While it worked, it was also told: {excerpt(m.text, 500)}" for m in _added_to(child)
     ]
-    return "\n".join(report + _bring_back_files(step, child, files_named_in(said)))
+    return "\n".join(report)
+
+
+def files_from(child: Run) -> list[str]:
+    is_withheld = _is_kept_from_parent(child) or child.program
+    return [] if is_withheld else files_named_in(_said_by(child))
 
 
 def wind_up(child: Run) -> None:
@@ -61,12 +64,15 @@ def _is_kept_from_parent(child: Run) -> bool:
     return agents.is_private(child) and Run.load(child.parent_id).agent != child.agent
 
 
-def _words_of(child: Run) -> list[Message]:
+def _said_by(child: Run) -> str:
+    if child.status == RunStatus.DONE:
+        return child.reply or ""
     said = (
         Message.run_id == child.id,
         Message.role.in_([MessageRole.ASSISTANT, MessageRole.PARTIAL]),
     )
-    return list(Message.select().where(*said, Message.text != "").order_by(Message.id))
+    messages = Message.select().where(*said, Message.text != "").order_by(Message.id)
+    return "\n".join(message.text for message in messages)
 
 
 def _added_to(child: Run) -> list[Message]:
@@ -93,12 +99,7 @@ def _calls_made(child: Run) -> list[str]:
     return ["Its last calls:", *lines] if lines else []
 
 
-def _bring_back_files(step: Step, child: Run, paths: list[str]) -> list[str]:
-    if not paths:
-        return []
-    handed = [Handed(*file) for file in step.state["files"]]
-    try:
-        giver, taker = agents.agent_in(child), agents.agent_in(Run.load(step.run_id))
-    except CrewError as error:
-        return [f"Its files were not copied. {error}"]
-    return hand_back(giver, taker, paths, handed)
+def _calls_not_run(child: Run) -> list[str]:
+    """Its own answer may not own up to them."""
+    names = ", ".join(map(describe_call, denied_calls(child.conversation_id, child.id)[:5]))
+    return [f"Not run, for lack of the owner's approval: {names}."] if names else []

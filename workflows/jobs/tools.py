@@ -12,6 +12,7 @@ from crew.text import money, t
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from workflows.jobs import background as background_jobs
+from workflows.jobs import rules
 from workflows.jobs.delegation import StartChild
 from workflows.seams import kind_of
 from workflows.turn import controls
@@ -87,15 +88,23 @@ def job_list(context: ToolContext) -> str:
     """List your background jobs that are still at work."""
     lines = (
         f"{job.ref} {job.agent}, {money(job.known_cost)} so far: {job.title}"
-        for job in _jobs(context)
+        for job in _jobs(context.run)
     )
     return "\n".join(lines) or "No background job is at work."
 
 
-@tool(repeatable=True, asks=False, rare=True)
+def _review_steering(run: Run, arguments: dict[str, Any]) -> str | None:
+    return rules.why_steering_asks(run, _job(run, arguments["id"]))
+
+
+def _review_cancelling(run: Run, arguments: dict[str, Any]) -> str | None:
+    return rules.why_cancelling_asks(run, _job(run, arguments["id"]))
+
+
+@tool(repeatable=True, asks=False, rare=True, review=_review_steering)
 def job_steer(context: ToolContext, id: str, text: Annotated[str, Field(min_length=1)]) -> InCommit:
     """Add words to a background job that is at work. Only the owner can restart one."""
-    ref = _job(context, id).ref
+    ref = _job(context.run, id).ref
 
     def steer(run: Run, call: Call) -> str:
         controls.steer(ref, text, may_reopen=False)  # Going past a limit is the owner's decision.
@@ -104,21 +113,21 @@ def job_steer(context: ToolContext, id: str, text: Annotated[str, Field(min_leng
     return InCommit(steer)
 
 
-@tool(repeatable=True, asks=False, rare=True)
+@tool(repeatable=True, asks=False, rare=True, review=_review_cancelling)
 def job_cancel(context: ToolContext, id: str) -> InCommit:
     """Stop a background job."""
-    ref = _job(context, id).ref
+    ref = _job(context.run, id).ref
     return InCommit(lambda *_: f"{ref} is {controls.cancel(ref, by='parent').status}.")
 
 
-def _jobs(context: ToolContext) -> list[Run]:
+def _jobs(caller: Run) -> list[Run]:
     """Without the job that asks: it ends by answering, and cannot stop its own step."""
-    own = {run.id for run in context.run.lineage()}
+    own = {run.id for run in caller.lineage()}
     jobs = (job for job in background_jobs.at_work() if job.id not in own)
-    return [job for job in jobs if job.root.agent == context.agent.id]
+    return [job for job in jobs if job.root.agent == caller.agent]
 
 
-def _job(context: ToolContext, ref: str) -> Run:
-    if job := next((job for job in _jobs(context) if job.ref == ref), None):
+def _job(caller: Run, ref: str) -> Run:
+    if job := next((job for job in _jobs(caller) if job.ref == ref), None):
         return job
     raise ToolError(f"You have no background job '{ref}' at work. job_list names them.")

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from peewee import fn
 
 from crew.base import clock
-from crew.base.errors import AlreadyDecided, BadInput, TooLarge
+from crew.base.errors import AlreadyDecided, BadInput, ChangedMeanwhile, TooLarge
 from crew.base.files import storable
 from crew.db import compiled
 from crew.db.compiled import Query
@@ -81,13 +81,22 @@ def asked_under(run: Run) -> list[Approval]:
     return asked_by(run) + [found for child in at_work for found in asked_under(child)]
 
 
-def decide(ref: str, decision: Decision | None, answer: str | None = None) -> Approval:
+def stamp_of(call: Call, mark: str = "") -> str:
+    """Says what a card showed. An id cannot, since a restored home gives ids out again."""
+    return f"{call.key[:8]}{mark}"
+
+
+def decide(
+    ref: str, decision: Decision | None, answer: str | None = None, stamp: str | None = None
+) -> Approval:
     """Records a decision. `answer` answers a question, or gives the reason for a denial."""
     answer = storable(answer or "").strip() or None
     if answer and len(answer) > LONGEST_ANSWER:
         raise TooLarge(f"An answer or reason holds at most {LONGEST_ANSWER:,} characters.")
     with transaction():
         approval = Approval.named(ref)
+        if stamp:
+            _bind(Call.load(approval.call_id), stamp)
         if not approval.is_pending or approval.expires_at <= clock.now():
             raise AlreadyDecided(_too_late(approval))
         _record(approval, _status_for(approval, decision, answer), answer)
@@ -131,6 +140,16 @@ def settle(step: Step) -> Approval:
 def withdraw(step: Step) -> None:
     if (approval := awaited_by(step)).is_pending:
         _close(approval, status=ApprovalStatus.CANCELLED, decided_at=clock.now())
+
+
+def _bind(call: Call, stamp: str) -> None:
+    """The card may have been drawn after the request, and shown the file as it was then."""
+    if not stamp.startswith(stamp_of(call)):
+        raise ChangedMeanwhile(
+            t("That card is out of date, so nothing was decided. Look at the request again.")
+        )
+    if mark := stamp.removeprefix(stamp_of(call)):
+        call.change(shown=storable(mark))
 
 
 def _too_late(approval: Approval) -> str:

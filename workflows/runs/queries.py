@@ -4,7 +4,7 @@ from peewee import fn
 
 from crew.db import compiled
 from crew.db.compiled import Query
-from crew.db.enums import MessageRole, RunStatus
+from crew.db.enums import CallStatus, Effect, MessageRole, RunStatus
 from crew.db.tables import Call, Message, Run
 from tasks.table import UNINDEXED_ID, Step, StepStatus
 
@@ -82,3 +82,11 @@ def calls_made_by(step_id: int) -> Query[Call]:
 def last_message(run_id: int, role: MessageRole) -> Query[Message]:
     said = Message.run_id == run_id, Message.role == role
     return Message.select().where(*said).order_by(Message.id.desc())
+
+
+@compiled.rows
+def denied_calls(conversation_id: int, run_id: int) -> Query[Call]:
+    """Those that the owner refused, or did not decide on in time."""
+    own = Call.conversation_id == conversation_id, Call.run_id == run_id
+    denied = Call.status == CallStatus.DENIED, Call.effect != Effect.NONE
+    return Call.select().where(*own, *denied).order_by(Call.id)

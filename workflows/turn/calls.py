@@ -20,6 +20,7 @@ from crew.tools.results import Result, shorten, within_storage_limit
 from tasks.steps import Commit, Fail, Outcome
 from tasks.table import Lane, Step
 from workflows.channels import outbox
+from workflows.runs import previews
 from workflows.runs.explain import describe_call
 from workflows.seams import Request, StepKind, equipment_of, queue_step, request_of, step
 from workflows.turn import rounds
@@ -45,14 +46,25 @@ def run_call(step: Step) -> Commit:
         return partial(rounds.hold_back, call, gate.Refuse(str(error)))
     # Files and settings may have changed while the call waited.
     verdict = equipment_of(agent).judge(run, call.tool, call.arguments, call.screening)
-    if isinstance(verdict, gate.Allow) or (isinstance(verdict, gate.Ask) and call.approved):
-        return _invoke(step, call, verdict.tool, ToolContext(agent, run, call.key))
+    if isinstance(verdict, gate.Allow | gate.Ask) and _is_not_as_approved(call):
+        with owners_language():
+            why = t("What this would change is no longer what you approved. Look at it again.")
+        verdict = gate.Ask(verdict.tool, why=why)
+    elif isinstance(verdict, gate.Allow) or (isinstance(verdict, gate.Ask) and call.approved):
+        return _invoke(step, call, verdict.tool, previews.context_of(call, run, agent))
     return partial(rounds.follow_verdict, call, verdict)
 
 
 @step(Lane.SLOW)
 def tool_call(step: Step) -> Commit:
     return run_call(step)
+
+
+def _is_not_as_approved(call: Call) -> bool:
+    if not (call.approved and call.shown):
+        return False
+    preview = previews.of(call)  # An attempt that was cut may have made the change already.
+    return preview.mark != call.shown and not preview.changes_nothing
 
 
 def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:

@@ -12,6 +12,7 @@ from crew.db.compiled import Query
 from crew.db.enums import ApprovalCause
 from crew.db.tables import Call, Message, Run
 from crew.tools import gate
+from crew.workspace.handover import Copy
 from tasks.steps import Wait
 from tasks.table import Step
 from workflows.runs import approvals, keys
@@ -19,9 +20,15 @@ from workflows.turn import rounds
 
 
 def make_call(
-    step: Step, name: str, arguments: dict[str, Any], verdict: gate.Verdict, may_wait: bool = True
+    step: Step,
+    name: str,
+    arguments: dict[str, Any],
+    verdict: gate.Verdict,
+    may_wait: bool = True,
+    copy: Copy | None = None,
 ) -> Wait:
-    call = _add_call(step, name, arguments, extra={} if may_wait else {"script": True})
+    extra = ({} if may_wait else {"script": True}) | ({"copy": copy} if copy else {})
+    call = _add_call(step, name, arguments, extra=extra)
     rounds.follow_verdict(call, verdict)
     return wait_for(call)
 

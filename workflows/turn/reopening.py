@@ -35,7 +35,7 @@ def require_confirmation(what: str, confirm: bool) -> None:
 def reopen(run: Run) -> None:
     cleared = dict.fromkeys(("reason", "detail", "reply", "ended_at", "route", "last_call"))
     run.change(status=RunStatus.RUNNING, holds_conversation=True, reopened_at=clock.now())
-    run.change(repeats=0, pruned=False, **cleared)
+    run.change(repeats=0, pruned=False, dismissed=False, **cleared)
     kind_of(run).on_reopen(run)
 
 
@@ -92,7 +92,7 @@ def _repeat(run: Run, call: Call) -> None:
     message = run.add_message(
         MessageRole.ASSISTANT, "", route=asked.route, reasoning=asked.reasoning
     )
-    same = ("tool", "arguments", "extra", "effect", "time_limit", "approved", "step_kind")
+    same = ("tool", "arguments", "extra", "effect", "time_limit", "approved", "shown", "step_kind")
     run.add_call(
         message, wire_id=rounds.unused_id(run), **{name: getattr(call, name) for name in same}
     )

@@ -15,7 +15,7 @@ from crew.db.tables import Call, Message, Run
 from crew.models.messages import ProposedCall
 from crew.tools import gate
 from tasks import control
-from workflows.runs import approvals, halting, keys, limits
+from workflows.runs import approvals, halting, keys, limits, previews
 from workflows.runs.queries import last_message
 from workflows.seams import (
     CoreStep,
@@ -75,11 +75,21 @@ def hold_back(call: Call, verdict: gate.Verdict) -> None:
         case gate.Ask() if call.cannot_wait:
             why = "Not run: it needs the owner, and a script never waits."
             deny(call, CallStatus.DENIED, why, why)
-        case gate.Ask(pattern=None, why=None):
-            approvals.request(call, ApprovalCause.TOOL)
-        case gate.Ask(pattern=pattern, why=why):
-            cause = ApprovalCause.PATTERN if pattern else ApprovalCause.REVIEW
-            approvals.request(call, cause, pattern, why)
+        case gate.Ask():
+            _ask(call, verdict)
+
+
+def _ask(call: Call, verdict: gate.Ask) -> None:
+    preview = previews.of(call)
+    # An earlier write of its round may yet make it possible.
+    is_first_write = not any(e.writes and e.id < call.id for e in _unanswered(call.run_id))
+    if preview.obstacle and (is_first_write or call.caller_id):
+        hold_back(call, gate.Refuse(preview.obstacle))
+        return
+    call.change(shown=preview.mark)
+    cause = ApprovalCause.REVIEW if verdict.why else ApprovalCause.TOOL
+    cause = ApprovalCause.PATTERN if verdict.pattern else cause
+    approvals.request(call, cause, verdict.pattern, verdict.why)
 
 
 def deny(call: Call, status: CallStatus, error: str, for_model: str) -> None:

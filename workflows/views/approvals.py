@@ -9,20 +9,24 @@ from crew.db.compiled import Query
 from crew.db.enums import ApprovalCause, ApprovalStatus
 from crew.db.tables import Approval, Call, Conversation, Run, StandingGrant
 from crew.text import exact, t
+from workflows.runs import approvals, previews
 from workflows.seams import program_of, request_of
 from workflows.views.shapes import View, iso
 
 
 def approval_view(approval: Approval) -> View:
     run, call = Run.load(approval.run_id), Call.load(approval.call_id)
+    preview = previews.of(call) if approval.is_pending else previews.Preview()
     view = {
         "id": approval.ref,
+        "stamp": approvals.stamp_of(call, preview.mark if approval.is_pending else ""),
         "run_id": run.ref,
         "agent": run.agent,
         "request": run.root.title,
         "kind": "question" if approval.is_question else "approval",
         "tool": call.tool,
         "arguments": call.arguments,
+        "diff": list(preview.diff()),
         "why": why_it_asks(approval, call),
         "status": approval.status,
         "created_at": iso(approval.created_at),

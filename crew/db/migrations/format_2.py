@@ -10,6 +10,7 @@ _RUN_KINDS = """
 ALTER TABLE run ADD COLUMN kind TEXT NOT NULL DEFAULT 'turn';
 ALTER TABLE run ADD COLUMN program TEXT;
 ALTER TABLE run ADD COLUMN reopened_at REAL;
+ALTER TABLE run ADD COLUMN dismissed INTEGER NOT NULL DEFAULT 0;
 UPDATE run SET program = 'flow' WHERE id IN (SELECT id FROM flow);
 UPDATE run SET kind = CASE
     WHEN background THEN 'job'
@@ -48,6 +49,7 @@ ALTER TABLE call ADD COLUMN step_kind TEXT NOT NULL DEFAULT 'tool_call';
 ALTER TABLE call ADD COLUMN data TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE call ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE call ADD COLUMN source TEXT;
+ALTER TABLE call ADD COLUMN shown TEXT;
 UPDATE call SET step_kind = 'delegate' WHERE tool IN ('delegate', 'flow_run');
 UPDATE call SET step_kind = 'hook_before', screening = NULL WHERE screening = 'due';
 UPDATE call SET data = json_object('is_cut', json('true'))
@@ -83,6 +85,26 @@ DROP INDEX spend_by_day;
 CREATE INDEX spend_by_day
 ON spend (day, agent, route, cost, prompt_tokens, completion_tokens, cached_tokens);
 """
+# Deleting a row makes SQLite look for those that refer to it, through a whole table if it must.
+# The second columns keep it from preferring these to the partial indexes that a round uses.
+_SCHEDULES = """
+ALTER TABLE schedule ADD COLUMN held_at REAL;
+ALTER TABLE schedule ADD COLUMN shelf TEXT;
+UPDATE schedule SET held_at = CAST(strftime('%s', json_extract(spec, '$.at')) AS REAL)
+WHERE paused AND last_at IS NULL AND origin != 'file';
+CREATE INDEX schedule_by_agent ON schedule (agent);
+CREATE INDEX schedule_by_step ON schedule (step_id);
+CREATE INDEX schedule_by_conversation ON schedule (conversation_id);
+DROP INDEX occurrence_with_run;
+CREATE INDEX occurrence_by_schedule ON occurrence (schedule_id);
+CREATE INDEX run_by_parent_step ON run (parent_step_id) WHERE parent_step_id IS NOT NULL;
+CREATE INDEX inbox_by_run ON inbox (run_id, created_at);
+CREATE INDEX call_by_run ON call (run_id, message_id);
+CREATE INDEX approval_by_run ON approval (run_id);
+CREATE INDEX spend_by_step ON spend (step_id);
+CREATE INDEX canvas_version_by_run ON canvas_version (run_id);
+DELETE FROM search WHERE source IN (SELECT 'c' || id FROM conversation WHERE series IS NOT NULL);
+"""
 
 _CHECKS = {
     "run": {"status": "queued running done halted failed cancelled"},
@@ -113,7 +135,7 @@ _CHECKS = {
 
 
 def format_2(database: sqlite3.Connection) -> None:
-    for script in (_RUN_KINDS, _CHANNELS, _CALLS, _SIGNALS, _MODELS):
+    for script in (_RUN_KINDS, _CHANNELS, _CALLS, _SIGNALS, _MODELS, _SCHEDULES):
         run_script(database, script)
     _give_fields_to_untaken_results(database)
     rebuild(database, "place", lambda columns: f"id INTEGER PRIMARY KEY, {columns}")

@@ -33,3 +33,4 @@
 "That reminder has been dealt with already.": "Lời nhắc đó đã được xử lý."
 "its script": "tập lệnh của nó"
 "A script, a flow or a text with hidden parts cannot be edited here.": "Không thể sửa tại đây một tập lệnh, một quy trình hay văn bản có phần bị ẩn."
+"Cancel the job “{name}”? It cannot be continued afterwards.": "Hủy công việc “{name}”? Sau đó sẽ không thể tiếp tục."

@@ -1,0 +1,54 @@
+"""Handing work to another run gives the caller no freedom that it lacks itself."""
+
+from contextlib import suppress
+
+from crew import agents, workspace
+from crew.base.errors import CrewError
+from crew.config.settings import owners_language
+from crew.db.tables import Run, StandingGrant
+from crew.text import t
+from crew.tools import gate
+from crew.tools.builtin.files import workspace_read, workspace_write
+from workflows.seams import equipment_of
+
+
+def files_for_child(call: gate.Proposed) -> gate.Refuse | gate.Ask | None:
+    """Copying them reads the caller's workspace, and may write to a folder of the owner's."""
+    if not (paths := call.arguments.get("files")):
+        return None
+    if call.agent.rule_for(workspace_read.name) == "deny":
+        return gate.Refuse(f"{call.agent.id} may not read files, so it cannot hand any over.")
+    with suppress(CrewError):  # The tool says so.
+        child = agents.agent(call.arguments["agent"]).working_in(call.arguments.get("folder"))
+        there = workspace.root_of(child)
+        if not child.settings.workspace or there == workspace.root_of(call.agent):
+            return None
+        equipment = equipment_of(agents.agent_in(call.run))
+        verdict = equipment.judge(call.run, workspace_write.name, {"path": paths[0], "content": ""})
+        if isinstance(verdict, gate.Refuse):
+            return gate.Refuse(f"Handing over files would write to {there}. {verdict.why}")
+        if not isinstance(verdict, gate.Allow):
+            with owners_language():
+                return gate.Ask(call.tool, why=t("It copies files into {folder}.", folder=there))
+    return None
+
+
+def why_steering_asks(caller: Run, job: Run) -> str | None:
+    is_its_own = job.root.conversation_id == caller.root.conversation_id
+    if not is_its_own and (job.folder or job.own_budget):
+        return t("The job “{title}” has a folder or a budget from another chat.", title=job.title)
+    if not caller.autonomous and (job.autonomous or _granted_to(job) - _granted_to(caller)):
+        return t("The job “{title}” does things unasked that this chat may not.", title=job.title)
+    return None
+
+
+def why_cancelling_asks(caller: Run, job: Run) -> str | None:
+    if caller.autonomous or job.root.conversation_id == caller.root.conversation_id:
+        return None
+    return t("The job “{title}” belongs to another chat.", title=job.title)
+
+
+def _granted_to(run: Run) -> set[str]:
+    conversations = [each.conversation_id for each in run.lineage()]
+    grants = StandingGrant.select().where(StandingGrant.conversation_id.in_(conversations))
+    return {grant.tool for grant in grants}

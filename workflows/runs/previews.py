@@ -1,0 +1,98 @@
+"""What a call would change. Every card shows it, and an approval is for that change alone."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
+
+from crew import agents, workspace
+from crew.agents import Agent
+from crew.base.errors import CrewError, ToolError
+from crew.base.files import decode, digest, fingerprint
+from crew.db.tables import Call, Run
+from crew.text import diffs, t
+from crew.tools.context import ToolContext
+from crew.workspace.handover import Copy
+from crew.workspace.reading import LARGEST_FILE
+from workflows.seams import equipment_of
+
+
+@dataclass(frozen=True)
+class Preview:
+    places: tuple[Path, ...] = ()  # The workspace, and where the call's paths really lead.
+    name: str = ""  # The file that it would write, if its tool can say.
+    before: bytes | None = b""  # None if it is too large to read.
+    after: bytes = b""
+    obstacle: str | None = None  # Why it would fail just now.
+
+    @property
+    def changes_nothing(self) -> bool:
+        return bool(self.name and self.after) and self.before == self.after
+
+    def diff(self, budget: int = diffs.BUDGET) -> tuple[str, ...]:
+        """It has no lines if nothing changes, or if either side is not text."""
+        before = None if self.before is None else as_text(self.before)
+        after = as_text(self.after)
+        return () if before is None or after is None else diffs.diff(before, after, budget)
+
+    def warning(self) -> str:
+        """For a card that has no diff."""
+        if self.changes_nothing:
+            return t("The file already holds exactly this.")
+        size = self.places[1].stat().st_size if self.before is None else len(self.before)
+        words = t(
+            "This replaces an existing file of {n} bytes. No comparison is shown.", n=f"{size:,}"
+        )
+        return words if size else ""
+
+    @property
+    def mark(self) -> str:
+        """Lines that the call leaves alone may change without changing this."""
+        if self.before is None:
+            change: object = fingerprint(self.places[1]), digest(self.after.decode("latin-1"))
+        else:
+            change = _changed_lines(self.before, self.after)
+        return digest([list(map(str, self.places[1:] or self.places)), change])[:16]
+
+
+def context_of(call: Call, run: Run, agent: Agent) -> ToolContext:
+    copy = call.extra.get("copy") if call.caller_id else None  # Else a provider filled `extra`.
+    return ToolContext(agent, run, call.key, Copy(*copy) if copy else None)
+
+
+def of(call: Call) -> Preview:
+    """As the files are now."""
+    run = Run.load(call.run_id)
+    try:
+        agent = agents.agent_in(run)
+        tool, context = equipment_of(agent).tools.get(call.tool), context_of(call, run, agent)
+        names = tool.paths_in(call.arguments) if tool else []
+        places = workspace.root_of(agent), *(workspace.resolve(agent, name) for name in names)
+        if not (tool and tool.preview and names):
+            return Preview(places)
+        after = tool.preview(**tool.signature.bind(context, call.arguments))
+        return Preview(places, names[0], _present(places[1]), after)
+    except (ToolError, CrewError, OSError) as error:
+        return Preview(obstacle=str(error))
+
+
+def as_text(data: bytes) -> str | None:
+    try:
+        text = decode(data, "strict") if len(data) <= LARGEST_FILE else "\0"
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else text
+
+
+def _present(target: Path) -> bytes | None:
+    if not target.is_file():
+        return b""
+    return target.read_bytes() if target.stat().st_size <= LARGEST_FILE else None
+
+
+def _changed_lines(before: bytes, after: bytes) -> list[str]:
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    for _ in ("start", "end"):
+        same = sum(takewhile(bool, map(eq, old, new)))
+        old, new = old[same:][::-1], new[same:][::-1]
+    return [b"".join(lines).decode("latin-1") for lines in (old, new)]
