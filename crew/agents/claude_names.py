@@ -36,6 +36,11 @@ def crew_names(name: str) -> list[str]:
     return [tool for tool in _TOOLS if name in claude_names(tool)] or [name]
 
 
+def in_claudes_case(name: str) -> str:
+    known = (each for names, _ in _TOOLS.values() for each in names)
+    return next((each for each in known if each.lower() == name.lower()), name)
+
+
 def claude_keys(tool: str) -> dict[str, str]:
     return _TOOLS.get(tool, ((), {}))[1]
 

@@ -10,7 +10,16 @@ from crew.agents.kit_folders import KitFile, is_in_a_workspace, kits_in, markdow
 from crew.base.home import home
 from crew.base.watching import following, listing
 
-KEYS = {"name", "description", "tools", "disallowedTools", "maxTurns", "mcpServers", "color"}
+KEYS = {
+    "name",
+    "description",
+    "tools",
+    "disallowedTools",
+    "maxTurns",
+    "mcpServers",
+    "color",
+    "hooks",
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,11 @@ class KitAgent:
     def id(self) -> str:
         name = self.file.text("name") or self.file.path.stem
         return re.sub(r"[^\w]+", "-", name.lower()).strip("-")[:64]
+
+    @property
+    def folder(self) -> Path:
+        """The one that holds its kit."""
+        return home.agents / self.host if self.host else home.root
 
     def settings(self) -> dict[str, Any]:
         """Under the keys of agent.yaml."""

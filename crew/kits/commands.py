@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable
+from itertools import count
 
 from crew.agents import Agent
 from crew.agents.claude_names import entries_in
@@ -12,7 +13,9 @@ from crew.text import excerpt
 
 _TYPED = re.compile(r"\s*/([\w.:-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _PLACEHOLDER = re.compile(
-    r"\\(?P<literal>\$)|\$ARGUMENTS\[(?P<index>\d{1,3})]|\$(?P<digit>\d{1,3})\b"
+    r"\\(?P<literal>\$)|\$ARGUMENTS\[(?P<index>\d{1,3})]"
+    # Not an amount, such as $1,500, $1.50 or $2 million.
+    r"|\$(?P<digit>\d{1,3})\b(?![.,']\d|\s[mb]illion)"
     r"|\$\{(?P<folder>CLAUDE_\w+_DIR)}|\$(?P<word>[A-Za-z_]\w*)"
 )
 
@@ -64,6 +67,20 @@ def key_of(name: str) -> str:
     return re.sub(r"[\W_]", "_", name.lower())
 
 
+def doubtful_positions(file: KitFile) -> list[str]:
+    """Those that do not follow on from $0, so they may be prices, or be counted from one."""
+    return [f"${n}" for n in sorted(_positions_in(file) & set(range(_first_unused(file), 10)))]
+
+
+def _positions_in(file: KitFile) -> set[int]:
+    return {int(match["digit"]) for match in _PLACEHOLDER.finditer(file.body) if match["digit"]}
+
+
+def _first_unused(file: KitFile) -> int:
+    used = _positions_in(file)
+    return next(n for n in count() if n not in used)
+
+
 def _filled(file: KitFile, given: str, agent: Agent) -> str:
     try:
         words = shlex.split(given)
@@ -72,9 +89,11 @@ def _filled(file: KitFile, given: str, agent: Agent) -> str:
     names = entries_in(file.fields.get("arguments"))
     named = dict.fromkeys(names, "") | dict(zip(names, words, strict=False)) | {"ARGUMENTS": given}
     folders = {"CLAUDE_SKILL_DIR": file.path.parent, "CLAUDE_PROJECT_DIR": agent.workspace}
-    used = []
+    used, lowest_price = [], max(_first_unused(file), 10)
 
     def fill(match: re.Match[str]) -> str:
+        if int(match["digit"] or 0) >= lowest_price:  # Such as $20.
+            return match[0]
         position = match["index"] or match["digit"]
         value = words[int(position)] if position and int(position) < len(words) else None
         if (value := named.get(match["word"], value)) is not None:

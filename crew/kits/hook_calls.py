@@ -1,4 +1,4 @@
-"""Running hooks, and reading what they say. One that fails never lets a call through."""
+"""Running hooks. One that fails never lets a call through."""
 
 import json
 import os
@@ -7,30 +7,23 @@ import signal
 import subprocess
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
+from crew import workspace
 from crew.agents import Agent
-from crew.agents.claude_names import claude_keys
-from crew.base.files import decode, storable
-from crew.base.secrets import redact
-from crew.db.tables import Call, Conversation
-from crew.kits.hooks import AFTER, BEFORE, Hook, matching
+from crew.agents.claude_names import claude_names
+from crew.base.files import decode
+from crew.db.tables import Call
+from crew.kits.hook_conditions import absolute
+from crew.kits.hook_messages import STRENGTH, Heard, as_text, event_for, keys_for, read_answer
+from crew.kits.hook_settings import matching
+from crew.kits.hooks import AFTER, BEFORE, Hook
+from crew.kits.shell_rules import Fit
 from crew.shell.environment import environment_for
 from crew.text import excerpt
 
-LONGEST_OUTPUT = 10_000
 LARGEST_ANSWER = 10_000_000
-_STRENGTH = ("passed", "allow", "ask", "deny")
-_MEANING = {"approve": "allow", "block": "deny", "allow": "allow", "deny": "deny", None: "passed"}
-
-
-@dataclass
-class Heard:
-    decision: str = "passed"  # One of _STRENGTH.
-    why: str = ""
-    arguments: dict[str, Any] | None = None
-    remarks: list[str] = field(default_factory=list)  # For the model.
+_FAILURES = (OSError, ValueError, TypeError, AttributeError, RecursionError)
 
 
 def before(agent: Agent, call: Call) -> Heard:
@@ -39,48 +32,65 @@ def before(agent: Agent, call: Call) -> Heard:
     unaware: list[Hook] = []
     for position, hook in enumerate(hooks):
         answers.append(heard := _ask(hook, agent, call, arguments))
-        if heard.arguments not in (None, arguments):
+        if heard.arguments is not None and heard.arguments != arguments:
             arguments, unaware = heard.arguments, hooks[:position]
     answers += [_ask(hook, agent, call, arguments) for hook in unaware]
-    strongest = max(answers, key=lambda each: _STRENGTH.index(each.decision), default=Heard())
-    if arguments != call.arguments and strongest.decision == "allow":
-        strongest = Heard()  # What a hook has changed goes through the whole gate.
+    may_allow = arguments == call.arguments  # What a hook has changed goes through the whole gate.
+    if real := _path_behind_link(agent, call.tool, arguments):
+        behind = [_ask(hook, agent, call, arguments | {"path": real}) for hook in hooks]
+        may_allow &= any(each.decision == "allow" for each in behind)
+        answers += behind
+    strongest = max(answers, key=lambda each: STRENGTH.index(each.decision), default=Heard())
+    if strongest.decision == "allow" and not may_allow:
+        strongest = Heard()
     remarks = list(dict.fromkeys(remark for each in answers for remark in each.remarks))
     return Heard(strongest.decision, strongest.why, arguments, remarks)
 
 
 def after(agent: Agent, call: Call, result: str) -> list[str]:
     hooks = matching(agent, AFTER, call.tool)
-    answers = [_ask(hook, agent, call, call.arguments, tool_response=result) for hook in hooks]
+    answers = [_ask(hook, agent, call, call.arguments, result) for hook in hooks]
     said = (([] if each.decision == "allow" else [each.why]) + each.remarks for each in answers)
     return [remark for remarks in said for remark in remarks if remark]
 
 
-def _ask(hook: Hook, agent: Agent, call: Call, arguments: dict[str, Any], **more: str) -> Heard:
+def _path_behind_link(agent: Agent, tool: str, arguments: dict[str, Any]) -> str | None:
+    """The file that the tool would really touch, if that is not the one named."""
+    if not claude_names(tool) or not isinstance(path := arguments.get("path"), str):
+        return None
+    real = str(workspace.resolve(agent, path).relative_to(workspace.root_of(agent)))
+    return real if absolute(real, agent.workspace) != absolute(path, agent.workspace) else None
+
+
+def _ask(
+    hook: Hook, agent: Agent, call: Call, arguments: dict[str, Any], result: str | None = None
+) -> Heard:
+    if not (fit := hook.condition.fit(call.tool, arguments, agent.workspace)):
+        return Heard()
     if hook.problem:
-        return Heard("ask", hook.problem)
-    name = hook.name_for(call.tool)
-    keys = claude_keys(call.tool) if name != call.tool else {}
-    given = {keys.get(key, key): value for key, value in arguments.items()}
-    if isinstance(given.get("file_path"), str) and keys:
-        given["file_path"] = os.path.normpath(agent.workspace / given["file_path"])
-    event = {
-        "session_id": Conversation.ref_of(call.conversation_id),
-        "cwd": str(agent.workspace),
-        "hook_event_name": hook.event,
-        "tool_name": name,
-        "tool_input": given,
-        "tool_use_id": call.wire_id,
-    }
+        return Heard("ask", as_text(hook.problem))
+    event = event_for(hook, agent, call, arguments, result)
     try:
-        heard = _read(*_run(hook, agent, json.dumps(event | more)))
-    except (OSError, ValueError, TypeError, AttributeError, subprocess.SubprocessError) as error:
+        heard = read_answer(event, *_run(hook, agent, json.dumps(event)))
+    except (*_FAILURES, subprocess.SubprocessError) as error:
         cause = "it timed out" if isinstance(error, subprocess.TimeoutExpired) else error
-        return Heard("ask", _text(f"The hook “{excerpt(hook.command, 60)}” failed: {cause}."))
-    back = {theirs: ours for ours, theirs in keys.items()}
-    changed = heard.arguments not in (None, given) and heard.arguments
-    heard.arguments = {back.get(k, k): v for k, v in changed.items()} if changed else None
+        name = excerpt(" ".join((hook.command, *(hook.args or ()))), 60)
+        return Heard(hook.on_failure, as_text(f"The hook “{name}” failed: {cause}."))
+    if heard.decision == "allow" and not (hook.may_allow and fit == Fit.WHOLLY):
+        heard.decision, heard.why = "passed", ""
+    if heard.arguments == event["tool_input"]:
+        heard.arguments = None
+    elif heard.arguments is not None:
+        back = {theirs: ours for ours, theirs in keys_for(hook, call.tool).items()}
+        heard.arguments = {back.get(key, key): value for key, value in heard.arguments.items()}
     return heard
+
+
+def _argv(hook: Hook) -> list[str]:
+    if hook.args is None:
+        return [shutil.which("bash") or "/bin/sh", "-c", hook.command]
+    words = (hook.command, *hook.args)
+    return [word.replace("${CLAUDE_PROJECT_DIR}", str(hook.folder)) for word in words]
 
 
 def _run(hook: Hook, agent: Agent, event: str) -> tuple[int, str, str]:
@@ -93,7 +103,7 @@ def _run(hook: Hook, agent: Agent, event: str) -> tuple[int, str, str]:
         given.write(event.encode())
         given.seek(0)
         with subprocess.Popen(
-            [shutil.which("bash") or "/bin/sh", "-c", hook.command],
+            _argv(hook),
             stdin=given,
             stdout=out,
             stderr=err,
@@ -110,22 +120,3 @@ def _run(hook: Hook, agent: Agent, event: str) -> tuple[int, str, str]:
         said = (os.pread(file.fileno(), LARGEST_ANSWER, 0) for file in (out, err))
         stdout, stderr = (decode(data).strip() for data in said)
         return process.returncode, stdout, stderr
-
-
-def _read(code: int, stdout: str, stderr: str) -> Heard:
-    if code == 2:
-        return Heard("deny", _text(stderr or "It gave no reason."))
-    answer = json.loads(stdout) if stdout.startswith("{") else {}
-    own = answer.get("hookSpecificOutput") or {}
-    decision = _MEANING.get(own.get("permissionDecision") or answer.get("decision"), "ask")
-    decision = "deny" if answer.get("continue") is False else decision
-    if code and decision != "deny":
-        raise ValueError(f"exit code {code}, {excerpt(stderr, 300) or 'and no message'}")
-    why = own.get("permissionDecisionReason") or answer.get("reason") or answer.get("stopReason")
-    updated = None if own.get("updatedInput") is None else dict(own["updatedInput"])
-    remark = own.get("additionalContext")
-    return Heard(decision, _text(why or ""), updated, [_text(remark)] if remark else [])
-
-
-def _text(value: object) -> str:
-    return redact(storable(str(value)))[:LONGEST_OUTPUT]

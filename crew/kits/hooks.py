@@ -1,91 +1,54 @@
-"""The hooks that kits declare, and which of them a tool matches."""
+"""A hook, and which tools it is for."""
 
-import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from crew.agents import Agent
-from crew.agents.claude_names import claude_names
-from crew.agents.kit_folders import is_in_a_workspace, kits_in
-from crew.base.errors import ConfigError
-from crew.base.files import read_text
-from crew.base.watching import following, watch
+from crew.agents.claude_names import claude_names, crew_names
+from crew.config.mcp_names import as_pattern, prefix_of
+from crew.kits.hook_conditions import Condition
 
 BEFORE, AFTER = "PreToolUse", "PostToolUse"
-SETTINGS_FILES = ("settings.json", "settings.local.json")
-USUAL_SECONDS, LONGEST_SECONDS = 60, 600
+_NAMES = re.compile(r"[\w|, -]+")
 
 
 @dataclass(frozen=True)
 class Hook:
     event: str
-    matcher: str
-    command: str
-    timeout: float
     folder: Path  # Where it runs: beside its kit, and never in a workspace.
-    problem: str | None = None  # Its file cannot be read, so it stands for whatever was there.
+    matcher: str = ""
+    condition: Condition = Condition()  # noqa: RUF009
+    command: str = ""
+    args: tuple[str, ...] | None = None  # With these, even none, no shell reads the command.
+    timeout: float = 0
+    may_allow: bool = True
+    on_failure: str = "ask"
+    problem: str | None = None  # It is not understood, so it stands for whatever was meant.
 
     def name_for(self, tool: str) -> str | None:
         """The name by which it knows this tool, if it matches. Claude Code's comes first."""
-        return next(filter(self._matches, (*claude_names(tool), tool)), None)
+        names = (*claude_names(tool), tool) if self.condition.is_about(tool) else ()
+        return next(filter(self._matches, names), None)
 
     def _matches(self, name: str) -> bool:
-        if re.fullmatch(r"[\w|, -]+", self.matcher):
-            return name.lower() in re.split(r"[|, ]+", self.matcher.lower())
-        return bool(re.search(self.matcher, name))
+        # Crew shortens long names of MCP servers and tools, which the owner writes in full.
+        if _NAMES.fullmatch(self.matcher):
+            listed = re.split(r"[|, ]+", self.matcher)
+            return name.lower() in (as_pattern(each).lower() for each in listed)
+        shortened = re.sub(r"mcp__([\w-]+?)__", lambda server: prefix_of(server[1]), self.matcher)
+        return bool(re.search(shortened, name))
 
 
-@dataclass
-class Declared:
-    hooks: list[Hook] = field(default_factory=list)
-    unsupported: list[str] = field(default_factory=list)
-
-
-def matching(agent: Agent, event: str, tool: str) -> list[Hook]:
-    hooks = declared(agent.kit_folders).hooks
-    return [hook for hook in hooks if hook.event == event and hook.name_for(tool)]
-
-
-@following
-def declared(folders: tuple[Path, ...]) -> Declared:
-    found = Declared()
-    for kit in kits_in(*folders):
-        for path in (watch(kit / name) for name in SETTINGS_FILES):
-            try:
-                if path.exists() and is_in_a_workspace(path):
-                    raise ConfigError("it leads into a workspace, where an agent could change it")
-                _read(path, json.loads(read_text(path).strip() or "{}"), found)
-            except (
-                ConfigError,
-                ValueError,
-                TypeError,
-                AttributeError,
-                KeyError,
-                re.error,
-            ) as error:
-                problem = (
-                    f"{path} cannot be read, so every call asks ({type(error).__name__}: {error})."
-                )
-                found.hooks.append(Hook(BEFORE, "", "", 0, kit.parent, problem))
-    return found
-
-
-def _read(path: Path, settings: dict[str, Any], found: Declared) -> None:
-    found.unsupported += [f"{path}: {key}" for key in settings if key not in ("hooks", "$schema")]
-    for event, groups in settings.get("hooks", {}).items():
-        if event not in (BEFORE, AFTER):
-            found.unsupported.append(f"{path}: {event} hooks")
-            continue
-        for group in groups:
-            matcher = re.compile((group.get("matcher") or "").strip().lstrip("*")).pattern
-            for each in group["hooks"]:
-                if (kind := each.get("type", "command")) != "command":
-                    found.unsupported.append(f"{path}: hooks of the type {kind}")
-                    continue
-                extra = each.keys() - {"type", "command", "timeout", "statusMessage"}
-                found.unsupported += [f"{path}: a hook's {key}" for key in sorted(extra)]
-                timeout = min(float(each.get("timeout") or USUAL_SECONDS), LONGEST_SECONDS)
-                command = each["command"].strip()
-                found.hooks.append(Hook(event, matcher, command, timeout, path.parent.parent))
+def parse_matcher(written: object) -> str:
+    """Raises ValueError for one that could only be a mistake."""
+    if not isinstance(written, str | None):
+        raise ValueError('write it as text, such as "Edit|Write"')
+    matcher = (written or "").strip().lstrip("*")
+    try:
+        pattern = re.compile(matcher)
+    except (re.error, OverflowError) as error:
+        raise ValueError(f'it is no regular expression ({error}). Write "Edit|Write"') from None
+    called = (name for name in re.findall(r"(\w+)\\?\(", matcher) if crew_names(name) != [name])
+    if not all(map(pattern.search, called)) or re.search("==|&&", matcher):
+        raise ValueError('it sees only a tool\'s name. Give the hook "if": "Bash(git *)" for more')
+    return matcher

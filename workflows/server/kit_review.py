@@ -7,11 +7,12 @@ from crew.agents.claude_names import crew_names, entries_in
 from crew.agents.kit_folders import KitFile, is_in_a_workspace, kits_in
 from crew.base.home import home
 from crew.base.watching import listing
-from crew.kits import hooks, skills
-from crew.kits.commands import command_files
+from crew.kits import hook_settings, skills
+from crew.kits.commands import command_files, commands_of, doubtful_positions
+from crew.kits.hooks import Hook
 from workflows.seams import engine
 
-_PARTS = {"agents", "commands", "skills", "hooks", *hooks.SETTINGS_FILES}
+_PARTS = {"agents", "commands", "skills", "hooks", *hook_settings.SETTINGS_FILES}
 _KEYS = {"name", "description", "argument-hint", "arguments", "license", "compatibility"}
 _KEYS |= {"metadata", "version", "disable-model-invocation", "user-invocable"}
 
@@ -20,16 +21,23 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
     """The errors and the warnings."""
     errors, warnings, unsupported = list[str | None](), list[str](), list[str]()
     for agent in crew:
-        declared = hooks.declared(agent.kit_folders)
+        declared = hook_settings.declared(agent)
         errors += [hook.problem for hook in declared.hooks]
         unsupported += declared.unsupported
+        warnings += filter(None, map(_never_runs, declared.hooks))
         warnings += [
-            f"A hook in {hook.folder} never runs: its matcher '{hook.matcher}' fits no tool."
-            for hook in declared.hooks
-            if not _may_match(hook)
+            f"{file.path}: {position} stands for one of the words typed after the command, and $0 "
+            f"is the first. If it is a price or other text, write \\{position}."
+            for file in commands_of(agent).values()
+            for position in doubtful_positions(file)
         ]
         kits = kits_in(*agent.kit_folders)
         unsupported += [str(p) for kit in kits for p in listing(kit) if p.name not in _PARTS]
+        warnings += [
+            f"{path} is not read. Move its hooks to {kit / 'settings.json'}."
+            for kit in kits
+            if (path := kit / "hooks" / "hooks.json").exists()
+        ]
         files = [file for _, file in command_files(agent)] + skills.skill_files(agent.kit_folders)
         for file in files:
             errors.append(file.problem)
@@ -50,9 +58,16 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(filter(None, errors))), list(dict.fromkeys(warnings))
 
 
-def _may_match(hook: hooks.Hook) -> bool:
-    """A server's tools are known only once it is connected."""
-    return "mcp" in hook.matcher.lower() or any(map(hook.name_for, engine().all_tools()))
+def _never_runs(hook: Hook) -> str | None:
+    # A server's tools are known only once it is connected.
+    may_be_a_servers = re.search(r"(?i)mcp(?!__(?:(?!__)[\w-])+$)", hook.matcher)
+    may_be_a_servers = may_be_a_servers or hook.condition.name.startswith("mcp__")
+    if may_be_a_servers or any(map(hook.name_for, engine().all_tools())):
+        return None
+    narrowed = f" that its if, '{hook.condition.name}', names" * (hook.condition.name != "*")
+    return (
+        f"A hook in {hook.folder} never runs: its matcher '{hook.matcher}' fits no tool{narrowed}."
+    )
 
 
 def _unsupported_keys(file: KitFile, known: set[str]) -> list[str]:

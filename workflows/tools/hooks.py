@@ -8,8 +8,10 @@ from crew.base.errors import CrewError, ToolError
 from crew.config.settings import owners_language
 from crew.db.enums import CallStatus, Screening
 from crew.db.tables import Call, Output, Run
-from crew.kits import hook_calls, hooks
-from crew.kits.hook_calls import Heard
+from crew.kits import hook_calls
+from crew.kits.hook_messages import Heard
+from crew.kits.hook_settings import declared, matching
+from crew.kits.hooks import AFTER, BEFORE
 from crew.text import t
 from crew.tools import gate
 from tasks.steps import Commit
@@ -38,7 +40,8 @@ def hook_before(step: Step) -> Commit:
         heard = Heard("ask", _CUT) if step.was_cut else hook_calls.before(agent, call)
         if heard.decision == "deny":
             raise ToolError(f"A hook of the owner's blocked it: {heard.why}")
-        arguments = equipment_of(agent).tool(call.tool).convert(heard.arguments or call.arguments)
+        given = call.arguments if heard.arguments is None else heard.arguments
+        arguments = equipment_of(agent).tool(call.tool).convert(given)
     except (ToolError, CrewError) as error:
         return partial(rounds.hold_back, call, gate.Refuse(str(error)))
     step.output = {"decision": heard.decision}
@@ -80,16 +83,16 @@ def _added(remarks: list[str]) -> str:
 
 
 def _hooks_see_it_first(call: gate.Proposed) -> gate.Screen | None:
-    is_due = call.screening is None and hooks.matching(call.agent, hooks.BEFORE, call.tool.name)
+    is_due = call.screening is None and matching(call.agent, BEFORE, call.tool.name)
     return gate.Screen(call.tool, str(hook_before)) if is_due else None
 
 
 def _follow_up(agent: Agent, tool: str) -> StepKind | None:
-    return hook_after if hooks.matching(agent, hooks.AFTER, tool) else None
+    return hook_after if matching(agent, AFTER, tool) else None
 
 
 def _equip(equipment: Equipment) -> None:
-    if hooks.declared(equipment.agent.kit_folders).hooks:
+    if declared(equipment.agent).hooks:
         equipment.rules.append(_hooks_see_it_first)
         equipment.follow_ups.append(partial(_follow_up, equipment.agent))
 

@@ -1,0 +1,99 @@
+"""What a hook is told and what it answers, in Claude Code's JSON."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from crew.agents import Agent
+from crew.agents.claude_names import claude_keys, claude_names
+from crew.base.files import storable
+from crew.base.secrets import redact
+from crew.db.tables import Call, Conversation
+from crew.kits.hook_conditions import absolute
+from crew.kits.hooks import Hook
+from crew.text import excerpt
+
+LONGEST_OUTPUT = 10_000
+STRENGTH = ("passed", "allow", "ask", "deny")
+_MEANING = {"approve": "allow", "block": "deny", "allow": "allow", "deny": "deny", None: "passed"}
+_KEYS = {"continue", "stopReason", "suppressOutput", "systemMessage", "terminalSequence"}
+_KEYS |= {"decision", "reason", "hookSpecificOutput"}
+_OWN_KEYS = {"hookEventName", "permissionDecision", "permissionDecisionReason"}
+_OWN_KEYS |= {"updatedInput", "additionalContext"}
+_DECIDES = re.compile(r"""["'](?:permissionDecision|decision|continue)["']\s*:""")
+
+
+@dataclass
+class Heard:
+    decision: str = "passed"  # One of STRENGTH.
+    why: str = ""
+    arguments: dict[str, Any] | None = None
+    remarks: list[str] = field(default_factory=list)  # For the model.
+
+
+def keys_for(hook: Hook, tool: str) -> dict[str, str]:
+    """The names under which this hook knows the tool's arguments, where they are not Crew's."""
+    return claude_keys(tool) if hook.name_for(tool) != tool else {}
+
+
+def event_for(
+    hook: Hook, agent: Agent, call: Call, arguments: dict[str, Any], result: str | None
+) -> dict[str, Any]:
+    keys = keys_for(hook, call.tool)
+    given = {keys.get(key, key): value for key, value in arguments.items()}
+    if isinstance(given.get("file_path"), str) and keys:
+        given["file_path"] = absolute(given["file_path"], agent.workspace)
+    event = {
+        "session_id": Conversation.ref_of(call.conversation_id),
+        "cwd": str(agent.workspace),
+        "hook_event_name": hook.event,
+        "tool_name": hook.name_for(call.tool),
+        "tool_input": given,
+        "tool_use_id": call.wire_id,
+    }
+    return event if result is None else event | {"tool_response": _response(agent, call, result)}
+
+
+def _response(agent: Agent, call: Call, result: str) -> dict[str, Any]:
+    response: dict[str, Any] = {"success": True, "result": result}
+    path = absolute(str(call.arguments.get("path")), agent.workspace)
+    match claude_names(call.tool):
+        case ["Bash"]:
+            output = result.removesuffix((call.data or {}).get("trailer", "")).removesuffix("\n")
+            response |= {"stdout": output, "stderr": "", "interrupted": False, "isImage": False}
+        case ["Read"]:
+            response |= {"type": "text", "file": {"filePath": path, "content": result}}
+        case ["Write" | "Edit", *_]:
+            response |= {"filePath": path}
+    return response
+
+
+def read_answer(event: dict[str, Any], code: int, stdout: str, stderr: str) -> Heard:
+    """Raises ValueError unless the hook refuses, or all that it says is understood."""
+    if code == 2:
+        return Heard("deny", as_text(stderr or "It gave no reason."))
+    answer = json.loads(stdout) if stdout.startswith("{") else {}
+    own = answer.get("hookSpecificOutput") or {}
+    said = (own.get("permissionDecision"), answer.get("decision"))
+    decision = max((_MEANING.get(each, "ask") for each in said), key=STRENGTH.index)
+    decision = "deny" if answer.get("continue") is False else decision
+    if decision != "deny":
+        if code:
+            raise ValueError(f"exit code {code}, {excerpt(stderr, 300) or 'and no message'}")
+        if not answer and _DECIDES.search(stdout):
+            raise ValueError("it printed text before its JSON. Send that text to stderr")
+        # Many hooks print what they were given.
+        if stray := sorted((answer.keys() - _KEYS - event.keys()) | (own.keys() - _OWN_KEYS)):
+            raise ValueError(
+                f"Crew does not read '{stray[0]}' at that place in its answer. A decision is "
+                '{"hookSpecificOutput": {"permissionDecision": "deny"}}'
+            )
+    why = own.get("permissionDecisionReason") or answer.get("reason") or answer.get("stopReason")
+    updated = None if own.get("updatedInput") is None else dict(own["updatedInput"])
+    remark = own.get("additionalContext")
+    return Heard(decision, as_text(why or ""), updated, [as_text(remark)] if remark else [])
+
+
+def as_text(value: object) -> str:
+    return redact(storable(str(value)))[:LONGEST_OUTPUT]

@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import pytest
+
+from crew.kits.hook_conditions import Condition
+from crew.kits.shell_rules import Fit
+
+
+def fit(rule, tool, **arguments):
+    return Condition.parse(rule).fit(tool, arguments, Path("/my [work]"))
+
+
+def fits_of(rule, lines):
+    return {line: fit(rule, "shell_run", command=line) for line in lines}
+
+
+@pytest.mark.parametrize("rule", ["Bash(git *)", "bash(git:*)", "shell_run(git *)"])
+def test_a_line_fits_wholly_only_if_it_does_nothing_else(rule):
+    whole = ["git", "git log 2>&1", "git add . && git commit -m 'a; b $(c)'", "git a \\\n  b"]
+    assert fits_of(rule, whole) == dict.fromkeys(whole, Fit.WHOLLY)
+    more = [f"git status{joint}touch x" for joint in (";", " && ", " || ", " | ", " & ", "\n")]
+    more += ["git log $(touch x)", 'git log "`touch x`"', "git log > x", "git diff <(touch x)"]
+    more += ["PATH=. git log", "./git log", "sudo git log", "git log\r#; touch x", "\\ git"]
+    assert fits_of(rule, more) == dict.fromkeys(more, Fit.PARTLY)
+
+
+def test_a_guard_sees_its_command_wherever_it_stands_and_not_where_it_is_only_text():
+    runs = ["ls && rm x", "A=1 rm x", "echo $(rm x)", "(rm x)", "for f in *; do rm $f; done"]
+    runs += ["/bin/rm x", "\\rm x", "'r'm x", "r\\\nm x", "sudo -u me rm x", "ls | xargs rm"]
+    runs += ["bash -c 'rm x'", "eval 'rm x'", "$RM x", "cat <<E\n`rm x`\nE", "<<< a rm x", "rm '"]
+    runs += ["a;" * 5000, "a" * 100_000]
+    assert fits_of("Bash(rm *)", runs) == dict.fromkeys(runs, Fit.PARTLY)
+    text = ["rmdir x", "echo $(date)", "echo 'a; rm x'", "cat <<'E'\n`rm x`\nE", "ls # rm x"]
+    assert fits_of("Bash(rm *)", text) == dict.fromkeys(text, Fit.NO)
+    lines = {"git pull": Fit.NO, "git $WHAT": Fit.PARTLY, "git  push": Fit.WHOLLY}
+    assert fits_of("Bash(git push *)", lines) == lines
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "expected"),
+    [
+        ("*.ts", "a/b/c.ts", Fit.WHOLLY),
+        ("*.ts", "c.tsx", Fit.NO),
+        ("src/**", "./src/a/b", Fit.WHOLLY),
+        ("src/**", "src/../run.sh", Fit.NO),
+        ("src/**", "lib/src/a", Fit.NO),
+        ("**/src/**", "lib/src/a", Fit.WHOLLY),
+        ("/src/", "/my [work]/src/a", Fit.WHOLLY),
+        ("//*/src/*", "src/a", Fit.WHOLLY),
+        ("src/*", "src/a/b", Fit.PARTLY),
+        (".env", "app/.ENV", Fit.PARTLY),
+    ],
+)
+def test_paths(pattern, path, expected):
+    assert fit(f"Edit({pattern})", "workspace_edit", path=path) == expected
+    assert fit(f"Edit({pattern})", "workspace_write", path=path) == min(expected, Fit.PARTLY)
+    assert fit(f"Edit({pattern})", "workspace_read", path=path) == Fit.NO
+
+
+def test_hosts_agents_and_servers():
+    site = "WebFetch(domain:example.com)"
+    assert fit(site, "fetch_url", url="https://EXAMPLE.com.:8/a") == Fit.WHOLLY
+    assert fit(site, "fetch_url", url="https://example.com@example.org/example.com") == Fit.NO
+    assert fit("Agent(critic)", "delegate", agent="critic") == Fit.WHOLLY
+    assert fit("Agent(critic)", "delegate", agent="writer") == Fit.NO
+    assert fit("mcp__notes", "mcp__notes__add") == Fit.WHOLLY
+    assert fit("mcp__notes", "mcp__notes2__add") == Fit.NO
+    assert fit("PowerShell(Remove-Item *)", "shell_run", command="ls") == Fit.NO
