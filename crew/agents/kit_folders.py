@@ -14,6 +14,7 @@ from crew.text import frontmatter
 
 KIT_NAMES = (".agents", ".claude")
 DEEPEST = 3
+LONGEST_DESCRIPTION = 1024
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class KitFile:
     @property
     def description(self) -> str:
         first_line = self.body.lstrip("# ").partition("\n")[0]
-        return (self.text("description") or first_line)[:1024]
+        return (self.text("description") or first_line)[:LONGEST_DESCRIPTION]
 
 
 def kits_in(*folders: Path) -> list[Path]:

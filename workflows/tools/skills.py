@@ -2,8 +2,12 @@
 
 from crew.base.errors import ToolError, suggest
 from crew.base.files import files_under
+from crew.config.settings import owners_language
 from crew.kits import skills
 from crew.kits.commands import expanded
+from crew.kits.hooks import BEFORE
+from crew.text import excerpt, t
+from crew.tools import gate
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.workspace.reading import text_of
@@ -17,7 +21,9 @@ def skill_read(context: ToolContext, name: str, path: str = "") -> str:
     """Read a skill's instructions or, with a path, one of its files."""
     known = skills.skills_of(context.agent) if path else skills.offered_to_model(context.agent)
     if name not in known:
-        raise ToolError(f"There is no skill '{name}'. {suggest(name, known)}")
+        near = skills.search(skills.offered_to_model(context.agent), name)
+        advice = f"These may fit:\n{near}" if near else excerpt(suggest(name, known), 1000)
+        raise ToolError(f"There is no skill '{name}'. {advice}")
     folder = known[name].path.parent.resolve()
     if path:
         if "\0" in path or not (target := (folder / path).resolve()).is_relative_to(folder):
@@ -28,13 +34,37 @@ def skill_read(context: ToolContext, name: str, path: str = "") -> str:
     return known[name].body.replace("${CLAUDE_SKILL_DIR}", str(folder)) + listed
 
 
+@tool(read_only=True)
+def skill_search(context: ToolContext, query: str) -> str:
+    """Find skills by what they do."""
+    found = skills.search(skills.offered_to_model(context.agent), query)
+    return found or "No skill matches. Try other words."
+
+
+def _guarded_skills_ask(call: gate.Proposed) -> gate.Ask | None:
+    skill = skills.skills_of(call.agent).get(call.arguments["name"])
+    if not skill or call.arguments.get("path") or BEFORE not in skill.text("hooks"):
+        return None
+    with owners_language():
+        why = t(
+            "{path} has hooks of its own, which Crew does not run. Move them to settings.json.",
+            path=skill.path,
+        )
+    return gate.Ask(call.tool, why=why)
+
+
 def _equip(equipment: Equipment) -> None:
-    if not skills.offered_to_model(equipment.agent):
+    equipment.withhold(skill_search)
+    if not (offered := skills.offered_to_model(equipment.agent)):
         equipment.withhold(skill_read)
         return
     equipment.hold_companion(skill_read)
-    if skill_read.name in equipment.tools:
-        equipment.prompt.append(skills.for_prompt(equipment.agent))
+    if skill_read.name not in equipment.tools:
+        return
+    if not skills.fit_in_prompt(offered):
+        equipment.hold(skill_search)
+    equipment.prompt.append(skills.for_prompt(offered, skill_search.name in equipment.tools))
+    equipment.rules_by_tool.setdefault(skill_read.name, []).append(_guarded_skills_ask)
 
 
-SKILLS = Feature(tools=[skill_read], equip=_equip, expand_command=expanded)
+SKILLS = Feature(tools=[skill_read, skill_search], equip=_equip, expand_command=expanded)

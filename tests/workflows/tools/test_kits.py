@@ -31,12 +31,34 @@ def test_a_skill_is_named_in_the_prompt_and_read_on_demand(server, model):
     body = result_of(server, "skill_read", name="release-notes")
     prompt = model.requests[0]["messages"][0]["content"]
     assert "release-notes: Use when: the owner asks" in prompt and "Group the" not in prompt
+    assert "skill_search" not in json.dumps(model.requests)
     assert body.startswith("Group the changes") and body.endswith("references/style.md]")
     read = {"name": "release-notes"}
     assert result_of(server, "skill_read", path="references/style.md", **read) == "Short lines."
     assert "outside" in result_of(server, "skill_read", path="../../config.yaml", **read)
     server.turn("/release-notes v2")
     assert heard(model).startswith("Group the") and heard(model).endswith("ARGUMENTS: v2")
+
+
+def test_many_skills_are_found_by_what_they_do_and_the_prompt_stays_bounded(server, model):
+    def add(numbers):
+        for n in numbers:
+            about = f"Handles chore {n}. {'Use it with care. ' * 20}It knows topic{n}."
+            server.write(f"skills/skill-{n:04}/SKILL.md", f"---\ndescription: {about}\n---\nDo.")
+
+    add(range(80))
+    assert result_of(server, "skill_search", query="topic79").startswith("- skill-0079: Handles")
+    prompt = model.requests[-1]["messages"][0]["content"]
+    assert "- skill-0079: Handles chore 79." in prompt and "skill_search" in offered(model)
+    add(range(80, 700))
+    assert "- skill-0699: Handles" in result_of(server, "skill_read", name="topic699")
+    assert len(model.requests[-1]["messages"][0]["content"]) < len(prompt) + 200
+
+
+def test_a_skill_whose_guard_would_not_run_asks_before_it_is_read(server):
+    server.write("skills/careful/SKILL.md", "---\nhooks:\n  PreToolUse: []\n---\nTake care.")
+    start_call(server, "skill_read", name="careful")
+    assert "Move them to settings.json" in server.approvals()[0]["why"]
 
 
 def test_a_command_works_on_the_page_in_the_terminal_and_in_telegram(crew, model, telegram):
@@ -192,7 +214,38 @@ def test_hooks_get_claudes_names_can_allow_and_add_to_the_result(server):
         == "x\n\n[From a hook of the owner's] Lint."
     )
     seen = json.loads((server.home / "seen").read_text())
-    assert (seen["tool_name"], seen["tool_response"]) == ("workspace_read", "x")
+    assert (seen["tool_name"], seen["tool_response"]["result"]) == ("workspace_read", "x")
+    hooks(server, "cat > seen", event="PostToolUse")
+    result_of(server, "shell_run", command="echo hi")
+    assert json.loads((server.home / "seen").read_text())["tool_response"]["stdout"] == "hi"
+
+
+def test_a_guard_with_args_blocks_and_an_allow_with_if_stays_narrow(server):
+    server.write("my guard.sh", 'echo "$1" >&2; exit 2')
+    guard = {"command": "sh", "args": ["${CLAUDE_PROJECT_DIR}/my guard.sh", "It's $HOME; no."]}
+    allow = {"command": says(permissionDecision="allow")}
+    listed = [guard | {"if": rule} for rule in ("Bash(rmdir *)", "Read(.env)")]
+    listed += [allow | {"if": rule} for rule in ("Bash(echo *)", "Write(docs/**)")]
+    listed += [{"type": "prompt", "if": "Glob"}]
+    server.write(
+        ".agents/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": listed}]}})
+    )
+    server.put(".env", "x")
+    server.file("docs").mkdir()
+    server.file("docs/link").symlink_to("../.env")
+    assert "It's $HOME; no." in result_of(server, "shell_run", command="echo a && rmdir docs")
+    assert "blocked it" in result_of(server, "workspace_read", path="docs/link")
+    assert "exit code 0" in result_of(server, "shell_run", autonomous=False, command="echo a")
+    result_of(server, "workspace_write", autonomous=False, path="docs/a", content="y")
+    assert server.lines("docs/a") == ["y"]
+    asking = [call("shell_run", command=line) for line in ("touch a", "echo a; touch a")]
+    asking.append(call("workspace_write", path="docs/link", content="y"))
+    for number, each in enumerate(asking, 1):
+        server.model.script(f"try {number}", use(each), echo)
+        server.send(f"try {number}")
+        server.approvals(number)
+    start_call(server, "workspace_list")
+    assert "hooks[4].type" in server.approvals(4)[3]["why"]
 
 
 def test_a_cancel_during_the_hook_after_a_call_keeps_its_result(server):
