@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
+from crew.base import clock
 from crew.base.backoff import backoff
 from crew.base.bus import bus
 from crew.base.errors import ToolError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 WAIT_SECONDS = 10
+FRESH_SECONDS = 2
 LARGEST_LOG = 1_000_000
 
 
@@ -33,6 +35,9 @@ class Connection:
         self.problem: str | None = None
         self.listed: list[dict[str, Any]] = []  # Its tools as last seen, also while it is down.
         self.began = time.monotonic()
+        self.answered_at: float | None = None
+        self.is_silent = False  # It is connected, but has left a question unanswered.
+        self._is_asked = False
         self._session: Session | None = None
         self._changed = threading.Condition()
         self._is_stopped = False
@@ -57,6 +62,23 @@ class Connection:
                 if self.state != "connected" and left > 0:
                     self._gave_up_at = time.monotonic()
             return self.state == "connected"
+
+    def ask_if_alive(self) -> None:
+        with self._changed:
+            if self.state == "connected" and self._session:
+                self._is_asked = not self.is_silent
+                self._session.list_now()
+
+    def await_answer(self, until: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._is_asked, until - time.monotonic())
+
+    def check_now(self) -> None:
+        deadline = time.monotonic() + servers.SILENT_SECONDS + 1
+        self.hurry()
+        self.ask_if_alive()
+        self.await_answer(deadline)
+        self.wait(deadline)
 
     def require(self) -> "Session":
         self.hurry()
@@ -110,8 +132,9 @@ class Connection:
         cause: object = "it hung up"
         with tempfile.TemporaryFile("a+") as errors:
             try:
+                server = servers.with_variables(self.server)
                 with self._changed:
-                    self._session = Session(servers.with_variables(self.server), errors)
+                    self._session = Session(server, errors, self._note_silence)
                     if self._is_stopped:
                         self._session.end()
                 self._session.run(lambda tools: self._take(tools, errors))
@@ -127,16 +150,25 @@ class Connection:
     def _take(self, tools: list[dict[str, Any]], errors: IO[str]) -> None:
         if os.fstat(errors.fileno()).st_size > LARGEST_LOG:
             errors.truncate(0)
-        if tools != self.listed:
+        self.answered_at = clock.now()
+        if is_new := tools != self.listed:
             self.listed = tools
-        if self.state != "connected":
-            self._set("connected", None)
+        self._set("connected", None, has_news=is_new)
 
-    def _set(self, state: str, problem: str | None) -> None:
+    def _note_silence(self) -> None:
+        if self.state == "connected":
+            self._set("connected", None, is_silent=True)
+
+    def _set(
+        self, state: str, problem: str | None, is_silent: bool = False, has_news: bool = False
+    ) -> None:
         with self._changed:
-            self.state, self.problem = state, problem
+            has_news |= (state, is_silent) != (self.state, self.is_silent)
+            self.state, self.problem, self.is_silent = state, problem, is_silent
+            self._is_asked = False
             self._changed.notify_all()
-        bus.rows_changed()
+        if has_news:
+            bus.rows_changed()
 
 
 _open: dict[str, Connection] = {}
@@ -152,6 +184,16 @@ def connections(names: list[str]) -> list[Connection]:
         for name in (name for name in names if name in configured and name not in _open):
             _open[name] = Connection(name, configured[name])
         return [_open[name] for name in names if name in _open]
+
+
+def refresh(opened: list[Connection]) -> None:
+    """Asks those that have not been heard just now, and waits only as long as a page can."""
+    stale = [each for each in opened if abs(clock.now() - (each.answered_at or 0)) > FRESH_SECONDS]
+    for connection in stale:
+        connection.ask_if_alive()
+    deadline = time.monotonic() + 0.3
+    for connection in stale:
+        connection.await_answer(deadline)
 
 
 def already_open(names: list[str]) -> list[Connection]:

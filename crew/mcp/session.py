@@ -1,9 +1,8 @@
 """One session with a server, on the SDK. It runs in its connection's thread."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 import anyio
@@ -17,6 +16,8 @@ from mcp.types import INTERNAL_ERROR
 from crew.base.errors import CutOff, ToolError
 from crew.base.home import home
 from crew.config.schema import McpServer
+from crew.mcp.results import text_of
+from crew.mcp.servers import SILENT_SECONDS
 from crew.models.routes import LOOPBACK
 
 CONNECT_SECONDS = 120  # npx and uvx may have to download it first.
@@ -25,10 +26,11 @@ MOST_TOOLS = 5000
 
 
 class Session:
-    def __init__(self, server: McpServer, errors: Any) -> None:
-        self._server, self._errors = server, errors
+    def __init__(self, server: McpServer, errors: Any, on_silence: Callable[[], None]) -> None:
+        self._server, self._errors, self._on_silence = server, errors, on_silence
         self._loop = asyncio.new_event_loop()
         self._over = asyncio.Event()
+        self._listing_due = asyncio.Event()
         self._is_ending = False
         self._client: Client
 
@@ -51,6 +53,10 @@ class Session:
         if not self._loop.is_closed():
             self._loop.call_soon_threadsafe(self._over.set)
 
+    def list_now(self) -> None:
+        with suppress(RuntimeError):  # Its loop has closed.
+            self._loop.call_soon_threadsafe(self._listing_due.set)
+
     def call(self, name: str, arguments: dict[str, Any]) -> str:
         """From any other thread. A call is never sent twice."""
         seconds = self._server.timeout_seconds
@@ -72,7 +78,7 @@ class Session:
                 raise ToolError(f"The server said: {error}") from None
             self.end()
             raise CutOff("The connection to the server broke during this call") from None
-        text = _text_of(result.model_dump(mode="json"))
+        text = text_of(result.model_dump(mode="json"))
         if result.is_error:
             raise ToolError(text)
         return text
@@ -89,14 +95,20 @@ class Session:
             self._transport(), read_timeout_seconds=CONNECT_SECONDS, validate_tool_results=False
         ) as self._client:
             while True:
-                on_tools(await self._tools())
-                await asyncio.sleep(LISTING_SECONDS)
+                tools = await self._tools()
+                self._listing_due.clear()
+                on_tools(tools)
+                with anyio.move_on_after(LISTING_SECONDS):
+                    await self._listing_due.wait()
 
     async def _tools(self) -> list[dict[str, Any]]:
         tools: list[dict[str, Any]] = []
         cursor = None
         for _ in range(MOST_TOOLS):
+            # Silence does not end the session, since the server may be busy with a long call.
+            alarm = self._loop.call_later(SILENT_SECONDS, self._on_silence)
             page = await self._client.list_tools(cursor=cursor, cache_mode="bypass")
+            alarm.cancel()
             tools += [tool.model_dump(mode="json", exclude_none=True) for tool in page.tools]
             if (cursor := page.next_cursor) is None or len(tools) >= MOST_TOOLS:
                 break
@@ -135,13 +147,3 @@ class Session:
             async for message in incoming:
                 await passing.send(message)
         self._over.set()
-
-
-def _text_of(result: dict[str, Any]) -> str:
-    def piece(part: dict[str, Any]) -> str:
-        text = part.get("text") or (part.get("resource") or {}).get("text") or part.get("uri")
-        return str(text or ("" if part["type"] == "text" else f"[{part['type']}, not shown]"))
-
-    structured = result.get("structured_content")
-    text = "\n".join(map(piece, result.get("content") or ()))
-    return text or (json.dumps(structured, ensure_ascii=False) if structured is not None else "")

@@ -2,11 +2,13 @@
 
 import json
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, reduce
+from itertools import pairwise
 from operator import getitem
 from typing import Any
 
@@ -52,6 +54,8 @@ class McpTool(Tool):
                 *outer, key = fault.path
                 with suppress(ValueError, TypeError):
                     reduce(getitem, outer, arguments)[key] = json.loads(fault.instance)
+        for *outer, key in set(_refused_nulls(self._faults(arguments))):
+            del reduce(getitem, outer, arguments)[key]
         if faults := self._faults(arguments):
             said = "; ".join(
                 f"{fault.json_path}: {excerpt(fault.message, 200)}" for fault in faults[:5]
@@ -73,6 +77,15 @@ class McpTool(Tool):
             return list(kind(schema, registry=Registry()).iter_errors(arguments))
         except Exception:  # The schema itself is faulty, so the server has to judge.
             return []
+
+
+def _refused_nulls(faults: list[Any]) -> Iterator[tuple[Any, ...]]:
+    """Where a model has written null for an argument that it means to leave out."""
+    for fault in faults:
+        path, in_schema = tuple(fault.absolute_path), pairwise(fault.absolute_schema_path)
+        if fault.instance is None and path and ("properties", path[-1]) in in_schema:
+            yield path
+        yield from _refused_nulls(fault.context)
 
 
 _made: dict[str, tuple[object, dict[str, McpTool]]] = {}  # By server, with their listing.

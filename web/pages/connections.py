@@ -4,25 +4,27 @@ from crew import agents
 from crew.base.errors import ConfigError
 from crew.config.settings import config
 from crew.mcp import servers
-from crew.mcp.connections import connections
+from crew.mcp.connections import connections, refresh
 from crew.mcp.tools import servers_of, tools_on
 from crew.models.routes import endpoint
 from crew.reading.searching import provider_in
 from crew.text import t
-from web.http import Routes, form
+from web.http import Routes, form, query, whole_number
 from web.pages.chat import readable_agent
-from web.rendering import go_back, page
+from web.rendering import page, see_other
 from workflows.model.metering import Providers
 from workflows.seams import engine
 from workflows.telegram.polling import Health
 
 routes = Routes()
+TOOLS_SHOWN = 50
 
 
 @routes.get("/connections")
 def show() -> str:
     crew = list(filter(None, map(readable_agent, agents.agent_ids())))
     used = [route for agent in crew for route in agent.settings.routes] + config().vision_routes
+    refresh(opened := connections(list(servers.configured())))
     return page(
         "connections",
         "connections",
@@ -31,17 +33,22 @@ def show() -> str:
         telegram=engine().state(Health),
         search=provider_in(config().web_search),
         servers=[
-            (each, tools_on(each).values(), [a.id for a in crew if each.name in servers_of(a)])
-            for each in connections(list(servers.configured()))
+            (each, [*tools_on(each).values()], [a.id for a in crew if each.name in servers_of(a)])
+            for each in opened
         ],
+        checked=query("checked"),
+        paged=query("server"),
+        skip=whole_number("skip"),
+        tools_shown=TOOLS_SHOWN,
     )
 
 
 @routes.post("/connections")
-def reconnect() -> str:
-    for connection in connections([form().get("server", "")]):
-        connection.hurry()
-    return go_back()
+def check_now() -> str:
+    name = form().get("server", "")
+    for connection in connections([name]):
+        connection.check_now()
+    return see_other("/connections", checked=name)
 
 
 def _provider(name: str) -> tuple[str, str, float | None, str | None]:

@@ -1,0 +1,34 @@
+import signal
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+from tests.browser.helpers import button, log_in
+from tests.support.crew import unused_port
+from tests.workflows.tools.test_mcp import SCRIPT
+
+
+def test_a_server_that_hangs_comes_back_and_dies(crew, desktop):
+    port = unused_port()
+    crew.configure(mcp_servers={"far": {"url": f"http://127.0.0.1:{port}/mcp"}})
+    panel = desktop.locator("#server-far")
+    state, outcome = panel.locator("header .badge"), panel.get_by_role("status")
+    with subprocess.Popen([sys.executable, SCRIPT, str(port)]) as process:
+        try:
+            log_in(desktop, crew.start(), "/connections")
+            expect(state).to_have_text("connected")
+            panel.get_by_text("Its tools (507)").click()
+            panel.get_by_role("link", name="Next page").click()
+            expect(panel.locator("li").first).to_contain_text("filler_43")
+
+            process.send_signal(signal.SIGSTOP)
+            button(panel, "Check now").click()
+            expect(outcome).to_contain_text("no answer")
+            expect(state).to_have_text("not answering")
+            process.send_signal(signal.SIGCONT)
+            expect(outcome).to_have_text("Checked: it answers.")
+        finally:
+            process.kill()
+    desktop.goto(crew.url + "/connections")  # Looking is enough.
+    expect(state).to_have_text("failed")
