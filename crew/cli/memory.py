@@ -14,7 +14,7 @@ from crew.cli.follow import Follower
 from crew.cli.terminal import json_option, say, say_json, warn
 from crew.config.settings import local_time
 from crew.db.enums import RunStatus
-from crew.memory import index, layers, store
+from crew.memory import facts, index, layers, notes, store
 from crew.memory.search import search
 from crew.memory.tables import MemoryProposal
 from workflows.memory import proposals, upkeep
@@ -96,8 +96,8 @@ def list_proposals(as_json: bool) -> None:
 
 def _as_text(proposal: MemoryProposal) -> str:
     move = f"`crew memory accept {proposal.ref}` or `crew memory reject {proposal.ref}` decides."
-    if stale := store.outdated(proposals.changes_of(proposal)):
-        move = f"{stale[0]} has changed since, so this can only be rejected."
+    if obstacle := proposals.obstacle_to(proposal):
+        move = f"{obstacle} `crew memory reject {proposal.ref}` drops it."
     heading = f"{proposal.ref}: {proposals.title_of(proposal)}"
     return "\n".join(filter(None, [heading, proposals.as_diff(proposal), proposal.remark, move]))
 
@@ -145,6 +145,20 @@ def versions(path: str, as_json: bool) -> None:
         return
     lines = (f"{each}  replaced {local_time(store.replaced_at(each))}" for each in kept)
     say("\n".join(lines) or f"{path} has no earlier version.")
+
+
+@memory.command()
+@agent_option
+@json_option
+def deleted(agent: str, as_json: bool) -> None:
+    """List the facts, notes and wiki pages that were deleted and can be restored."""
+    process.open_home()
+    folders = facts.folder(), notes.folder_of(agents.agent(agent).id)
+    gone = [(store.name_of(path), last) for at in folders for path, last in store.deleted_in(at)]
+    if as_json:
+        say_json({"deleted": [{"path": name, "version": last} for name, last in gone]})
+    else:
+        say("\n".join(f"{last}  {name}" for name, last in gone) or "Nothing has been deleted.")
 
 
 @memory.command()

@@ -10,16 +10,20 @@ from crew.base.home import home
 from crew.memory import store
 
 
+def folder() -> Path:
+    return home.owner / "facts"
+
+
 def file_of(name: str) -> Path:
     """The same file for "Food allergy" and "food-allergy", whoever made it."""
     if not (slug := _slug(name.removesuffix(".md"))):
         raise BadInput("Name the fact with a word or two, such as food-allergy.")
     same = (path for path in newest_first() if _slug(path.stem) == slug)
-    return next(same, home.owner / "facts" / f"{slug}.md")
+    return next(same, folder() / f"{slug}.md")
 
 
 def newest_first() -> list[Path]:
-    found = store.markdown_in(home.owner / "facts")
+    found = store.markdown_in(folder())
     return sorted(found, key=lambda path: fingerprint(path) or (), reverse=True)
 
 

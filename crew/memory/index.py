@@ -20,6 +20,7 @@ from crew.base.home import home
 from crew.base.secrets import redact
 from crew.config.settings import config
 from crew.db import compiled
+from crew.db.compiled import Query
 from crew.db.connection import database, transaction
 from crew.db.enums import MessageRole
 from crew.db.tables import Conversation, Message, Run
@@ -65,6 +66,16 @@ def newest_matches(expression: str, shelf: range, limit: int) -> list[int]:
 
 def entries(ids: list[int]) -> dict[int, Indexed]:
     return {row[0]: Indexed(*row[1:]) for row_id in ids for row in _entry(row_id)}
+
+
+def message_of(entry: Indexed) -> str | None:
+    """The id of the message that an entry is a piece of."""
+    if entry.run_id is None:
+        return None
+    found = _messages_at(entry.run_id, entry.at)
+    if found[1:]:
+        found = [each for each in found if entry.text in redact(each.text)]
+    return found[0].ref if found else None
 
 
 def refresh(owners: list[str]) -> int:
@@ -242,12 +253,21 @@ def _last_indexed() -> Any:
     return _SOURCES.select(last).where(_SOURCES.path == _CONVERSATIONS)
 
 
+@compiled.rows
+def _messages_at(run_id: int, at: float) -> Query[Message]:
+    return Message.select().where(Message.run_id == run_id, Message.created_at == at)
+
+
 @compiled.tuples
 def _messages_after(message_id: int) -> Any:
-    """The last column says whether it is wanted. What the roles of a flow say is not."""
+    """The last column says whether it is wanted. What the roles of a flow say is not.
+
+    Nor is a schedule's own conversation, which may be pruned. Its result is found where it went.
+    """
     is_wanted = Message.role.in_([MessageRole.USER, MessageRole.ASSISTANT, MessageRole.POSTED]) & (
         Run.contract == Value("null", converter=False)
     )
+    is_wanted &= Conversation.series.is_null()
     said = Message.conversation_id, Message.created_at, Message.text, Message.run_id
     return (
         Message.select(Message.id, Conversation.agent, *said, is_wanted)

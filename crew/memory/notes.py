@@ -23,12 +23,16 @@ def today() -> date:
     return datetime.fromtimestamp(clock.now(), config().zone).date()
 
 
+def folder_of(agent_id: str) -> Path:
+    return home.agents / agent_id / "memory"
+
+
 def file_of(agent_id: str, day: date | str) -> Path:
-    return home.agents / agent_id / "memory" / f"{day}.md"
+    return folder_of(agent_id) / f"{day}.md"
 
 
 def days(agent_id: str) -> list[str]:
-    found = (path.stem for path in (home.agents / agent_id / "memory").glob("*.md"))
+    found = (path.stem for path in folder_of(agent_id).glob("*.md"))
     return sorted(filter(DAY.fullmatch, found))
 
 
@@ -45,6 +49,7 @@ def append(agent_id: str, text: str, key: str) -> str:
     now, mark = datetime.fromtimestamp(clock.now(), config().zone), f"<!-- {key[:8]} -->"
     note = f"- {now:%H:%M} " + "\n  ".join(storable(text).strip().splitlines()) + f" {mark}\n"
     with store.writing():
+        store.require_agent(agent_id)
         # A replay may come days later. And an editor may swap the file just as this writes to it.
         for _ in range(4):
             for day in {*days(agent_id)[-3:], str(now.date())}:

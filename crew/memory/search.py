@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby, pairwise
@@ -14,7 +15,7 @@ from crew.text.folding import is_unspaced, words_in
 MOST_WORDS, MOST_PAIRS = 16, 64
 # Ranking every match of a common word is too slow, so each term brings only its newest.
 MATCHES_PER_TERM = 500
-FINALISTS = 100
+RANKED_TOGETHER = 100
 USUAL_WORDS = 30
 
 
@@ -25,6 +26,7 @@ class Hit:
     source: str
     date: str
     text: str
+    message: str | None  # Its id, if it is from a conversation.
 
 
 def search(query: str, agent_ids: list[str], limit: int, but_run: int | None = None) -> list[Hit]:
@@ -54,7 +56,7 @@ def search(query: str, agent_ids: list[str], limit: int, but_run: int | None = N
     rough: Counter[int] = Counter()
     for term in terms:
         rough.update(dict.fromkeys(having[term], round(weights[term] * 100)))
-    finalists = sorted(rough, key=lambda row: (rough[row], -_is_said(row), row))[-FINALISTS:]
+    rows = sorted(rough, key=lambda row: (rough[row], -_is_said(row), row), reverse=True)
     phrase = f" {' '.join(words)} "
 
     def score(item: tuple[int, Indexed]) -> tuple[float, float, int]:
@@ -67,9 +69,19 @@ def search(query: str, agent_ids: list[str], limit: int, but_run: int | None = N
         bonus = (1.3 if phrase in padded else 1) * (1 if entry.kind == "conversation" else 1.2)
         return total * bonus, entry.at, row_id
 
-    ranked = sorted(index.entries(finalists).items(), key=score, reverse=True)
-    allowed = (e for _, e in ranked if e.owner in owners and (not but_run or e.run_id != but_run))
-    return list(dict.fromkeys(map(_hit, allowed)))[:limit]
+    def ranked() -> Iterator[Indexed]:
+        """In groups of a fixed size, so that a higher limit leaves the order as it was."""
+        for start in range(0, len(rows), RANKED_TOGETHER):
+            group = index.entries(rows[start : start + RANKED_TOGETHER]).items()
+            yield from (entry for _, entry in sorted(group, key=score, reverse=True))
+
+    best: dict[tuple[str, str, str], Indexed] = {}
+    for entry in ranked():
+        if len(best) == limit:
+            break
+        if entry.owner in owners and (not but_run or entry.run_id != but_run):
+            best.setdefault((entry.source, _date_of(entry), entry.text), entry)
+    return list(map(_hit, best.values()))
 
 
 def _is_said(row_id: int) -> int:
@@ -87,6 +99,10 @@ def _terms(words: list[str]) -> list[str]:
     return [term for term in longest if " " not in term][:MOST_WORDS] + pairs[:MOST_PAIRS]
 
 
+def _date_of(entry: Indexed) -> str:
+    return datetime.fromtimestamp(entry.at, config().zone).date().isoformat()
+
+
 def _hit(entry: Indexed) -> Hit:
-    date = datetime.fromtimestamp(entry.at, config().zone).date().isoformat()
-    return Hit(entry.owner or None, entry.kind, entry.source, date, entry.text)
+    message = index.message_of(entry)
+    return Hit(entry.owner or None, entry.kind, entry.source, _date_of(entry), entry.text, message)

@@ -10,11 +10,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from crew.agents import MASTER
+from crew.agents.kit_agents import kit_agents
 from crew.base import clock
 from crew.base.errors import ChangedMeanwhile, CrewError, NotFound, TooLarge
 from crew.base.files import decode, fingerprint, make_folder, replace_file, storable, write_file
 from crew.base.home import home
-from crew.text import t
+from crew.text import t, visible
 
 LONGEST_WRITTEN = 200_000
 LARGEST_READ = 20_000_000
@@ -51,6 +53,23 @@ def path_of(name: str) -> Path:
     return home.root / name
 
 
+def agent_of(name: str) -> str | None:
+    return name.split("/")[1] if name.startswith("agents/") else None
+
+
+def require_agent(agent_id: str) -> None:
+    """A write would make its folder again, and any folder there is an agent with every tool."""
+    # Not by agent_ids(), whose answer a step keeps from its start.
+    if not (agent_id == MASTER or (home.agents / agent_id).is_dir() or agent_id in kit_agents()):
+        raise NotFound(
+            t(
+                "There is no agent {id}, so its memory cannot change. If it was deleted, restore "
+                "it first, on the Crew page.",
+                id=agent_id[:70],
+            )
+        )
+
+
 def read(path: Path) -> str:
     """A file that is missing or damaged must not stop a turn, so this takes what it can."""
     try:
@@ -74,7 +93,9 @@ def change_to(path: Path, text: str) -> Change:
 def as_stored(text: str) -> str:
     if len(text) > LONGEST_WRITTEN:
         raise TooLarge(f"A memory file holds at most {LONGEST_WRITTEN:,} characters.")
-    return storable(text).replace("\r\n", "\n").strip() + "\n" if text.strip() else ""
+    # A pasted control character would lock the page's editor, which cannot show it.
+    lines = visible("\n".join(storable(text).splitlines())).strip()
+    return lines and lines + "\n"
 
 
 def outdated(changes: list[Change]) -> list[str]:
@@ -84,6 +105,8 @@ def outdated(changes: list[Change]) -> list[str]:
 
 def apply(changes: list[Change]) -> None:
     with writing():
+        for agent_id in filter(None, (agent_of(each.path) for each in changes)):
+            require_agent(agent_id)
         if stale := outdated(changes):
             raise _changed(stale[0])
         for change in changes:
@@ -109,6 +132,14 @@ def versions(path: Path) -> list[str]:
     """The ids of a file's earlier versions, newest first."""
     kept = (each.stem for each in (home.history / name_of(path)).glob("*.md"))
     return sorted(filter(_VERSION.fullmatch, kept), reverse=True)
+
+
+def deleted_in(folder: Path) -> list[tuple[Path, str]]:
+    """The files that are now only in the history, each with its last version. Newest first."""
+    kept = {each.parent for each in markdown_in(home.history / name_of(folder))}
+    paths = (home.root / each.relative_to(home.history) for each in kept)
+    gone = [(path, last) for path in paths if not path.exists() for last in versions(path)[:1]]
+    return sorted(gone, key=lambda each: each[1], reverse=True)
 
 
 def version_text(path: Path, version: str) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crew import agents
+from crew.agents import Agent
 from crew.base.errors import BadInput, NotFound
 from crew.base.files import digest
 from crew.base.secrets import redact
@@ -12,28 +13,32 @@ from crew.memory import facts, layers, notes, store, wiki
 from crew.memory.search import Hit, search
 from crew.memory.tables import MemoryProposal
 from crew.text import excerpt, t
-from crew.text.diffs import diff_or_whole
+from crew.text.diffs import diff
 from web.http import Routes, form, query, whole_number
 from web.markdown import wiki_markdown
-from web.rendering import go_back, page, see_other
+from web.paging import paged
+from web.rendering import address, go_back, page, see_other
 from workflows.memory import proposals, upkeep
 from workflows.runs.explain import explain_run
 from workflows.server.editing import as_shown, changed_since_opened, is_masked
 
 HITS = 30
+CARDS = 10
 PAGE_SIZE = 50
 routes = Routes()
 
 
 @routes.get("/memory")
 def show() -> str:
-    agent, tab = agents.agent(query("agent") or agents.MASTER), query("tab")
-    words, skip = query("q"), whole_number("skip")
-    files: list[Path] = []
-    if tab in ("notes", "facts"):
-        noted = (notes.file_of(agent.id, day) for day in reversed(notes.days(agent.id)))
-        files = facts.newest_first() if tab == "facts" else list(noted)
-    started = Run.named(ref) if (ref := query("run")) else None
+    agent, tab, words = agents.agent(query("agent") or agents.MASTER), query("tab"), query("q")
+    if words:
+        part, values = "hits", _hits(agent, words)
+    elif tab == "wiki":
+        part, values = "wiki", _wiki(agent)
+    elif tab in ("notes", "facts"):
+        part, values = "files", _files(agent, tab)
+    else:
+        part, values, tab = "overview", _overview(agent), None
     return page(
         "memory",
         "memory",
@@ -42,17 +47,54 @@ def show() -> str:
         agent_ids=agents.agent_ids(),
         tab=tab,
         words=words,
-        hits=[(hit, *_link_to(hit)) for hit in search(words, [agent.id], HITS)] if words else None,
-        waiting=[] if tab or words else [_card(each) for each in proposals.pending()[:PAGE_SIZE]],
-        layers=layers.layers(agent.id, layers.usual_budget(agent)),
-        files=[(path, _start_of(path)) for path in files[skip : skip + PAGE_SIZE]],
-        following=skip + PAGE_SIZE if len(files) > skip + PAGE_SIZE else None,
-        wiki=wiki.Wiki(agent.id) if tab == "wiki" else None,
-        started=started and (started, started.reply or explain_run(started).state),
+        part=f"parts/memory_{part}",
         file_link=_file_link,
-        page_link=lambda title: _page_link(agent.id, title),
-        main_files={"memory": store.memory_file(agent.id), "user": store.user_file()},
+        **values,
     )
+
+
+def _overview(agent: Agent) -> dict[str, object]:
+    started = Run.named(ref) if (ref := query("run")) else None
+    waiting = paged(proposals.pending(), CARDS)
+    return {
+        "started": started and (started, started.reply or explain_run(started).state),
+        "decided": MemoryProposal.named(ref) if (ref := query("decided")) else None,
+        "title_of": proposals.title_of,
+        "waiting": waiting,
+        "cards": [_card(each) for each in waiting.items],
+        "layers": layers.layers(agent.id, layers.usual_budget(agent)),
+        "main_files": {"memory": store.memory_file(agent.id), "user": store.user_file()},
+    }
+
+
+def _hits(agent: Agent, words: str) -> dict[str, object]:
+    found = search(words, [agent.id], whole_number("skip") + HITS + 1)
+    return {"hits": paged(found, HITS), "link_to": _link_to}
+
+
+def _files(agent: Agent, tab: str) -> dict[str, object]:
+    if tab == "facts":
+        files, deleted = facts.newest_first(), store.deleted_in(facts.folder())
+    else:
+        folder = notes.folder_of(agent.id)
+        files = [notes.file_of(agent.id, day) for day in reversed(notes.days(agent.id))]
+        deleted = [(path, last) for path, last in store.deleted_in(folder) if path.parent == folder]
+    return {"files": paged(files, PAGE_SIZE), "start_of": _start_of, **_deleted(deleted)}
+
+
+def _wiki(agent: Agent) -> dict[str, object]:
+    pages = wiki.Wiki(agent.id)
+    return {
+        "pages": paged(list(pages.pages.values()), PAGE_SIZE),
+        "dangling": paged(list(pages.dangling().items()), PAGE_SIZE, "dangling"),
+        "page_link": lambda title: _page_link(agent.id, title),
+        **_deleted(store.deleted_in(wiki.folder_of(agent.id))),
+    }
+
+
+def _deleted(files: list[tuple[Path, str]]) -> dict[str, object]:
+    dated = [(path, last, store.replaced_at(last)) for path, last in files]
+    return {"deleted": paged(dated, PAGE_SIZE, "deleted")}
 
 
 @routes.post("/memory/upkeep/<agent_id>")
@@ -84,14 +126,18 @@ def edit_proposal(ref: str) -> str:
 def decide(ref: str) -> str:
     fields = form()
     if fields.get("decision") == "reject":
-        proposals.reject(ref)
-        return go_back()
+        return _after_deciding(proposals.reject(ref))
     changes = enumerate(proposals.changes_of(MemoryProposal.named(ref)))
     typed = {at: (fields.get(f"text-{at}"), change.after) for at, change in changes}
     # The page masks some text, so only a box that was changed replaces what is proposed.
     edits = {at: new for at, (new, old) in typed.items() if new not in (None, as_shown(old))}
     accepted = proposals.accept(ref, {at: text or "" for at, text in edits.items()})
-    return see_other("/memory", agent=accepted.agent) if "text-0" in fields else go_back()
+    return _after_deciding(accepted)
+
+
+def _after_deciding(proposal: MemoryProposal) -> str:
+    agent_id = proposal.agent if proposal.agent in agents.agent_ids() else None
+    return see_other("/memory", agent=agent_id, decided=proposal.ref)
 
 
 @routes.get("/memory/wiki/<agent_id>/<title:path>")
@@ -120,27 +166,29 @@ def show_page(agent_id: str, title: str) -> str:
 
 @routes.get("/memory/file/<name:path>")
 def show_file(name: str) -> str:
-    path = store.path_of(name)
+    path = _file_named(name)
     text, chosen = store.read(path), query("version")
     return page(
         "memory_file",
         "memory",
         path.name,
-        agent_id=name.split("/")[1] if name.startswith("agents/") else None,
+        agent_id=store.agent_of(store.name_of(path)),
         path=path,
         text=text,
         version=digest(text),
         saved=query("saved"),
         locked=is_masked(text),
-        versions=[(each, store.replaced_at(each)) for each in store.versions(path)],
+        versions=paged(store.versions(path), PAGE_SIZE),
+        skip=whole_number("skip"),
+        replaced_at=store.replaced_at,
         chosen=chosen,
-        lines=_diff(text, store.version_text(path, chosen)) if chosen else (),
+        lines=diff(text, store.version_text(path, chosen)) if chosen else (),
     )
 
 
 @routes.post("/memory/file/<name:path>")
 def save_file(name: str) -> str:
-    path, fields = store.path_of(name), form()
+    path, fields = _file_named(name), form()
     if "restore" in fields:
         store.restore(path, fields["restore"])
         return see_other(_file_link(path), saved=digest(store.read(path)))
@@ -154,18 +202,21 @@ def save_file(name: str) -> str:
     return see_other(_file_link(path), saved=digest(change.after))
 
 
+def _file_named(name: str) -> Path:
+    path = store.path_of(name)
+    if agent_id := store.agent_of(store.name_of(path)):
+        store.require_agent(agent_id)
+    return path
+
+
 def _card(proposal: MemoryProposal) -> dict[str, object]:
     changes = proposals.changes_of(proposal)
     return {
         "proposal": proposal,
         "title": proposals.title_of(proposal),
-        "diffs": [(proposals.label_of(c), _diff(c.before, c.after)) for c in changes],
-        "outdated": store.outdated(changes),
+        "diffs": [(proposals.label_of(c), diff(c.before, c.after)) for c in changes],
+        "obstacle": proposals.obstacle_to(proposal),
     }
-
-
-def _diff(before: str, after: str) -> tuple[str, ...]:
-    return diff_or_whole(redact(before), redact(after))
 
 
 def _start_of(path: Path) -> str:
@@ -175,7 +226,7 @@ def _start_of(path: Path) -> str:
 def _link_to(hit: Hit) -> tuple[str, str]:
     """Its address and its label."""
     if hit.kind == "conversation":
-        return f"/chats/{hit.source}", Conversation.named(hit.source).title
+        return address(f"/chats/{hit.source}", at=hit.message), Conversation.named(hit.source).title
     path = Path(hit.source)
     if hit.kind == "wiki":
         return _page_link(hit.agent or "", path.stem), path.name

@@ -5,6 +5,7 @@ from typing import Any
 
 from peewee import fn
 
+from crew import agents
 from crew.base import clock
 from crew.base.errors import AlreadyDecided, BadInput
 from crew.base.secrets import redact
@@ -17,13 +18,14 @@ from crew.memory import store, wiki
 from crew.memory.store import Change
 from crew.memory.tables import MemoryProposal, ProposalKind, ProposalStatus
 from crew.text import exact, status_word, t
-from crew.text.diffs import diff_or_whole
+from crew.text.diffs import diff
 from workflows.channels import outbox
 from workflows.channels.events import Notice
 from workflows.seams import Event
 
 MOST_PENDING = 100
 FROM_NOTES = (ProposalKind.CONSOLIDATE, ProposalKind.WIKI)
+DIFF_BUDGET = 1_000_000  # A terminal, or a file in Telegram, has more room than a page.
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class ProposalSettled(Event):
 
 def propose(run: Run, kind: ProposalKind, changes: list[Change], **columns: Any) -> MemoryProposal:
     """Inside a commit. It takes the place of the agent's waiting proposal for the same thing."""
+    store.require_agent(run.agent)
     real = [change for change in changes if change.before != change.after]
     for earlier in pending(run.agent):
         is_same = kind in FROM_NOTES or _paths(changes_of(earlier)) == _paths(changes)
@@ -91,9 +94,18 @@ def label_of(change: Change) -> str:
     return change.path if change.after else t("Deletes {name}", name=change.path)
 
 
+def obstacle_to(proposal: MemoryProposal) -> str | None:
+    """Why a waiting proposal cannot be accepted."""
+    if proposal.agent not in agents.agent_ids():
+        return t("{id} has been deleted. To accept this, restore it first.", id=proposal.agent)
+    if stale := store.outdated(changes_of(proposal)):
+        return t("{name} has changed since, so this can no longer be accepted.", name=stale[0])
+    return None
+
+
 def as_diff(proposal: MemoryProposal) -> str:
     files = (
-        [f"=== {label_of(c)}", *diff_or_whole(c.before, c.after)] for c in changes_of(proposal)
+        [f"=== {label_of(c)}", *diff(c.before, c.after, DIFF_BUDGET)] for c in changes_of(proposal)
     )
     return exact(redact("\n".join(line for lines in files for line in lines)))
 
@@ -113,6 +125,7 @@ def accept(ref: str, edits: dict[int, str] | None = None) -> MemoryProposal:
     """
     with transaction():
         proposal = _undecided(ref)
+        store.require_agent(proposal.agent)
         changes = changes_of(proposal)
         for position, text in (edits or {}).items():
             if not 0 <= position < len(changes):
@@ -129,11 +142,9 @@ def reject(ref: str) -> MemoryProposal:
     with transaction():
         proposal = _undecided(ref)
         # An outdated one was never judged, so its notes still count as new.
+        is_outdated = store.outdated(changes_of(proposal))
         return _close(
-            proposal,
-            ProposalStatus.SUPERSEDED
-            if store.outdated(changes_of(proposal))
-            else ProposalStatus.REJECTED,
+            proposal, ProposalStatus.SUPERSEDED if is_outdated else ProposalStatus.REJECTED
         )
 
 

@@ -3,6 +3,7 @@
 import re
 
 from crew.base.errors import BadInput
+from crew.memory import store
 from crew.memory.tables import MemoryProposal
 from crew.text import status_word, t
 from workflows.memory import proposals, upkeep
@@ -20,11 +21,13 @@ def command(heard: Heard, words: str) -> str | None:
         return t("Started as run {run}. Any proposal will come here.", run=run.ref)
     if given := _WORDS.fullmatch(words):
         return decide(heard, MemoryProposal.named(given[2]), given[1].lower(), given[3])
-    waiting = (f"{each.ref}: {proposals.title_of(each)}" for each in proposals.pending())
+    waiting = proposals.pending()
+    lines = [f"{each.ref}: {proposals.title_of(each)}" for each in waiting[:MOST_LISTED]]
+    lines += [t("The page lists the rest.")] if waiting[MOST_LISTED:] else []
     usage = (
         "/memory accept ID, /memory edit ID, /memory reject ID, /memory consolidate, /memory wiki"
     )
-    return "\n".join([*list(waiting)[:MOST_LISTED], usage])
+    return "\n".join([*lines, usage])
 
 
 def decide(heard: Heard, proposal: MemoryProposal, action: str, text: str = "") -> str:
@@ -33,6 +36,7 @@ def decide(heard: Heard, proposal: MemoryProposal, action: str, text: str = "") 
     elif action == "accept" and not text:
         decided = proposals.accept(proposal.ref)
     else:
+        store.require_agent(proposal.agent)
         first, *others = proposals.changes_of(proposal)
         if others or max(len(first.after), len(text)) > LONGEST_EDITED:
             raise BadInput(t("That is too much to edit here. Use the Memory page."))

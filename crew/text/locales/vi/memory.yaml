@@ -40,3 +40,7 @@
 "no sources": "không có nguồn"
 "Deletes {name}": "Xóa {name}"
 "Saving it empty deletes the file. Every earlier version is kept.": "Lưu nội dung trống sẽ xóa tệp. Mọi phiên bản trước đều được giữ."
+"There is no agent {id}, so its memory cannot change. If it was deleted, restore it first, on the Crew page.": "Không có trợ lý {id} nên không thể thay đổi trí nhớ của nó. Nếu đã xóa, hãy khôi phục trước ở trang Đội."
+"{id} has been deleted. To accept this, restore it first.": "{id} đã bị xóa. Để chấp nhận đề xuất này, hãy khôi phục trợ lý trước."
+"Deleted": "Đã xóa"
+"This file has been deleted. You can restore any of its earlier versions.": "Tệp này đã bị xóa. Bạn có thể khôi phục bất kỳ phiên bản trước nào."
