@@ -13,7 +13,7 @@ from crew.schedules.tables import Origin
 from crew.text import money
 from workflows import views
 from workflows.jobs import background
-from workflows.schedules import firing, registry
+from workflows.schedules import firing, following, registry
 from workflows.schedules.views import schedule_view
 from workflows.server import process
 from workflows.server.check import unreadable_files
@@ -35,7 +35,7 @@ def list_schedules(as_json: bool) -> None:
         return
     rows = []
     for each, view in zip(listed, map(schedule_view, listed), strict=True):
-        due = "paused" if each.paused else local_time(each.next_at) if each.next_at else "never"
+        due = schedules.next_in_words(each)
         last = next(
             (o["status"] + (", late" if o["late"] else "") for o in view["occurrences"]), ""
         )
@@ -90,7 +90,7 @@ def _acting(action: str, summary: str, outcome: str) -> None:
         session.hand_to_server(None) if action in ("run", "resume") else session.wake_server()
 
 
-_acting("pause", "Pause a schedule. What falls due meanwhile is not made up for.", "is paused")
+_acting("pause", "Pause a schedule. Only a one-time one is made up for afterwards.", "is paused")
 _acting("resume", "Let a paused schedule run again.", "runs again")
 _acting("run", "Run a schedule now, besides its usual times.", "is started")
 _acting("delete", "Delete a schedule that is not from an agent.yaml.", "is deleted")
@@ -98,7 +98,7 @@ _acting("delete", "Delete a schedule that is not from an agent.yaml.", "is delet
 
 def _open() -> None:
     process.open_home()
-    registry.follow_files()
+    following.follow_files()
     for problem in unreadable_files():
         warn(f"{problem} Until that is mended, its schedules stay as they were.")
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from peewee import Value, fn
 from pydantic import ValidationError
 
 from crew.base import clock
@@ -13,6 +14,8 @@ from crew.db import compiled
 from crew.db.compiled import Query
 from crew.schedules.tables import Origin, Schedule
 from crew.text import excerpt, t, timing
+
+SPENT_SECONDS = 7 * 86400
 
 
 def new_spec(given: dict[str, Any]) -> ScheduleSpec:
@@ -67,6 +70,19 @@ def in_words(spec: ScheduleSpec) -> str:
     return t("Every {time}", time=spec.every) if spec.every else t("Once")
 
 
+def time_in_words(schedule: Schedule) -> str:
+    spec = spec_of(schedule)
+    return local_time(schedule.due_at) if spec.at and schedule.due_at else in_words(spec)
+
+
+def next_in_words(schedule: Schedule) -> str:
+    """For the terminal and the model."""
+    due = local_time(schedule.due_at) if schedule.due_at else None
+    if schedule.paused:
+        return f"paused, due {due}" if due else "paused"
+    return due or "never"
+
+
 def title_of(schedule: Schedule) -> str:
     spec = spec_of(schedule)
     return spec.id or excerpt(spec.task, 50)
@@ -74,26 +90,43 @@ def title_of(schedule: Schedule) -> str:
 
 def current(agent_id: str | None = None) -> list[Schedule]:
     """Those that are not deleted. One that will never be due again stays for a week."""
-    found = _live_or_run_since(clock.now() - 7 * 86400)
-    return [schedule for schedule in found if agent_id in (None, schedule.agent)]
+    moment = clock.now() - SPENT_SECONDS
+    return _current_of(agent_id, moment) if agent_id else _all_current(moment)
 
 
-@compiled.rows
-def _live_or_run_since(moment: float) -> Query[Schedule]:
+def current_after(schedule_id: int, limit: int) -> list[Schedule]:
+    later = _current(clock.now() - SPENT_SECONDS).where(Schedule.id > schedule_id)
+    return list(later.limit(limit))
+
+
+def _current(moment: float) -> Query[Schedule]:
     is_live = Schedule.next_at.is_null(False) | Schedule.paused | (Schedule.origin == Origin.FILE)
     wanted = ~Schedule.deleted, is_live | (Schedule.last_at > moment)
     return Schedule.select().where(*wanted).order_by(Schedule.id)
 
 
+_all_current = compiled.rows(_current)
+
+
+@compiled.rows
+def _current_of(agent_id: str, moment: float) -> Query[Schedule]:
+    return _current(moment).where(Schedule.agent == agent_id)
+
+
+@compiled.rows
+def _called(name: str, moment: float) -> Query[Schedule]:
+    ref = Value(Schedule.prefix).concat(Schedule.id)
+    return _current(moment).where((ref == name) | (fn.json_extract(Schedule.spec, "$.id") == name))
+
+
 def find(name: str, agent_id: str | None = None) -> Schedule:
     """By the id that Crew gave it, such as j3, or by the one that the owner did."""
-    listed = current(agent_id)
-    found = [s for s in listed if s.ref == name] or [s for s in listed if s.spec.get("id") == name]
+    found = [s for s in _called(name, clock.now() - SPENT_SECONDS) if agent_id in (None, s.agent)]
     if len(found) > 1:
         raise BadInput(
             f"Several are called {name}. Give one of: {', '.join(s.ref for s in found)}."
         )
     if not found:
-        names = [schedule.spec.get("id") or schedule.ref for schedule in listed]
+        names = [schedule.spec.get("id") or schedule.ref for schedule in current(agent_id)]
         raise NotFound(f"There is no schedule '{name[:70]}'. {suggest(name[:70], names)}")
     return found[0]

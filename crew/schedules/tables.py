@@ -38,12 +38,22 @@ class Schedule(Table):
     call_id = IntegerField(null=True)
     step_id = IntegerField(null=True)  # Its timer.
     next_at = FloatField(null=True)
+    held_at = FloatField(null=True)  # What next_at was, while it is paused or shelved.
     last_at = FloatField(null=True)
     last_result = TextField(null=True)
     paused = BooleanField(default=False)
     deleted = BooleanField(default=False)
+    shelf = TextField(null=True)  # It was deleted with its agent, and comes back with it.
     failing = BooleanField(default=False)
     created_at = FloatField(default=now)
+
+    @property
+    def due_at(self) -> float | None:
+        return self.next_at or self.held_at
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.next_at or self.paused)
 
     @classmethod
     def behind(cls, conversation: Conversation) -> "Schedule":

@@ -23,5 +23,5 @@ class Reminded(Said):
 
 
 def describe_reminder(schedule: Schedule) -> str:
-    due, name = local_time(schedule.next_at or 0), redact(schedules.title_of(schedule))
+    due, name = local_time(schedule.due_at or 0), redact(schedules.title_of(schedule))
     return t("Reminder set for {time}: {name}", time=due, name=name)

@@ -2,35 +2,29 @@
 
 from functools import partial
 
-from crew import agents, schedules
+from crew import schedules
 from crew.base import clock
 from crew.base.errors import Conflict, CrewError, NotFound
-from crew.base.files import storable
-from crew.base.secrets import redact
 from crew.config.settings import local_time, owners_language
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.connection import savepoint, transaction
 from crew.db.enums import RunStatus
-from crew.db.tables import Conversation, Run
-from crew.flows import library
+from crew.db.tables import Run
 from crew.schedules.tables import Firing, Occurrence, Schedule
 from crew.text import duration, t
 from tasks import control
 from tasks.inspection import MANY_ATTEMPTS
 from tasks.steps import Commit, Wait
 from tasks.table import Cause, Lane, Step
-from workflows.flows import starting as flows
-from workflows.memory import upkeep
 from workflows.runs import lifecycle
 from workflows.runs.explain import explain_step
-from workflows.runs.starting import start_turn
-from workflows.schedules import registry, results, scripted
-from workflows.seams import Explanation, kind_of_step, queue_step, step
+from workflows.schedules import following, registry, results, starting
+from workflows.schedules.uptime import uptime
+from workflows.seams import Explanation, kind_of_step, step
 
 LATE_SECONDS = 5
 CATCH_UP_SECONDS = 300
-PREVIOUS_RESULT_CHARS = 4000
 
 
 def _explain(step: Step) -> Explanation:
@@ -46,22 +40,32 @@ def _explain(step: Step) -> Explanation:
 
 @step(Lane.QUICK, explain=_explain, is_timer=True)
 def schedule_fire(step: Step) -> Commit:
-    registry.follow_files()  # An edit made a moment ago cancels this step, and so its commit.
+    # An edit made a moment ago cancels this step, and so its commit.
+    following.follow(Schedule.value("agent", step.input["schedule"]))
+    up_since = uptime().since()
 
     def commit() -> Wait | None:
         schedule, now = Schedule.load(step.input["schedule"]), clock.now()
         spec, due = schedules.spec_of(schedule), schedule.next_at or now
-        is_late = now - due > LATE_SECONDS
-        if is_late and spec.missed == "skip":
-            Occurrence.add(schedule_id=schedule.id, due_at=due, outcome=Firing.MISSED)
-            now -= LATE_SECONDS  # One that has only just come due still runs.
+        if due > now:
+            return Wait(due)
+        # However long it has waited behind others, it is late only if Crew was not there for it.
+        was_held = "was_held" in step.state
+        is_late = was_held or up_since - due > LATE_SECONDS
+        if is_late and spec.missed == "skip" and not (was_held and spec.at):
+            _record(schedule, due, outcome=Firing.MISSED)
+            now = (now if was_held else up_since) - LATE_SECONDS  # One due since then still runs.
         elif is_late and _is_catching_up(_last_run(schedule)) and _may_wait(step):
             return Wait(now + 1)
         else:
             _occur(schedule, due, is_late)
-        schedule.change(last_at=due, step_id=None)
-        registry.set_timer(schedule, schedules.time_after(spec, due, now))
-        return None
+        next_at = schedules.time_after(spec, due, now)
+        schedule.change(last_at=due, next_at=next_at, step_id=step.id if next_at else None)
+        if next_at is None:
+            return None
+        step.state = {}
+        step.change(attempts=0)  # Or the restarts of a year would make it look stuck.
+        return Wait(next_at)
 
     return commit
 
@@ -98,7 +102,7 @@ def _run_now(name: str) -> Occurrence:
 
 
 def _occur(schedule: Schedule, due: float, is_late: bool) -> Occurrence:
-    record = partial(Occurrence.add, schedule_id=schedule.id, due_at=due, late=is_late)
+    record = partial(_record, schedule, due, late=is_late)
     previous = _last_run(schedule)
     if previous and (steps := _unfinished_work(previous)):
         _hurry_or_report(schedule, previous, steps)
@@ -109,9 +113,21 @@ def _occur(schedule: Schedule, due: float, is_late: bool) -> Occurrence:
                 lifecycle.dismiss_failures(each, keep_unsettled=True)
     try:
         with savepoint():
-            return record(outcome=Firing.RAN, run_id=_start(schedule, due, is_late).id)
+            return record(outcome=Firing.RAN, run_id=starting.start(schedule, due, is_late).id)
     except CrewError as error:
-        return record(outcome=Firing.FAILED, run_id=_failed_run(schedule, str(error)).id)
+        return record(outcome=Firing.FAILED, run_id=starting.failed_run(schedule, str(error)).id)
+
+
+def _record(schedule: Schedule, due: float, **columns: object) -> Occurrence:
+    while _occurrence_at(schedule.id, due):  # A clock that was corrected has come here again.
+        due += 0.001
+    return Occurrence.add(schedule_id=schedule.id, due_at=due, **columns)
+
+
+@compiled.first
+def _occurrence_at(schedule_id: int, due: float) -> Query[Occurrence]:
+    own = Occurrence.schedule_id == schedule_id
+    return Occurrence.select().where(own, Occurrence.due_at == due)
 
 
 def _last_run(schedule: Schedule) -> Run | None:
@@ -156,69 +172,3 @@ def _is_catching_up(run: Run | None) -> bool:
 def _may_wait(step: Step) -> bool:
     step.state["waited"] = step.state.get("waited", 0) + 1
     return bool(step.state["waited"] <= CATCH_UP_SECONDS)
-
-
-def _failed_run(schedule: Schedule, why: str) -> Run:
-    """For an occurrence that cannot start, so that it is shown and told like any failure."""
-    conversation = _own_conversation(schedule)
-    run = Run.add(
-        conversation_id=conversation.id,
-        agent=schedule.agent,
-        title=conversation.title,
-        kind=results.Scheduled.name,
-        autonomous=False,
-        approval_ttl=0,
-        max_steps=0,
-    )
-    lifecycle.end(run, RunStatus.FAILED, "error", storable(redact(why)))
-    return run
-
-
-def _own_conversation(schedule: Schedule) -> Conversation:
-    title = schedules.title_of(schedule)
-    return Conversation.add(
-        agent=schedule.agent, title=title, delegated=True, autonomous=True, series=schedule.ref
-    )
-
-
-def _start(schedule: Schedule, due: float, is_late: bool) -> Run:
-    spec, title = schedules.spec_of(schedule), schedules.title_of(schedule)
-    conversation, kind = _own_conversation(schedule), results.Scheduled.name
-    if spec.flow:
-        agent = agents.agent(schedule.agent)
-        output = spec.output and spec.output.replace("{date}", local_time(due).split()[0])
-        given = spec.inputs, output, flows.owners_paths(agent)
-        ordered = flows.order(library.load(spec.flow), agent, *given)
-        run = flows.start_flow(ordered, conversation=conversation, kind=kind)
-    elif spec.script:
-        then = spec.then_prompt and f"{spec.then_prompt}\n\n{_briefing(schedule, due, is_late)}"
-        script = partial(scripted.first_step, spec.script, then)
-        run = start_turn(
-            title, conversation_ref=conversation.ref, by_owner=False, kind=kind, prepare=script
-        )
-    elif spec.memory:
-        run = upkeep.start(schedule.agent, spec.memory, conversation=conversation, run_kind=kind)
-    else:
-        reminder = partial(queue_step, remind, text=spec.message) if spec.message else None
-        text = spec.message or f"{spec.prompt}\n\n{_briefing(schedule, due, is_late)}"
-        run = start_turn(
-            text, conversation_ref=conversation.ref, by_owner=False, kind=kind, prepare=reminder
-        )
-    conversation.change(title=title)
-    run.change(title=title, approval_ttl=spec.approval_ttl_seconds or run.approval_ttl)
-    return run
-
-
-def _briefing(schedule: Schedule, due: float, is_late: bool) -> str:
-    late = (
-        f" It is {duration(clock.now() - due)} late, because Crew was not running."
-        if is_late
-        else ""
-    )
-    last = (schedule.last_result or "")[:PREVIOUS_RESULT_CHARS]
-    return (
-        f"[Crew] This is a scheduled job, due at {local_time(due)}.{late} No one is watching. "
-        "Your answer is sent to the owner. "
-        f"If there is nothing to tell, answer only {scripted.NO_REPLY}."
-        + (f"\nThe last result that you sent was:\n{last}" if last else "")
-    )

@@ -9,7 +9,8 @@ from crew.db.compiled import Query
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Conversation, Message, Run
 from crew.schedules.tables import Occurrence, Schedule, occurrence_of
-from crew.text import t
+from crew.text import silence, t
+from crew.text.silence import NO_REPLY
 from tasks.steps import Commit
 from tasks.table import Lane, Step, StepStatus
 from workflows.channels import outbox
@@ -25,9 +26,13 @@ class Scheduled(RunKind):
     """An occurrence's run, or the turn that passes on the result of a job which that started."""
 
     name = "scheduled"
+    briefing = f"If there is nothing to tell the owner, answer only {NO_REPLY}."
 
     def announce_ending(self, run: Run) -> None:
-        queue_step(schedule_result, run)
+        is_silent = silence.is_silent(run.reply or "") and not registry.reminder_text(run.id)
+        if run.model_calls or is_silent:  # Otherwise its words are the owner's, or a script's data.
+            _hide_marker(run)
+        queue_step(schedule_result, run, is_silent=is_silent)
 
     def reports_to(self, run: Run) -> int | None:
         return Schedule.behind(Conversation.load(run.conversation_id)).conversation_id
@@ -51,6 +56,21 @@ class Scheduled(RunKind):
     def may_start_jobs(self, run: Run) -> bool:
         """Only the first may, so that all of an occurrence's jobs are within its caps."""
         return bool(occurrence_of(run.id))
+
+
+def _hide_marker(run: Run) -> None:
+    with owners_language():
+        nothing = t("Nothing to tell.")
+    for message in _answers_of(run.id):
+        if (text := silence.without_marker(message.text)) != message.text:
+            message.change(text=text or nothing)
+    if run.reply:
+        run.change(reply=silence.without_marker(run.reply) or nothing)
+
+
+@compiled.rows
+def _answers_of(run_id: int) -> Query[Message]:
+    return Message.select().where(Message.run_id == run_id, Message.role == MessageRole.ASSISTANT)
 
 
 @compiled.rows
@@ -92,7 +112,7 @@ def _report(step: Step) -> None:
             _post(schedule, run, said + late, reminder=occurrence)
         elif schedule.spec.get("memory"):
             return  # Its proposal, if it made one, has a card of its own.
-        elif said.rpartition("\n")[2].strip("`*_. \"'") != scripted.NO_REPLY:
+        elif not step.input.get("is_silent", silence.is_silent(said)):
             schedule.change(last_result=said)
             is_plain = bool(schedule.spec.get("script")) and not run.model_calls
             heading = title if is_plain else f"**{title}**"

@@ -6,6 +6,7 @@ from functools import partial
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Inbox, Run
 from crew.text import t
+from crew.text.silence import NO_REPLY
 from tasks.steps import Commit, Fail, Wait
 from tasks.table import Lane, Step
 from workflows.runs import lifecycle
@@ -13,7 +14,6 @@ from workflows.scripts import running as scripts
 from workflows.seams import queue_model_call, queue_step, step
 
 SECONDS = 120
-NO_REPLY = "NO_REPLY"  # The answer of a job that has nothing to tell.
 
 
 def first_step(code: str, then: str | None, run: Run, wait: Wait) -> Step:
@@ -22,11 +22,21 @@ def first_step(code: str, then: str | None, run: Run, wait: Wait) -> Step:
     return queue_step(schedule_script, run, wait, SECONDS, code=code, then=then)
 
 
-@step(Lane.SLOW, waits_for=lambda _: t("its script"), reads_inbox=lambda s: bool(s.input["then"]))
+@step(
+    Lane.SLOW,
+    waits_for=lambda _: t("its script"),
+    reads_inbox=lambda step: bool(step.input["then"]),
+    on_cancel=scripts.drop_bulk,
+)
 def schedule_script(step: Step) -> Commit:
     if step.is_overdue:
-        return partial(Fail, f"The script passed its limit of {SECONDS} s between two calls.")
+        return partial(_give_up, step)
     return scripts.carry_on(step, step.input["code"], lambda ending: partial(_end, step, ending))
+
+
+def _give_up(step: Step) -> Fail:
+    scripts.drop_bulk(step)
+    return Fail(f"The script passed its limit of {SECONDS} s between two calls.")
 
 
 def _end(step: Step, ending: scripts.Ending) -> Fail | None:

@@ -67,8 +67,8 @@ def schedule_list(context: ToolContext) -> str:
     lines = []
     for schedule in schedules.current(context.agent.id):
         spec = schedules.spec_of(schedule)
-        due = local_time(schedule.next_at) if schedule.next_at else "never"
-        state = "paused" if schedule.paused else f"next {due}"
+        due = schedules.next_in_words(schedule)
+        state = due if schedule.paused else f"next {due}"
         what = excerpt(spec.task, 200)
         lines.append(f"{schedule.ref} {spec.id or ''}: {schedules.in_words(spec)}, {state}: {what}")
     return "\n".join(lines) or "You have no schedules."

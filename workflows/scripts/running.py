@@ -16,7 +16,7 @@ from crew.config.mcp_names import PREFIX
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.enums import CallStatus
-from crew.db.tables import Call, Conversation, Run
+from crew.db.tables import Call, Conversation, Output, Run
 from crew.scripts.tables import ScriptStore, Snapshot
 from crew.text import excerpt
 from crew.tools import gate
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 NEVER_IN_SCRIPTS = ("tool_script", "sleep", "ask_user")
 MOST_CALLS = 200
 LONGEST_RESULT = 1_000_000
+SAMPLE_CHARS = 1000
+_NOT_KEPT = "\n[The rest was not kept]"
 
 
 @dataclass(frozen=True)
@@ -105,12 +107,32 @@ def carry_on(step: Step, code: str, on_end: Callable[[Ending], Commit]) -> Commi
         if script.kept != before:
             store = _store_of(scope) or ScriptStore.add(scope=scope)
             store.change(kept=script.kept)
-        Snapshot.remove(step.id)
+        drop_bulk(step)
         if paused:
             Snapshot.add(id=step.id, data=paused.snapshot)
         return following()
 
     return commit
+
+
+def drop_bulk(step: Step) -> None:
+    """Its snapshot, and all but a sample of the last call. Nothing but the script reads those."""
+    Snapshot.remove(step.id)
+    call = nested.last_call(step.id)
+    if call is None or call.result is None:
+        return
+    Output.remove(call.id)
+    # The owner may have to check what a call of unknown outcome was about to do.
+    arguments = call.arguments if call.status == CallStatus.UNKNOWN else _sample(call.arguments)
+    call.change(result=_sample(call.result), arguments=arguments, data=_sample(call.data))
+
+
+def _sample(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _sample(each) for key, each in value.items()}
+    if len(text := str(value)) <= SAMPLE_CHARS:
+        return value
+    return f"{text[: SAMPLE_CHARS - len(_NOT_KEPT)]}{_NOT_KEPT}"
 
 
 def _call(step: Step, run: Run, agent: Agent, paused: "Paused") -> Commit:

@@ -41,8 +41,9 @@ class RunScript(Request):
     def postscript(cls, call: Call) -> str:
         """The model never saw the calls of a script that is stopped halfway."""
         step = step_of_call(call, cls.step_kind)
-        if not (step and Snapshot.remove(step.id)):
+        if not (step and Snapshot.find(step.id)):
             return ""
+        running.drop_bulk(step)
         done = running.already_ran(calls_made_by(step.id))
         return "\n".join(["\nThe script had begun before that.", *done])
 

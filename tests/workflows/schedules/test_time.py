@@ -18,7 +18,7 @@ from crew.text import timing
 from tasks import control
 from tasks.table import UNFINISHED, Step
 from tests.support.crew import until
-from workflows.schedules import firing, registry
+from workflows.schedules import firing, following
 from workflows.server.process import running_steps
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -37,7 +37,7 @@ class World:
             f"  - id: job{n}\n    message: ping\n    {line}\n" for n, line in enumerate(lines)
         )
         (self.home / "agents/master/agent.yaml").write_text(f"schedules:\n{listed}")
-        registry.follow_files()
+        following.follow_files()
 
     def moment(self, text):
         return datetime.fromisoformat(text).replace(tzinfo=BERLIN).timestamp()
@@ -154,7 +154,7 @@ def test_spellings_a_time_that_has_passed_a_pause_and_a_new_zone(world):
     assert firing.act("job1", "resume").next_at is None
     assert (world.ran("job0"), world.next_time("job0")) == ([], "2027-01-17 09:00")
     (world.home / "config.yaml").write_text("timezone: Asia/Ho_Chi_Minh")
-    registry.follow_files()
+    following.follow_files()
     assert schedules.find("job0").next_at == world.moment("2027-01-17 03:00")
 
 

@@ -34,3 +34,5 @@
 "its script": "tập lệnh của nó"
 "A script, a flow or a text with hidden parts cannot be edited here.": "Không thể sửa tại đây một tập lệnh, một quy trình hay văn bản có phần bị ẩn."
 "Cancel the job “{name}”? It cannot be continued afterwards.": "Hủy công việc “{name}”? Sau đó sẽ không thể tiếp tục."
+"Nothing was saved: this schedule has been changed since you opened it. It is now “{text}” ({time}). Copy what you typed, and reload the page.": "Chưa lưu gì: lịch này đã được sửa kể từ khi bạn mở nó. Hiện nó là “{text}” ({time}). Hãy sao chép phần bạn đã nhập rồi tải lại trang."
+"Nothing to tell.": "Không có gì để báo."

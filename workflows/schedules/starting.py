@@ -1,0 +1,91 @@
+"""The run that an occurrence starts, in a conversation of its own. Inside a commit."""
+
+from functools import partial
+
+from crew import agents, schedules
+from crew.base import clock
+from crew.base.files import storable
+from crew.base.secrets import redact
+from crew.config.settings import config, local_time
+from crew.db.enums import RunStatus
+from crew.db.tables import Conversation, Run
+from crew.flows import library
+from crew.schedules.tables import Schedule
+from crew.text import duration
+from workflows.flows import starting as flows
+from workflows.memory import upkeep
+from workflows.runs import lifecycle
+from workflows.runs.starting import start_turn
+from workflows.schedules import results, scripted
+from workflows.schedules.timers import ScheduleStep
+from workflows.seams import queue_step
+
+PREVIOUS_RESULT_CHARS = 4000
+# No message from the owner shows the model their language, as one would in a chat.
+_LANGUAGE_NOTES = {"vi": " The owner reads Vietnamese: answer in it, unless the job names another."}
+
+
+def start(schedule: Schedule, due: float, is_late: bool) -> Run:
+    spec, title = schedules.spec_of(schedule), schedules.title_of(schedule)
+    conversation, kind = _own_conversation(schedule), results.Scheduled.name
+    if spec.flow:
+        agent = agents.agent(schedule.agent)
+        output = spec.output and spec.output.replace("{date}", local_time(due).split()[0])
+        given = spec.inputs, output, flows.owners_paths(agent)
+        ordered = flows.order(library.load(spec.flow), agent, *given)
+        run = flows.start_flow(ordered, conversation=conversation, kind=kind)
+    elif spec.script:
+        then = spec.then_prompt and f"{spec.then_prompt}\n\n{_briefing(schedule, due, is_late)}"
+        script = partial(scripted.first_step, spec.script, then)
+        run = start_turn(
+            title, conversation_ref=conversation.ref, by_owner=False, kind=kind, prepare=script
+        )
+    elif spec.memory:
+        run = upkeep.start(schedule.agent, spec.memory, conversation=conversation, run_kind=kind)
+    elif spec.message:  # It is delivered even if its agent's folder is gone or cannot be read.
+        run = _run_without_agent(conversation)
+        queue_step(ScheduleStep.REMIND, run, text=spec.message)
+        lifecycle.begin(run)
+    else:
+        text = f"{spec.prompt}\n\n{_briefing(schedule, due, is_late)}"
+        run = start_turn(text, conversation_ref=conversation.ref, by_owner=False, kind=kind)
+    conversation.change(title=title)
+    run.change(title=title, approval_ttl=spec.approval_ttl_seconds or run.approval_ttl)
+    return run
+
+
+def failed_run(schedule: Schedule, why: str) -> Run:
+    """For an occurrence that cannot start, so that it is shown and told like any failure."""
+    run = _run_without_agent(_own_conversation(schedule))
+    lifecycle.end(run, RunStatus.FAILED, "error", storable(redact(why)))
+    return run
+
+
+def _run_without_agent(conversation: Conversation) -> Run:
+    return Run.add(
+        conversation_id=conversation.id,
+        agent=conversation.agent,
+        title=conversation.title,
+        kind=results.Scheduled.name,
+        autonomous=False,
+        unattended=True,
+        approval_ttl=0,
+        max_steps=0,
+    )
+
+
+def _own_conversation(schedule: Schedule) -> Conversation:
+    title = schedules.title_of(schedule)
+    return Conversation.add(
+        agent=schedule.agent, title=title, delegated=True, autonomous=True, series=schedule.ref
+    )
+
+
+def _briefing(schedule: Schedule, due: float, is_late: bool) -> str:
+    late = f" It is {duration(clock.now() - due)} late." if is_late else ""
+    last = (schedule.last_result or "")[:PREVIOUS_RESULT_CHARS]
+    return (
+        f"[Crew] This is a scheduled job, due at {local_time(due)}.{late} No one is watching. "
+        f"Your answer is sent to the owner.{_LANGUAGE_NOTES.get(config().language, '')}"
+        + (f"\nThe last result that you sent was:\n{last}" if last else "")
+    )

@@ -1,0 +1,47 @@
+"""What this process has seen of the clock. It tells downtime from a queue that is only busy."""
+
+import threading
+import time
+from functools import lru_cache
+
+from crew.base import clock
+from workflows.schedules import timers
+from workflows.seams import Engine, engine
+
+JUMP_SECONDS = 5  # A machine's sleep is such a jump, since the monotonic clock stops for it.
+FROZEN_SECONDS = 60  # A server looks every few seconds.
+
+
+class Uptime:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._since = self._wall = clock.now()
+        self._monotonic = time.monotonic()
+        self._may_have_gone_back = True  # While Crew was down.
+
+    def since(self) -> float:
+        """From when Crew has run without a break."""
+        with self._lock:
+            wall, monotonic = clock.now(), time.monotonic()
+            passed = wall - self._wall
+            jump = passed - (monotonic - self._monotonic)
+            if passed < 0 or jump > JUMP_SECONDS or passed > FROZEN_SECONDS:
+                self._since = wall
+            self._may_have_gone_back |= passed < 0
+            self._wall, self._monotonic = wall, monotonic
+            return self._since
+
+    def follow_clock(self) -> None:
+        self.since()
+        if self._may_have_gone_back:
+            timers.pull_back()
+            self._may_have_gone_back = False
+
+
+def uptime() -> Uptime:
+    return _uptime_of(engine())
+
+
+@lru_cache(maxsize=1)
+def _uptime_of(process: Engine) -> Uptime:
+    return Uptime()
