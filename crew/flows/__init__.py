@@ -5,7 +5,20 @@ final.
 """
 
 from crew.base.files import digest, files_under, read_text
-from crew.flows.work import FlowError, NeedsReview, Work
+from crew.flows.outlines import outline
+from crew.flows.topics import Topic
+from crew.flows.work import FlowError, NeedsOtherInputs, NeedsReview, Work
 from crew.text.folding import words_in
 
-__all__ = ["FlowError", "NeedsReview", "Work", "digest", "files_under", "read_text", "words_in"]
+__all__ = [
+    "FlowError",
+    "NeedsOtherInputs",
+    "NeedsReview",
+    "Topic",
+    "Work",
+    "digest",
+    "files_under",
+    "outline",
+    "read_text",
+    "words_in",
+]

@@ -15,6 +15,10 @@ class NeedsReview(CrewError):
     """Sends the flow to the owner at once, whatever attempts are left."""
 
 
+class NeedsOtherInputs(NeedsReview):
+    """The same, where no attempt on these inputs can help. The page offers to change them."""
+
+
 @dataclass(frozen=True)
 class Work:
     """One piece of a role's work. `work["prd"]` is the artifact of that kind, if it is watched."""

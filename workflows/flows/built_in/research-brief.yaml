@@ -29,6 +29,7 @@ artifacts:
         id: {instruction: What it is cited as., example: source-1}
         title: {instruction: Its title., example: Notes on queues}
         claims: {type: list of text, instruction: What it says., example: [A queue keeps order.]}
+    unread: {type: list of text, instruction: Files that are not Markdown or text., example: []}
   research:
     claims:
       type: list of object
@@ -63,7 +64,10 @@ roles:
     watches: [inputs, catalog]
     makes: research
     function: research
-    instructions: Collect what the catalog's sources say about the topic.
+    instructions: |
+      Collect what the catalog's sources say about the topic. A sub-item means what it does under the
+      line above it, and an item under its source's title, so keep that with it. Name any unread files
+      among the unknowns.
     checks: {function: unknown_sources}
   writer:
     watches: [inputs, catalog, research]

@@ -1,6 +1,7 @@
 """The functions of research-brief.yaml."""
 
 import json
+import mimetypes
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -16,14 +17,23 @@ from pydantic import (
     ValidationError,
 )
 
-from crew.flows import FlowError, NeedsReview, Work, digest, files_under, read_text, words_in
+from crew.flows import (
+    FlowError,
+    NeedsOtherInputs,
+    Topic,
+    Work,
+    digest,
+    files_under,
+    outline,
+    read_text,
+    words_in,
+)
 
 LARGEST_CATALOG = 10_000_000
 MOST_CLAIMS = 60
 TEXT_FILES = (".md", ".markdown", ".txt")
 CITATION = re.compile(r"\[([^\[\]\n]+)\](?!\()")
-# A sentence above a rule is no heading, whatever Markdown makes of it.
-_UNDERLINED = re.compile(r"(?m)^(\w[^\n\[]{0,80})(?<!\.)\n(?:(={3,})|-{3,})$")
+_SUB_ITEM = re.compile(r"\n( *)- ")
 _TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[ :|-]+$")
 
 
@@ -51,26 +61,33 @@ class Catalog(BaseModel):
 
 
 def read_catalog(work: Work) -> dict[str, Any]:
-    path, topic = Path(work["inputs"]["sources"]), set(words_in(work["inputs"]["topic"]))
-    files = [f for f in files_under(path) if f == path or f.suffix.lower() in TEXT_FILES]
+    path, topic = Path(work["inputs"]["sources"]), Topic(work["inputs"]["topic"])
+    found = files_under(path)
+    files = [f for f in found if f == path or f.suffix.lower() in TEXT_FILES]
+    unread = [str(f.relative_to(path)) for f in found if f not in files and not _is_picture(f)]
     if not files:
         raise FlowError(f"There is no catalog at {path}, and no Markdown or text file in it.")
     if sum(file.stat().st_size for file in files) > LARGEST_CATALOG:
         raise FlowError(f"{path}: a catalog holds at most {LARGEST_CATALOG:,} bytes.")
-    is_notes = path.is_dir() or path.suffix.lower() in TEXT_FILES
-    sources = list(_from_notes(path, files)) if is_notes else _from_json(path)
-
-    def speaks_of_topic(text: str) -> bool:
-        return bool(topic) and topic <= set(words_in(text))
-
+    sources = list(_from_notes(path, files)) if _is_notes(path) else _from_json(path)
     chosen, room = [], MOST_CLAIMS
     for source in sources:
-        is_whole = any(map(speaks_of_topic, source.topics))
-        if claims := [claim for claim in source.claims if is_whole or speaks_of_topic(claim)]:
+        is_whole = any(map(topic.is_in, source.topics))
+        on_topic = (claim if is_whole else _on_topic(claim, topic) for claim in source.claims)
+        if claims := list(filter(None, on_topic)):
             chosen.append({"id": source.id, "title": source.title, "claims": claims[:room]})
             if (room := room - len(claims)) <= 0:
                 break
-    return {"fingerprint": f"sha256:{digest([s.model_dump() for s in sources])}", "sources": chosen}
+    fingerprint = f"sha256:{digest([s.model_dump() for s in sources])}"
+    return {"fingerprint": fingerprint, "sources": chosen, "unread": unread}
+
+
+def _is_notes(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in TEXT_FILES
+
+
+def _is_picture(file: Path) -> bool:
+    return (mimetypes.guess_type(file.name)[0] or "").startswith("image/")
 
 
 def _from_json(path: Path) -> list[Source]:
@@ -83,7 +100,7 @@ def _from_json(path: Path) -> list[Source]:
     except ValidationError as invalid:
         raise FlowError(f"{path}: {'; '.join(map(_named, invalid.errors()[:5]))}.") from None
     except (ValueError, RecursionError) as error:
-        raise FlowError(f"{path} is not valid JSON: {error}.") from None
+        raise FlowError(f"{path} is not valid JSON: {error}. Notes end in .md or .txt.") from None
     seen = set()
     for source in sources:
         if source.id in seen:
@@ -112,51 +129,62 @@ def _named(error: Any) -> str:
 
 
 def _from_notes(root: Path, files: list[Path]) -> Iterator[Source]:
-    """Each section of a file is a source, and each of its paragraphs and list items a claim."""
+    """Each section of a file is a source, and each of its paragraphs and list items a claim.
+
+    A claim takes along what stands under it, since "salt" alone is not "Do not add: salt".
+    """
     number = 0
     for file in files:
         text = re.sub(r"(?ms)\A---\n.*?^---$|^```.*?^```", "", read_text(file))
-        sections: dict[tuple[str, ...], list[str]] = {}
-        for headings, block in _blocks(text):
-            sections.setdefault(headings, []).append(block)
+        sections: dict[tuple[str, ...], list[list[str]]] = {}
+        for point in outline(text):
+            section = sections.setdefault(point.headings, [])
+            if point.depth:
+                section[-1].append(f"{'  ' * (point.depth - 1)}- {point.text}")
+            else:
+                section.append([point.text])
         name = file.name if file == root else str(file.relative_to(root))
-        for headings, claims in sections.items():
-            number += 1
+        for headings, section in sections.items():
+            number, claims = number + 1, ["\n".join(lines) for lines in section]
             title = ": ".join([name, *headings[-1:]])
             topics = [file.stem, *headings]
             yield Source(id=f"source-{number}", title=title, topics=topics, claims=claims)
 
 
-def _blocks(markdown: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each paragraph and list item, on one line, with the headings that it stands under."""
-    headings: dict[int, str] = {}
-    text = _UNDERLINED.sub(lambda match: f"{'#' if match[2] else '##'} {match[1]}", markdown)
-    text = re.sub(r"(?m)^(#{1,6} .*)$", r"\n\1\n", text)
-    for block in re.split(r"\n\s*\n|^[ \t]*(?:[-*+]|\d+[.)]) ", text, flags=re.MULTILINE):
-        if heading := re.fullmatch(r"(#{1,6}) +(\S.*)", block.strip()):
-            level = len(heading[1])
-            headings = {n: words for n, words in headings.items() if n < level} | {
-                level: heading[2]
-            }
-        elif words_in(block):
-            yield tuple(headings.values()), " ".join(block.split())
+def _on_topic(claim: str, topic: Topic) -> str:
+    """Of a claim with sub-items, those on the topic, each with all that is above and under it."""
+    if not topic.is_in(claim):
+        return ""
+    lines = claim.split("\n")
+    kept: set[int] = set()
+    above: dict[int, int] = {}  # By indent, the lines that the present one stands under.
+    for number, line in enumerate(lines):
+        indent = len(line) - len(line.lstrip()) if number else -1
+        above = {n: each for n, each in above.items() if n < indent} | {indent: number}
+        if topic.is_in(" ".join(lines[each] for each in above.values())):
+            kept |= set(above.values())
+    return "\n".join(lines[number] for number in sorted(kept)) or claim
 
 
 def research(work: Work) -> dict[str, Any] | None:
     sources = work["catalog"]["sources"]
+    unread = ", ".join(work["catalog"]["unread"][:20])
+    unknowns = [f"Only Markdown and text files were read, and so not: {unread}."] if unread else []
     if not sources:  # No model is asked, so none can invent a claim.
-        return {"claims": [], "unknowns": [f"No source covers “{work['inputs']['topic']}”."]}
+        uncovered = f"No source covers “{work['inputs']['topic']}”."
+        return {"claims": [], "unknowns": [uncovered, *unknowns]}
     if work["inputs"]["roles"] == "model":
         return None
-    said_by: dict[str, list[str]] = {}
+    # In notes, the same words under "Add" and under "Avoid" are two claims.
+    is_notes = _is_notes(Path(work["inputs"]["sources"]))
+    said_by: dict[tuple[str, str], list[str]] = {}
     for source in sources:
         for claim in dict.fromkeys(source["claims"]):
-            said_by.setdefault(claim, []).append(source["id"])
-    is_cut = sum(len(source["claims"]) for source in sources) >= MOST_CLAIMS
-    return {
-        "claims": [{"text": text, "source_ids": ids} for text, ids in said_by.items()],
-        "unknowns": [f"Only the first {MOST_CLAIMS} claims were read."] if is_cut else [],
-    }
+            said_by.setdefault((claim, source["id"] if is_notes else ""), []).append(source["id"])
+    if sum(len(source["claims"]) for source in sources) >= MOST_CLAIMS:
+        unknowns.append(f"Only the first {MOST_CLAIMS} claims were read.")
+    claims = [{"text": text, "source_ids": ids} for (text, _), ids in said_by.items()]
+    return {"claims": claims, "unknowns": unknowns}
 
 
 def unknown_sources(work: Work) -> list[str]:
@@ -180,10 +208,20 @@ def write(work: Work) -> dict[str, str] | None:
     drops = inputs["drill"] == "failure" or (inputs["drill"] == "revision" and work.attempt == 1)
     if inputs["roles"] == "model" and found["claims"] and not drops:
         return None
-    lines = [f"# {' '.join(inputs['topic'].split())}", ""]
+    lines = [f"# {' '.join(inputs['topic'].split())}"]
+    titles = {source["id"]: source["title"] for source in work["catalog"]["sources"]}
+    is_notes, last_title = _is_notes(Path(inputs["sources"])), None
     for position, claim in enumerate(found["claims"]):
+        # A note's heading is part of what its items mean.
+        title = " ".join(titles[claim["source_ids"][0]].split()) if is_notes else ""
+        if title != last_title:
+            lines += ["", f"## {title}", ""] if title else [""]
+        last_title = title
         cited = [] if drops and position == 0 else [f"[{each}]" for each in claim["source_ids"]]
-        lines.append(" ".join(["-", *claim["text"].split(), *cited]))
+        first, *rest = _SUB_ITEM.split(claim["text"])
+        bullets = ["-", *(f"  {indent}-" for indent in rest[::2])]
+        for bullet, text in zip(bullets, [first, *rest[1::2]], strict=True):
+            lines.append(" ".join([bullet, *text.split(), *cited]))
     if found["unknowns"]:
         lines += ["", "## Unknowns", "", *(f"- {' '.join(u.split())}" for u in found["unknowns"])]
     used = {each for claim in found["claims"] for each in claim["source_ids"]}
@@ -202,7 +240,7 @@ def review(work: Work) -> dict[str, Any]:
     texts = [text for s in work["catalog"]["sources"] for text in (s["title"], *s["claims"])]
     quoted = " ".join(" ".join([*texts, *found["unknowns"]]).split())
     with_rows_as_items = re.sub(r"(?m)^\|", "- ", _TABLE_HEAD.sub("", markdown))
-    blocks, cited = list(_blocks(with_rows_as_items)), set()
+    blocks, cited = [(each.headings, each.text) for each in outline(with_rows_as_items)], set()
     titles = [words_in(source["title"]) for source in work["catalog"]["sources"]]
     closing = len(list(takewhile(_is_closing, reversed(blocks))))
     for position, (headings, block) in enumerate(blocks):
@@ -237,8 +275,6 @@ def _is_closing(block: tuple[tuple[str, ...], str]) -> bool:
 
 def route(work: Work) -> list[str]:
     if not work["research"]["claims"]:
-        raise NeedsReview(
-            "No source has every word of the topic. Another attempt reads the same frozen catalog, "
-            "so start a new run, with fewer words or more sources."
-        )
+        advice = "No source has every word of the topic. Give fewer words, or other sources."
+        raise NeedsOtherInputs(" ".join([advice, *work["research"]["unknowns"][1:]]))
     return list(work.artifact["reasons"])
