@@ -107,7 +107,11 @@ def resume(
             resuming.edit(
                 found.ref, read_text(Path(artifact)), kind, output=target, confirm=confirm
             )
-        elif found.has_stopped or (target and str(target) != board.flow.output):
+        elif (
+            found.has_stopped
+            or resuming.is_unpublished(board)
+            or (target and str(target) != board.flow.output)
+        ):
             resuming.resume(found.ref, output=target, confirm=confirm)
         _finish(_follow(found, wait, as_json, skip_past=True), as_json)
 
@@ -218,7 +222,7 @@ def _finish(view: View, as_json: bool) -> None:
         decide = f"`crew approve {view['approval_id']}`, then `crew flow resume {ref}`"
         warn(f"Run {ref} is at awaiting_approval. To go on: {decide}.")
     elif stage == "ready_to_publish":
-        warn(f"`crew flow resume {ref} --output FILE` publishes it.")
+        warn(f"{view['error'] or ''} `crew flow resume {ref} --output FILE` publishes it.".strip())
     elif stage not in views.SUCCESSES:
         warn(f"Run {ref}: {view['why']}")
-    sys.exit(0 if stage in views.SUCCESSES else 2 if stage == "error" else 1)
+    sys.exit(2 if stage == "error" or view["error"] else 0 if stage in views.SUCCESSES else 1)

@@ -32,10 +32,14 @@ def flow_paths(built_in: bool = True) -> dict[str, Path]:
 def load(name: str) -> FlowFile:
     if (path := flow_paths().get(name)) is None:
         raise NotFound(f"There is no flow '{name[:70]}'. {suggest(name[:70], flow_paths())}")
-    code_path = path.with_suffix(".py")
-    if not code_path.exists():
-        code_path = code_path.with_name(code_path.name.replace("-", "_"))
-    return _checked(path, read_text(path), code_path, read_text(code_path))
+    code_path = code_path_of(path)
+    return checked(path, read_text(path), code_path, read_text(code_path))
+
+
+def code_path_of(path: Path) -> Path:
+    same = path.with_suffix(".py")
+    importable = same.with_name(same.name.replace("-", "_"))
+    return importable if importable.exists() and not same.exists() else same
 
 
 def listing(built_in: bool = True) -> dict[str, FlowFile | str]:
@@ -50,13 +54,15 @@ def listing(built_in: bool = True) -> dict[str, FlowFile | str]:
 
 
 @lru_cache(maxsize=64)
-def _checked(path: Path, text: str, code_path: Path, code: str) -> FlowFile:
+def checked(path: Path, text: str, code_path: Path, code: str) -> FlowFile:
     document = Document(path, text)
     definition = document.check(Definition)
     try:
         module = ast.parse(code)
     except SyntaxError as error:
-        raise ConfigError(f"{code_path}:{error.lineno}: {error.msg}.") from None
+        raise ConfigError(f"{code_path}:{error.lineno or 1}: {error.msg}.") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise ConfigError(f"{code_path} cannot be read as Python: {error}.") from None
     if faults := faults_in(definition, module, code_path.name):
         raise ConfigError("\n".join(document.fault(at, advice) for at, advice in faults))
     return FlowFile(path.stem, path, definition, code)

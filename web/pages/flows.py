@@ -1,23 +1,27 @@
 """Starting flows, and watching one: its roles, its artifacts and its events."""
 
+import json
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from crew import agents
+from crew import agents, workspace
 from crew.base.errors import NotFound
 from crew.db.connection import snapshot
-from crew.db.enums import RunStatus
 from crew.db.tables import Run
-from crew.flows import library
+from crew.flows import library, uploads
 from crew.flows.documents import section, title_of
 from crew.flows.tables import Artifact
 from crew.text import t
+from crew.workspace.attachments import LARGEST_UPLOAD
 from web.files import as_file
-from web.http import Routes, form, query, whole_number
+from web.http import Routes, form, query, raw_body, whole_number
+from web.pages import flow_fields
 from web.pages.cards import ApprovalCard
 from web.pages.flow_chart import FlowChart
 from web.rendering import page, see_other
-from workflows.flows import resuming, starting, views
+from workflows.flows import archive, progress, publishing, resuming, starting, views
 from workflows.flows.board import Board
 from workflows.runs import approvals
 from workflows.runs.explain import explain_run
@@ -28,13 +32,18 @@ routes = Routes()
 
 @routes.get("/flows")
 def listing() -> str:
+    before, in_review = whole_number("before"), query("stage") == progress.HUMAN_REVIEW
     with snapshot():
-        recent = views.recent_flows(RECENT_SHOWN)
+        recent, following = views.flow_runs(RECENT_SHOWN, before, in_review)
         return page(
             "flows",
             "flows",
             t("Flows"),
-            flows=views.list_flows(),
+            flows=[] if before or in_review else views.list_flows(),
+            opened=query("open"),
+            trashed=query("trashed"),
+            following=following,
+            in_review=in_review,
             recent=[(board.run, views.stage_of(board)) for board in recent],
             agent_ids=agents.agent_ids(),
         )
@@ -47,7 +56,16 @@ def start() -> str:
     agent = agents.agent(fields.get("agent") or agents.MASTER)
     flow, output = library.load(fields.get("name", "")), fields.get("output", "").strip()
     ordered = starting.order(flow, agent, given, output, starting.owners_paths(agent))
-    return see_other(f"/flows/{starting.start_flow(ordered).ref}")
+    earlier = fields.get("instead_of")
+    run = resuming.start_in_place_of(earlier, ordered) if earlier else starting.start_flow(ordered)
+    return see_other(f"/flows/{run.ref}")
+
+
+@routes.post("/flow-sources")
+def upload() -> dict[str, Any]:
+    data, agent = raw_body(LARGEST_UPLOAD), agents.agent(query("agent") or agents.MASTER)
+    path, files = uploads.add(agent, query("beside") or "", query("name") or "", data)
+    return {"path": str(path), "full_path": str(workspace.root_of(agent) / path), "files": files}
 
 
 @routes.get("/flows/<ref>")
@@ -76,6 +94,10 @@ def show(ref: str) -> str:
             sections=_sections(board, shown) if shown else [],
             may_edit=kind and resuming.is_editable(board) and resuming.may_be_edited(board, kind),
             events=views.events_of(board),
+            may_publish=resuming.may_publish(board),
+            unpublished=views.why_unpublished(board),
+            needs_inputs=board.run.has_stopped and progress.needs_other_inputs(board),
+            **_another_run(board),
         )
 
 
@@ -83,22 +105,39 @@ def show(ref: str) -> str:
 def download(ref: str) -> Any:
     """What the flow published or would publish, whatever has become of the file since."""
     board = resuming.board_of(ref)
-    if not (publish := board.definition.publish) or board.run.status != RunStatus.DONE:
+    if not board.definition.publish:
+        return download_folder(ref)
+    if (text := publishing.content_of(board)) is None:
         raise NotFound(t("There is no such page."))
-    content = board.value_at(publish.content).encode()
+    content = text.encode()
     return as_file(content, Path(board.flow.output or f"{board.flow.name}.md").name, len(content))
+
+
+@routes.get("/flows/<ref>/files")
+def download_folder(ref: str) -> Any:
+    board = resuming.board_of(ref)
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        archive.write_zip(board, file)
+        size = file.tell()
+        file.seek(0)
+        on_failure.pop_all()  # The server closes it once it is sent.
+    return as_file(file, f"{board.folder.name}.zip", size)
 
 
 @routes.get("/flows/<ref>/edit/<kind>")
 def show_editor(ref: str, kind: str) -> str:
     board = resuming.board_of(ref)
     last = resuming.latest_of(board, kind)
+    declared, data = board.definition.fields_of(kind), resuming.data_to_edit(board, kind)
+    key = resuming.only_text(declared)
     return page(
         "flow_edit",
         "flows",
         f"{kind} · {board.run.title}",
         run=board.run,
-        text=resuming.text_to_edit(board, kind),
+        text=data[key] if key else None,
+        controls=None if key else flow_fields.controls(declared, data),
         version=last.version,
         path=Path(kind),
         locked=False,
@@ -110,7 +149,12 @@ def show_editor(ref: str, kind: str) -> str:
 def edit(ref: str, kind: str) -> str:
     fields = form()
     version = int(given) if (given := fields.get("version", "")).isdecimal() else 0
-    return see_other(f"/flows/{resuming.edit(ref, fields.get('text', ''), kind, version).ref}")
+    board, text = resuming.board_of(ref), fields.get("text", "")
+    if any(name.startswith(f"{flow_fields.ROOT}.") for name in fields):
+        resuming.latest_of(board, kind)
+        was = resuming.data_to_edit(board, kind)
+        text = json.dumps(flow_fields.read(board.definition.fields_of(kind), fields, was))
+    return see_other(f"/flows/{resuming.edit(ref, text, kind, version).ref}")
 
 
 @routes.post("/flows/<ref>/resume")
@@ -120,6 +164,17 @@ def resume(ref: str) -> str:
     output = starting.owners_paths(agents.agent(run.agent))(typed) if typed else None
     resuming.resume(ref, output=output, confirm="confirm" in fields)
     return see_other(f"/flows/{run.ref}")
+
+
+def _another_run(board: Board) -> dict[str, Any]:
+    """For the form that starts the flow as it is today, filled in as this run was."""
+    listed = views.list_flows() if board.run.ended else []
+    inputs, output = starting.as_given(board)
+    return {
+        "flow": next((each for each in listed if each["name"] == board.flow.name), None),
+        "kept": {"output": output} | {f"input.{key}": value for key, value in inputs.items()},
+        "agent_ids": agents.agent_ids(),
+    }
 
 
 def _sections(board: Board, artifact: Artifact) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ from peewee import fn
 from crew.db.base import replace_start
 from crew.db.tables import Call
 from crew.flows.tables import Flow
-from workflows.flows import contracts, publishing, steps
+from workflows.flows import bounds, contracts, publishing, steps
 from workflows.flows.program import FlowProgram
 from workflows.flows.tool import flow_run
 from workflows.seams import Feature
@@ -23,6 +23,7 @@ def _follow_home(old: str, new: str) -> None:
 
 FLOWS = Feature(
     tools=[flow_run],
+    equip=bounds.equip,
     steps=[
         steps.flow_start,
         steps.flow_role,

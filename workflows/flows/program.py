@@ -7,7 +7,7 @@ from crew.flows.tables import Flow
 from crew.text import t
 from workflows.flows import publishing, resuming, starting
 from workflows.flows.board import Board
-from workflows.flows.progress import HUMAN_REVIEW
+from workflows.flows.progress import HUMAN_REVIEW, needs_other_inputs
 from workflows.runs import limits
 from workflows.runs.explain import explain_ending
 from workflows.seams import Explanation
@@ -32,6 +32,8 @@ class FlowProgram:
                 f"`crew flow resume {run.ref}` grants another attempt, `--artifact FILE` puts in "
                 f"your own version, and `crew cancel {run.ref}` stops it."
             )
+            if needs_other_inputs(Board(run.id)):
+                move = f"Run it with other inputs. `crew cancel {run.ref}` stops this one."
             return Explanation(t("It needs your review. {why}", why=run.detail), move)
         if run.detail == "daily_cost_cap_usd" or limits.run_cap_is_spent(run):
             return None

@@ -8,7 +8,7 @@ from crew.db.enums import RunStatus
 from crew.flows.definition import INPUTS, PIECES, Role
 from crew.flows.documents import document
 from crew.flows.tables import Artifact, ArtifactStatus
-from crew.text import excerpt, t
+from crew.text import t
 from tasks import control
 from tasks.table import Step
 from workflows.channels import outbox
@@ -19,6 +19,7 @@ from workflows.seams import queue_step
 MOST_PIECES = 50
 HUMAN_REVIEW = "human_review"
 LONGEST_REPLY = 20_000
+LONGEST_DETAIL = 1000
 HELD_UP = (ArtifactStatus.FAILED, ArtifactStatus.HALTED, ArtifactStatus.REVIEW)
 
 
@@ -80,7 +81,7 @@ def reject(board: Board, artifact: Artifact, reasons: list[str], send_back: str)
 def revise(board: Board, artifact: Artifact, reasons: list[str], send_back: str) -> None:
     for each in filter(None, (artifact, board.latest(send_back))):
         each.change(status=ArtifactStatus.REJECTED, reasons=reasons)
-    board.record("routed:revise", artifact, " ".join(reasons))
+    board.record("routed:revise", artifact, "\n".join(reasons))
 
 
 def hold_up(
@@ -93,10 +94,15 @@ def hold_up(
     if artifact.status not in HELD_UP[: HELD_UP.index(status)]:  # Another piece fared worse.
         artifact.change(status=status, reasons=reasons, send_back=send_back)
     event = f"routed:{HUMAN_REVIEW}" if status == ArtifactStatus.REVIEW else status
-    board.record(event, artifact, " ".join(reasons))
+    board.record(event, artifact, "\n".join(reasons))
 
 
-def finish(board: Board) -> None:
+def needs_other_inputs(board: Board) -> bool:
+    in_review = (each for each in board.all_latest() if each.status == ArtifactStatus.REVIEW)
+    return any(each.send_back == INPUTS for each in in_review)
+
+
+def finish(board: Board, unpublished: str = "") -> None:
     board.record("finished")
     publish, publication = board.definition.publish, board.flow.publication
     with owners_language():
@@ -111,7 +117,7 @@ def finish(board: Board) -> None:
             words = t("Published to {path}.", path=publication["path"])
             words += f" {t('It already held exactly this.')}" if publication["recovered"] else ""
         else:
-            words = t("Ready to publish.")
+            words = f"{t('Ready to publish.')} {unpublished}".strip()
     content = f"\n\n{board.value_at(publish.content)}" if publish else ""
     lifecycle.end(board.run, RunStatus.DONE, reply=(words + content)[:LONGEST_REPLY])
 
@@ -169,6 +175,16 @@ def _queue(board: Board, name: str, kind: FlowStep, artifact: Artifact, position
     return queue_step(kind, board.run, time_limit=limit, **about)
 
 
+def _in_short(reasons: list[str]) -> str:
+    """Keeps the lines and the end, where a traceback says what went wrong.
+
+    They are indented as a quotation, so that a command's traceback is not taken for Crew's own.
+    """
+    text, half = "\n".join(reasons).strip(), LONGEST_DETAIL // 2
+    short = text if len(text) <= LONGEST_DETAIL else f"{text[:half]}\n…\n{text[-half:]}"
+    return short.replace("\n", "\n    ")
+
+
 def _conclude(board: Board) -> None:
     held_up = [each for status in HELD_UP for each in board.all_latest() if each.status == status]
     if not held_up and board.definition.publish:
@@ -180,7 +196,7 @@ def _conclude(board: Board) -> None:
         reason, limit = first.reasons
         lifecycle.end(board.run, RunStatus.HALTED, reason, limit)
     else:
-        why = f"{board.definition.maker_of(first.kind)}: {excerpt(' '.join(first.reasons), 1000)}"
+        why = f"{board.definition.maker_of(first.kind)}: {_in_short(first.reasons)}"
         ending = (
             (RunStatus.FAILED, "error")
             if first.status == ArtifactStatus.FAILED

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from crew.base.errors import CrewError
+from crew.base.errors import BadInput, CrewError
 from crew.base.files import create_file, digest
 from crew.base.secrets import redact
 from crew.config.settings import owners_language
@@ -13,15 +13,21 @@ from crew.db.tables import Approval, Call
 from crew.flows import FlowError, fields
 from crew.flows.definition import Publish
 from crew.flows.soundness import YES
+from crew.flows.tables import ArtifactStatus
 from crew.text import t
 from tasks.steps import Commit, Fail
 from tasks.table import Step
-from workflows.flows import functions, progress
+from workflows.flows import bounds, functions, progress
 from workflows.flows.board import Board
 from workflows.runs import lifecycle
 from workflows.turn import nested
 
 TOOL = "publish"  # The name of the call that asks the owner.
+READY = "ready_to_publish"  # An event. Its text says why a named file was not written.
+
+
+class Unwritable(BadInput):
+    """Nothing is wrong with the work, so it stays ready to be published under another name."""
 
 
 def carry_on(step: Step) -> Commit:
@@ -29,6 +35,8 @@ def carry_on(step: Step) -> Commit:
     [publish] = filter(None, [board.definition.publish])
     subject = {"path": board.flow.output or "", "content": board.value_at(publish.content)}
     asked = nested.last_call(step.id)
+    if asked is None and (why := _obstacle_at_output(board)):
+        return partial(_record, step, None, why)
     if asked is None and _needs_approval(board, publish):
         return partial(_ask, step, subject)
     if asked and asked.result is None:
@@ -41,7 +49,9 @@ def carry_on(step: Step) -> Commit:
         if asked and asked.arguments != subject:
             raise FlowError("The content has changed since it was approved.")
         _recheck(board, publish)
-        publication = _write(**subject) if board.flow.output else None
+        publication = _write(board, **subject) if board.flow.output else None
+    except Unwritable as error:
+        return partial(_record, step, None, str(error))
     except CrewError as error:
         return partial(_refuse, board, f"Nothing was published. {redact(str(error))}")
     return partial(_record, step, publication)
@@ -66,6 +76,7 @@ def _not_approved(board: Board, asked: Call) -> None:
 
 
 def _recheck(board: Board, publish: Publish) -> None:
+    bounds.require_paths_in_place(board)
     for artifact in board.all_latest():
         if digest(artifact.data) != artifact.digest:
             raise FlowError(f"The {artifact.kind} has changed since it was checked.")
@@ -80,19 +91,59 @@ def _recheck(board: Board, publish: Publish) -> None:
             )
 
 
-def _write(path: str, content: str) -> dict[str, Any]:
+def content_of(board: Board) -> str | None:
+    """What it would publish, once every role has passed."""
+    passed = [each for each in board.all_latest() if each.status == ArtifactStatus.PASSED]
+    if board.definition.publish and len(passed) == len(board.definition.roles):
+        return str(board.value_at(board.definition.publish.content))
+    return None
+
+
+def require_free(board: Board, target: Path) -> None:
+    """A file that holds exactly this content already is as good as none."""
+    try:
+        bounds.require_in_place(board, str(target))
+        if not target.exists():
+            return
+        data = (content_of(board) or "").encode()
+        if target.is_file() and target.stat().st_size == len(data) and target.read_bytes() == data:
+            return
+    except FlowError as error:
+        raise Unwritable(str(error)) from None
+    except OSError as error:
+        raise _cannot_write(target, error) from None
+    with owners_language():
+        raise Unwritable(
+            t(
+                "{path} holds other content, which is never overwritten. Choose another name.",
+                path=target,
+            )
+        )
+
+
+def _obstacle_at_output(board: Board) -> str | None:
+    try:
+        if board.flow.output:
+            require_free(board, Path(board.flow.output))
+    except Unwritable as error:
+        return str(error)
+    return None
+
+
+def _write(board: Board, path: str, content: str) -> dict[str, Any]:
     target, data = Path(path), content.encode()
+    require_free(board, target)
     try:
         is_new = not target.exists() and create_file(target, data)
-        is_same = target.is_file() and target.stat().st_size == len(data)
-        if not (is_new or (is_same and target.read_bytes() == data)):
-            raise FlowError(
-                f"{path} exists with different content, which is never overwritten. "
-                "Move it away, or resume with another --output."
-            )
     except OSError as error:
-        raise FlowError(f"{path} cannot be written: {error.strerror}.") from None
+        raise _cannot_write(target, error) from None
+    if not is_new:  # Another may have come first.
+        require_free(board, target)
     return {"path": path, "bytes": len(data), "recovered": not is_new}
+
+
+def _cannot_write(target: Path, error: OSError) -> Unwritable:
+    return Unwritable(f"{target} cannot be written: {error.strerror}. Choose another name.")
 
 
 def _refuse(board: Board, why: str) -> Fail:
@@ -100,8 +151,8 @@ def _refuse(board: Board, why: str) -> Fail:
     return Fail(why)
 
 
-def _record(step: Step, publication: dict[str, Any] | None) -> None:
+def _record(step: Step, publication: dict[str, Any] | None, why_not: str = "") -> None:
     board = Board(step.run_id)
     board.flow.change(publication=publication)
-    board.record("published" if publication else "ready_to_publish")
-    progress.finish(board)
+    board.record("published" if publication else READY, text=why_not)
+    progress.finish(board, why_not)

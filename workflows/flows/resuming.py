@@ -1,7 +1,7 @@
 """What the owner can do to a flow that has stopped: edit an artifact, or grant an attempt."""
 
-import json
 from pathlib import Path
+from typing import Any
 
 from crew.base import clock
 from crew.base.errors import BadInput, ChangedMeanwhile, Conflict, NotFound, suggest
@@ -10,15 +10,16 @@ from crew.db.connection import transaction
 from crew.db.enums import ApprovalCause, CallStatus, RunStatus
 from crew.db.tables import Run
 from crew.flows import fields
+from crew.flows.definition import INPUTS
 from crew.flows.fields import Fields
 from crew.flows.tables import Artifact, ArtifactStatus
 from crew.text import t
 from tasks import control
 from tasks.table import Step, StepStatus
-from workflows.flows import progress, starting
+from workflows.flows import progress, publishing, starting
 from workflows.flows.board import Board, FlowStep
 from workflows.runs import approvals, lifecycle, limits
-from workflows.turn import nested, reopening
+from workflows.turn import controls, nested, reopening
 
 _WORKING = (FlowStep.FLOW_ROLE, FlowStep.FLOW_CHECK)
 
@@ -36,14 +37,17 @@ def resume(
     """Gives one more attempt to whatever is held up. No finished role is repeated."""
     with transaction():
         board = board_of(run_ref)
-        if board.run.status == RunStatus.DONE and not output:
+        if board.run.status == RunStatus.DONE and not (output or is_unpublished(board)):
             raise Conflict(t("{run} is done, so there is nothing to resume.", run=board.run.ref))
         _require_known_outcomes(board, confirm)
         _reopen(board, usd, output)
         board.record("resumed")
         for artifact in board.all_latest():
-            if artifact.status == ArtifactStatus.REVIEW and artifact.send_back:
-                progress.revise(board, artifact, artifact.reasons, artifact.send_back)
+            if artifact.status == ArtifactStatus.REVIEW and artifact.send_back not in (
+                None,
+                INPUTS,
+            ):
+                progress.revise(board, artifact, artifact.reasons, str(artifact.send_back))
             elif artifact.status in progress.HELD_UP:
                 artifact.change(
                     status=ArtifactStatus.CHECKING if artifact.digest else ArtifactStatus.MAKING,
@@ -53,9 +57,20 @@ def resume(
         return board.run
 
 
+def is_unpublished(board: Board) -> bool:
+    """Whether it is done, but could not write the file that was named."""
+    is_done = board.run.status == RunStatus.DONE
+    return is_done and bool(board.flow.output) and not board.flow.publication
+
+
+def may_publish(board: Board) -> bool:
+    is_open = board.run.status in (RunStatus.DONE, RunStatus.FAILED) and not board.flow.publication
+    return is_open and publishing.content_of(board) is not None
+
+
 def kind_to_edit(board: Board) -> str | None:
     held_up = [each for each in board.all_latest() if each.status in progress.HELD_UP]
-    if held_up:
+    if held_up and held_up[0].send_back != INPUTS:
         return held_up[0].send_back or held_up[0].kind
     publish = board.definition.publish
     return publish.content.partition(".")[0] if publish else None
@@ -82,11 +97,9 @@ def may_be_edited(board: Board, kind: str) -> bool:
     return board.role_of(kind).output != "result"
 
 
-def text_to_edit(board: Board, kind: str) -> str:
-    declared, made = board.definition.fields_of(kind), board.versions(kind)
-    data = made[-1].data if made else fields.example_of(declared)
-    key = _only_text(declared)
-    return data[key] if key else json.dumps(data, indent=2, ensure_ascii=False)
+def data_to_edit(board: Board, kind: str) -> dict[str, Any]:
+    made = board.versions(kind)
+    return made[-1].data if made else fields.example_of(board.definition.fields_of(kind))
 
 
 def edit(
@@ -132,7 +145,7 @@ def edit(
         return board.run
 
 
-def _only_text(declared: Fields) -> str | None:
+def only_text(declared: Fields) -> str | None:
     """The key of an artifact that is one text, such as a draft. That needs no JSON around it."""
     is_one_text = [field.type for field in declared.values()] == ["text"]
     return next(iter(declared)) if is_one_text else None
@@ -140,11 +153,19 @@ def _only_text(declared: Fields) -> str | None:
 
 def _read(declared: Fields, kind: str, text: str) -> dict[str, object]:
     try:
-        if (key := _only_text(declared)) and not text.lstrip().startswith("{"):
+        if (key := only_text(declared)) and not text.lstrip().startswith("{"):
             return fields.validate(declared, {key: text})
         return fields.parse(declared, text)
     except fields.InvalidArtifact as fault:
         raise BadInput(f"That is no valid {kind}, so nothing was changed. {fault}") from None
+
+
+def start_in_place_of(run_ref: str, ordered: starting.Order) -> Run:
+    """A run on other inputs. The earlier one, if it has stopped short, no longer waits."""
+    with transaction():
+        if (earlier := board_of(run_ref).run).has_stopped:
+            controls.cancel(earlier.ref)
+        return starting.start_flow(ordered)
 
 
 def _require_known_outcomes(board: Board, confirm: bool, replaced: str | None = None) -> None:
@@ -177,6 +198,8 @@ def _reopen(board: Board, usd: float | None, output: Path | None) -> None:
     if output and (board.flow.publication or not board.definition.publish):
         raise Conflict(f"{run.ref} has nothing left to publish.")
     if output:
+        starting.require_apart_from_inputs(output, board.definition, board.flow.inputs)
+        publishing.require_free(board, output)
         board.flow.change(output=str(output))
     lifecycle.dismiss_failures(run)
     reopening.reopen(run)

@@ -1,46 +1,97 @@
-"""The flow's folder. Every path is resolved inside it, since generated code can leave links."""
+"""Saving into the flow's folder. For a flow that an agent started, each write is a gated call."""
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from crew import agents, workspace
 from crew.base.errors import ToolError
 from crew.base.files import write_file
+from crew.config.settings import owners_language
+from crew.db.enums import CallStatus
 from crew.flows import FlowError
 from crew.flows.documents import document
 from crew.flows.fields import files_in
 from crew.flows.tables import Artifact
+from crew.text import t
+from crew.tools import gate
 from crew.workspace.reading import text_of
+from tasks.steps import Commit
+from tasks.table import Step
+from workflows.flows import bounds
 from workflows.flows.board import Board
+from workflows.turn import nested
+
+Change = tuple[str, bytes | None]  # A file's name, and its new content or None to remove it.
 
 
-def save(board: Board, artifact: Artifact) -> list[str]:
-    """Returns the reasons why it cannot be saved as it is, which its maker can mend."""
+def faults_in(board: Board, artifact: Artifact) -> list[str]:
+    """Why it cannot be saved as it is, which its maker can mend."""
     files = _files_of(board, artifact)
     others = [each for each in board.all_latest() if each.kind != artifact.kind]
     owners = {name: each.kind for each in others for name in _last_saved(board, each.kind)}
     if clashes := sorted(files.keys() & owners.keys()):
         return [f"Leave out {name}, which is part of the {owners[name]}." for name in clashes]
-    if folders := {str(folder) for name in files for folder in Path(name).parents} & files.keys():
-        return [f"{name} cannot be both a file and a folder." for name in sorted(folders)]
-    earlier = _last_saved(board, artifact.kind)
-    for name in earlier.keys() | files.keys():
-        _clear(board, name, earlier.get(name), files.get(name), artifact.version)
-    for name, content in files.items():
-        write(board, name, content)
-    return []
+    folders = {str(folder) for name in files for folder in Path(name).parents} & files.keys()
+    return [f"{name} cannot be both a file and a folder." for name in sorted(folders)]
 
 
-def _clear(board: Board, name: str, old: str | None, new: str | None, version: int) -> None:
-    """Removes a file that is no longer wanted. One that someone else has changed is set aside."""
+def save(step: Step, board: Board, artifact: Artifact) -> Commit | None:
+    """None once all is saved. Until then, the commit that parks the step on its next call."""
+    if call := nested.last_call(step.id):
+        if call.result is None:
+            return partial(nested.wait_for, call)
+        if call.status != CallStatus.OK:
+            why = call.result.partition("Nothing was run.")[0].strip()
+            raise FlowError(f"{call.arguments['path']} was not changed. {why}")
+    for name, content in _changes(board, artifact):
+        if not board.run.parent_id:
+            change(board, name, content)
+        elif commit := _through_gate(step, board, name, content):
+            return commit
+    return None
+
+
+def _through_gate(step: Step, board: Board, name: str, content: bytes | None) -> Commit | None:
+    put = step.state.setdefault("put", [])  # By name, since a hook may change what is written.
+    if name in put:
+        if content is None:
+            change(board, name, None)
+        return None
     try:
-        if not (target := _inside(board, name)).is_file():
-            return
-        if target.read_bytes() not in [text.encode() for text in (old, new) if text is not None]:
-            write_file(_inside(board, f"{name}.before-v{version}"), target.read_bytes())
-        if new is None:
-            target.unlink()
-    except OSError as error:
-        raise FlowError(f"{name} cannot be changed in {board.folder}: {error.strerror}.") from None
+        path = f"./{name}" if name.startswith("~") else name
+        arguments = {"path": path, "content": (content or b"").decode()}
+    except UnicodeDecodeError:
+        raise FlowError(
+            f"A file in {board.folder} that is not text is in the way of {name}. Move it away."
+        ) from None
+    verdict = bounds.judge(board.run, "workspace_write", arguments)
+    put.append(name)
+    if content is not None or isinstance(verdict, gate.Refuse):
+        return partial(nested.make_call, step, "workspace_write", arguments, verdict)
+    if isinstance(verdict, gate.Allow):
+        change(board, name, None)
+        return None
+    with owners_language():
+        why = t("This removes a file that the flow wrote earlier, and no longer needs.")
+    return partial(nested.ask_owner, step, "flow_remove", {"path": path}, why)
+
+
+def _changes(board: Board, artifact: Artifact) -> Iterator[Change]:
+    """What is still to be done. A file that someone else has changed is first set aside."""
+    earlier, files = (
+        {name: text.encode() for name, text in each.items()}
+        for each in (_last_saved(board, artifact.kind), _files_of(board, artifact))
+    )
+    for name in [*sorted(earlier.keys() - files.keys()), *files]:
+        target = bounds.inside_folder(board, name)
+        try:
+            present = target.read_bytes() if target.is_file() else None
+        except OSError as error:
+            raise FlowError(f"{name} cannot be read in {board.folder}: {error.strerror}.") from None
+        if present not in (None, earlier.get(name), files.get(name)):
+            yield f"{name}.before-v{artifact.version}", present
+        if present != files.get(name):
+            yield name, files.get(name)
 
 
 def _files_of(board: Board, artifact: Artifact) -> dict[str, str]:
@@ -56,22 +107,19 @@ def _last_saved(board: Board, kind: str) -> dict[str, str]:
     return _files_of(board, saved[-1]) if saved else {}
 
 
-def write(board: Board, name: str, content: str) -> None:
+def change(board: Board, name: str, content: bytes | None) -> None:
+    target = bounds.inside_folder(board, name)
     try:
-        write_file(_inside(board, name), content.encode())
+        if content is None:
+            target.unlink()
+        else:
+            write_file(target, content)
     except OSError as error:
         raise FlowError(f"{name} cannot be written in {board.folder}: {error.strerror}.") from None
 
 
 def read(board: Board, name: str) -> str:
     try:
-        return text_of(_inside(board, name), name)
+        return text_of(bounds.inside_folder(board, name), name)
     except (ToolError, OSError) as error:
         raise FlowError(str(error)) from None
-
-
-def _inside(board: Board, name: str) -> Path:
-    try:
-        return workspace.resolve(agents.agent_in(board.run), f"./{name}")
-    except ToolError:
-        raise FlowError(f"{name} leads outside {board.folder}, so it was left alone.") from None

@@ -7,15 +7,17 @@ from pathlib import Path
 
 from crew import agents, workspace
 from crew.agents import Agent
-from crew.base.errors import BadInput, ToolError
+from crew.base.errors import BadInput, CrewError, ToolError
 from crew.base.files import storable
+from crew.base.home import home
 from crew.base.secrets import redact
 from crew.db.connection import transaction
 from crew.db.enums import MessageRole
 from crew.db.tables import Conversation, Run
 from crew.flows import inputs
+from crew.flows.definition import Definition
 from crew.flows.inputs import Locate
-from crew.flows.library import FlowFile
+from crew.flows.library import BUILT_IN, FlowFile
 from crew.flows.tables import Flow
 from crew.text import excerpt
 from tasks.table import Step
@@ -57,15 +59,15 @@ def order(
         _require_new_folder(agent, target)
     elif target and target.is_dir():
         raise BadInput(f"{target} is a folder. {flow.name} publishes one file, so name that.")
-    for key, given_as in flow.definition.inputs.items():
-        if (
-            target
-            and given_as.type == "path"
-            and frozen[key]
-            and target.is_relative_to(frozen[key])
-        ):
-            raise BadInput(f"{target} would become part of the input '{key}'. Choose another.")
+    if target:
+        require_apart_from_inputs(target, flow.definition, frozen)
     return Order(flow, agent, frozen, operation_id, target)
+
+
+def require_apart_from_inputs(target: Path, flow: Definition, frozen: dict[str, str]) -> None:
+    for key, declared in flow.inputs.items():
+        if declared.type == "path" and frozen[key] and target.is_relative_to(frozen[key]):
+            raise BadInput(f"{target} would become part of the input '{key}'. Choose another.")
 
 
 def in_workspace(agent: Agent, path: str) -> Path:
@@ -102,7 +104,7 @@ def start_flow(
             prepare=partial(queue_step, FlowStep.FLOW_START),
         )
         Conversation.load(run.conversation_id).change(delegated=True)
-        own_folder = workspace.root_of(ordered.agent) / "flows" / f"{flow.name}-{run.ref}"
+        own_folder = _flows_folder(ordered.agent) / f"{flow.name}-{run.ref}"
         run.change(
             program=PROGRAM,
             folder=str(own_folder if definition.publish else ordered.output or own_folder),
@@ -121,6 +123,28 @@ def start_flow(
         run.add_message(MessageRole.USER, title)
         Board(run.id).record("started")
         return run
+
+
+def as_given(board: Board) -> tuple[dict[str, str], str]:
+    """A run's inputs and output as the owner would type them, to start another like it."""
+    try:
+        root = f"{workspace.root_of(agents.agent(board.run.agent))}/"
+    except CrewError:  # Its agent is gone or broken.
+        root = ""
+    given = dict(board.flow.inputs)
+    for key, declared in board.definition.inputs.items():
+        if declared.type == "path":
+            defaults = {str(top / (declared.default or "")) for top in (BUILT_IN, home.flows)}
+            given[key] = "" if given[key] in defaults else given[key].removeprefix(root)
+    unused_output = None if board.flow.publication else board.flow.output
+    return given, (unused_output or "").removeprefix(root)
+
+
+def _flows_folder(agent: Agent) -> Path:
+    try:
+        return workspace.resolve(agent, "flows")
+    except ToolError:  # Its first step says why, and it can be resumed once that is mended.
+        return workspace.root_of(agent) / "flows"
 
 
 def _require_new_folder(agent: Agent, folder: Path) -> None:

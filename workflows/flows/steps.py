@@ -8,7 +8,8 @@ from crew.base.errors import CrewError
 from crew.base.files import storable
 from crew.base.secrets import redact
 from crew.db.enums import CallStatus
-from crew.flows import NeedsReview
+from crew.flows import NeedsOtherInputs, NeedsReview
+from crew.flows.definition import INPUTS
 from crew.flows.tables import Artifact, ArtifactStatus
 from crew.text import t
 from tasks.steps import Commit, Fail, Outcome
@@ -44,13 +45,14 @@ def flow_role(step: Step) -> Commit:
 @step(Lane.SLOW, waits_for=_role, explain=children.explain_wait)
 def flow_save(step: Step) -> Commit:
     """Writes an artifact's files and document into the flow's folder. It is safe to repeat."""
+    board, artifact = Board(step.run_id), Artifact.load(step.input["artifact"])
+    if reasons := saving.faults_in(board, artifact):
+        return _commit(step, lambda board, made: progress.reject(board, made, reasons, made.kind))
     try:
-        reasons = saving.save(Board(step.run_id), Artifact.load(step.input["artifact"]))
+        waiting = saving.save(step, board, artifact)
     except CrewError as error:
         return _failure(step, error)
-    if reasons:
-        return _commit(step, lambda board, made: progress.reject(board, made, reasons, made.kind))
-    return _commit(step, lambda board, made: made.change(saved=True))
+    return waiting or _commit(step, lambda board, made: made.change(saved=True))
 
 
 @step(Lane.SLOW, waits_for=_role, explain=children.explain_wait)
@@ -90,6 +92,8 @@ def _to_owner(step: Step, error: NeedsReview, board: Board, artifact: Artifact) 
     # Where no verdict was reached, another attempt takes up the same step instead of revising.
     has_verdict = step.kind == FlowStep.FLOW_CHECK and not isinstance(error, workers.NoAnswer)
     send_back = _sent_back(step, board, artifact) if has_verdict else None
+    if isinstance(error, NeedsOtherInputs):
+        send_back = INPUTS
     progress.hold_up(
         board, artifact, ArtifactStatus.REVIEW, [storable(redact(str(error)))], send_back
     )

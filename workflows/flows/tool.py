@@ -1,19 +1,26 @@
 """flow_run"""
 
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from crew.base.errors import CrewError, ToolError
-from crew.db.tables import Call
+from crew.base.files import files_under
+from crew.db.tables import Call, Run
 from crew.flows import library
 from crew.flows.library import FlowFile
+from crew.text import t
+from crew.tools import gate
 from crew.tools.base import as_text, tool
 from crew.tools.context import ToolContext
-from tasks.steps import Commit
+from crew.tools.results import Result
+from tasks.steps import Commit, Outcome
 from tasks.table import Step
-from workflows.flows import starting
+from workflows.flows import bounds, starting
 from workflows.jobs.delegation import Child, StartsChild
 from workflows.jobs.tools import require_room_to_delegate
+from workflows.turn.calls import give_result
 
 
 @dataclass(frozen=True)
@@ -22,14 +29,48 @@ class StartFlow(StartsChild):
     inputs: dict[str, str]
 
     def carry_out(self, step: Step, call: Call, context: ToolContext) -> Commit:
-        ordered = starting.order(self.flow, context.agent, self.inputs)
-        return lambda: self.wait_for(
-            step, starting.start_flow(ordered, kind=Child.name, parent_step=step)
+        ordered = starting.order(
+            self.flow, context.agent, self.inputs, None, partial(_readable, context)
         )
 
+        def commit() -> Outcome:
+            if refusal := self.refusal(context.run):
+                return give_result(step, call, Result.error(refusal))()
+            child = starting.start_flow(ordered, kind=Child.name, parent_step=step)
+            return self.wait_for(step, child)
 
-# Read-only as a call, like delegate: it only adds a new folder, and its commands pass the gate.
-@tool(read_only=True, rare=True)
+        return commit
+
+
+def _readable(context: ToolContext, path: str) -> Path:
+    """A workspace may hold Crew's home, and so may a folder in it."""
+    found = starting.in_workspace(context.agent, path)
+    for folder in {file.parent for file in files_under(found)}:
+        starting.in_workspace(context.agent, str(folder))
+    return found
+
+
+def _review_reading(run: Run, arguments: dict[str, Any]) -> str | None:
+    """The flow reads a path for its caller, so that counts as the caller's own reading."""
+    try:
+        declared = library.load(arguments.get("name") or "").definition.inputs
+    except CrewError:  # The call itself says what is wrong.
+        return None
+    given = {k: as_text(v).strip() for k, v in (arguments.get("inputs") or {}).items()}
+    asks = []
+    for path in filter(None, (given.get(k) for k, v in declared.items() if v.type == "path")):
+        match bounds.judge(run, "workspace_read", {"path": path}):
+            case gate.Refuse(why):
+                raise ToolError(why)
+            case gate.Screen():
+                asks.append(bounds.unscreened(run.agent, "workspace_read"))
+            case gate.Ask(why=why):
+                asks.append(f"{t('The flow reads {path}.', path=path)} {why or ''}".strip())
+    return " ".join(asks) or None
+
+
+# Read-only as a call, like delegate: the flow's writes and commands pass the gate on their own.
+@tool(read_only=True, rare=True, review=_review_reading)
 def flow_run(
     context: ToolContext, name: str = "", inputs: dict[str, Any] | None = None
 ) -> StartFlow | str:

@@ -13,6 +13,8 @@ from crew.flows import library
 from crew.flows.tables import Artifact, Flow, FlowEvent
 from workflows.flows.board import Board
 from workflows.flows.progress import HUMAN_REVIEW
+from workflows.flows.publishing import READY
+from workflows.flows.resuming import is_unpublished
 from workflows.runs import approvals
 from workflows.runs.explain import explain_run
 from workflows.views import View, iso
@@ -61,7 +63,7 @@ def flow_view(run_id: int) -> View:
             "flow": flow.name,
             "stage": stage_of(board),
             "why": str(explain_run(run)) or None,
-            "error": run.detail if run.status == RunStatus.FAILED else None,
+            "error": run.detail if run.status == RunStatus.FAILED else why_unpublished(board),
             "approval_id": waiting[0].ref if waiting else None,
             "attempt": max((artifact.version for artifact in made), default=1),
             "operation_id": flow.operation_id,
@@ -76,13 +78,30 @@ def flow_view(run_id: int) -> View:
         return redact(view)
 
 
-def recent_flows(limit: int) -> list[Board]:
-    return [Board(flow.id) for flow in Flow.select(Flow.id).order_by(Flow.id.desc()).limit(limit)]
+def why_unpublished(board: Board) -> str | None:
+    if not is_unpublished(board):
+        return None
+    return next((e.text for e in reversed(events_of(board)) if e.type == READY), None)
+
+
+def flow_runs(
+    limit: int, before: int = 0, in_review: bool = False
+) -> tuple[list[Board], int | None]:
+    """A page of them, the newest first, and the `before` of the next page if there is one."""
+    found = Run.select(Run.id).join(Flow, on=Flow.id == Run.id)
+    found = found.where(Run.id < before) if before else found
+    found = found.where(_is_in_review()) if in_review else found
+    ids = [run.id for run in found.order_by(Flow.id.desc()).limit(limit + 1)]
+    return [Board(each) for each in ids[:limit]], ids[limit - 1] if len(ids) > limit else None
+
+
+def _is_in_review() -> Any:
+    return (Run.status == RunStatus.HALTED) & (Run.reason == HUMAN_REVIEW)
 
 
 @compiled.scalar
 def count_in_review() -> Any:
-    return Run.select(fn.count()).where(Run.status == RunStatus.HALTED, Run.reason == HUMAN_REVIEW)
+    return Run.select(fn.count()).where(_is_in_review())
 
 
 def events_of(board: Board) -> list[FlowEvent]:

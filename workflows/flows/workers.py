@@ -20,17 +20,17 @@ from crew.db.tables import Approval, Call, Conversation, Run
 from crew.flows import FlowError, NeedsReview, fields
 from crew.flows.documents import document
 from crew.text import t
+from crew.tools import gate
 from crew.tools.results import whole_result
 from tasks.steps import Commit, Retry, Wait
 from tasks.table import Step
-from workflows.flows import contracts, functions, saving
+from workflows.flows import bounds, contracts, functions, saving
 from workflows.flows.assignment import Assignment
 from workflows.flows.functions import TimedOut
 from workflows.runs import children, lifecycle
 from workflows.runs.explain import explain_ending
 from workflows.runs.queries import call_of, failed_step, steps_of
 from workflows.runs.starting import start_turn
-from workflows.seams import equipment_of
 from workflows.turn import nested, reopening
 
 OUTPUT_KEPT = 6000
@@ -74,6 +74,7 @@ def _next(step: Step, job: Assignment) -> Done | Commit:
         if call.result is None:
             return partial(nested.wait_for, call)
         return _command_result(step, job, call) if job.worker.command else _owners_verdict(call)
+    bounds.require_paths_in_place(job.board)
     if job.worker.command:
         return _start_command(step, job, job.worker.command)
     if job.check and job.check.owner:
@@ -168,15 +169,15 @@ def _agents_answer(step: Step, job: Assignment) -> Done | Commit:
 
 def _start_command(step: Step, job: Assignment, command: str) -> Commit:
     """Artifacts reach it in a file, so that no one's text ever becomes part of a command."""
-    saving.write(job.board, f".flow/{step.ref}.in", job.as_json())
     redirect = f" > .flow/{step.ref}.out" if _prints_json(job) else ""
     arguments = {
         "command": f"exec < .flow/{step.ref}.in{redirect}\n{command.strip()}",
         "timeout_s": job.worker.timeout_seconds,
     }
-    verdict = equipment_of(agents.agent_in(job.board.run)).judge(
-        job.board.run, "shell_run", arguments
-    )
+    verdict = bounds.judge(job.board.run, "shell_run", arguments)
+    if not isinstance(verdict, gate.Refuse):
+        bounds.inside_folder(job.board, f".flow/{step.ref}.out")
+        saving.change(job.board, f".flow/{step.ref}.in", job.as_json().encode())
     return partial(nested.make_call, step, "shell_run", arguments, verdict)
 
 

@@ -1,13 +1,19 @@
 import json
+from pathlib import Path
 
 import pytest
+from pydantic import TypeAdapter
 
-from crew.flows import NeedsReview, Work
-from crew.flows.fields import inside_path
+from crew.base.errors import ConfigError
+from crew.flows import NeedsReview, Work, library
+from crew.flows.fields import Fields, inside_path
+from crew.flows.inputs import freeze
 from tests.workflows.flows import company
 from tests.workflows.flows.helpers import answer, define, events, logged, role
+from web.pages import flow_fields
 from workflows.flows.built_in.research_brief import review
 from workflows.flows.built_in.software_company import check_test_result
+from workflows.server.flow_editing import EditableFlow
 
 ORDER = "flow", "run", "software-company", "--input", "requirement=A tip calculator"
 
@@ -107,3 +113,39 @@ def test_tests_that_were_all_skipped_are_no_pass():
     assert judged(3) == []
     with pytest.raises(NeedsReview, match="skipped"):
         judged(2)
+
+
+def test_the_form_keeps_what_is_untouched_and_types_what_is_changed():
+    declared = TypeAdapter(Fields).validate_python(
+        {
+            "files": {"type": "list of file", "instruction": ""},
+            "sizes": {"type": "list of integer", "instruction": "", "example": [1]},
+            "is_done": {"type": "boolean", "instruction": "", "example": True},
+        }
+    )
+    files = [{"path": "a", "content": "x"}, {"path": "b", "content": "\x1b[0m\r\n"}]
+    was = {"files": files, "sizes": [1], "is_done": False}
+
+    def submitted(controls):
+        for each in controls:
+            yield from submitted(each.inner) if each.inner else [(each.name, each.value)]
+            yield from [(f"item.{each.name}", "")] if each.look in ("item", "new") else []
+
+    form = dict(submitted(flow_fields.controls(declared, was)))
+    assert flow_fields.read(declared, form, was) == was
+    form |= {"remove.field.files.0": "on", "field.sizes": "1\n\n 20 ", "field.is_done": "true"}
+    changed = {"files": files[1:], "sizes": [1, 20], "is_done": True}
+    assert flow_fields.read(declared, form, was) == changed
+
+
+def test_a_built_in_flow_becomes_the_owners_with_its_sample(home):
+    flow = EditableFlow("research-brief")
+    text, code, version = flow.read()
+    with pytest.raises(ConfigError, match="nobody"):
+        flow.save(text.replace("function: write", "agent: nobody"), code, version)
+    flow.save(text, code, version)
+    own = library.load("research-brief")
+    assert (own.path.parent, own.code) == (home / "flows", code)
+    assert freeze(own, {"topic": "Retries"}, Path)[0]["sources"].startswith(str(home))
+    EditableFlow("research-brief").delete()
+    assert library.load("research-brief").path.parent == library.BUILT_IN

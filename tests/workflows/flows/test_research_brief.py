@@ -130,7 +130,8 @@ def test_publishing_recovers_the_same_content_and_overwrites_no_other(crew, tmp_
     assert out.read_text() == first["result"]["draft"]["markdown"]
     written = out.stat()
     assert brief(crew, "--output", out)["publication"]["recovered"] is True
-    assert "never overwritten" in brief(crew, "--output", out, topic="Retries", expect=2)["error"]
+    taken = brief(crew, "--output", out, topic="Retries", expect=2)
+    assert taken["stage"] == "ready_to_publish" and "never overwritten" in taken["error"]
     assert (out.stat().st_mtime_ns, out.stat().st_ino) == (written.st_mtime_ns, written.st_ino)
     assert list(out.parent.iterdir()) == [out]
     elsewhere = crew.cli_json("flow", "resume", "r3", "--output", str(tmp_path / "other.md"))
