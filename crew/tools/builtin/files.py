@@ -55,31 +55,28 @@ def workspace_search(
     return search(context.agent, context.path(path), pattern, encoding)
 
 
-@tool(repeatable=True, paths=["path"])
-def workspace_write(context: ToolContext, path: str, content: str) -> Result:
-    """Create or replace a file in the workspace, with any folders it needs."""
+def after_write(context: ToolContext, path: str, content: str) -> bytes:
+    """What workspace_write would write."""
     target = context.path(path)
+    if context.copy:
+        return context.copy.content_for(target)
     if not target.is_file() and target.exists():
         raise ToolError(f"'{path}' is not a file. Give a file name.")
     if MASK in content and target.exists() and redact(old := decode(bytes_of(target, path))) != old:
         raise ToolError(
             f"{path} holds a secret that you saw as {MASK}. Use workspace_edit around it."
         )
-    write_file(target, content.encode())
+    return content.encode()
+
+
+@tool(repeatable=True, paths=["path"], preview=after_write)
+def workspace_write(context: ToolContext, path: str, content: str) -> Result:
+    """Create or replace a file in the workspace, with any folders it needs."""
+    if context.copy:
+        context.copy.write_to(context.path(path))
+    else:
+        write_file(context.path(path), after_write(context, path, content))
     return Result(f"Wrote {len(content)} characters to {path}.", files=[path])
-
-
-@tool(paths=["path"])
-def workspace_edit(
-    context: ToolContext, path: str, old: str, new: str, *, encoding: str = ""
-) -> Result:
-    """Replace one piece of text in a workspace file.
-
-    Args:
-        old: The exact text to replace. It must occur exactly once.
-    """
-    write_file(context.path(path), after_edit(context, path, old, new, encoding=encoding))
-    return Result(f"Edited {path}.", files=[path])
 
 
 def after_edit(context: ToolContext, path: str, old: str, new: str, encoding: str = "") -> bytes:
@@ -96,6 +93,19 @@ def after_edit(context: ToolContext, path: str, old: str, new: str, encoding: st
             f"{path} is in {codec}, which has no {error.object[error.start]!r}. "
             "Do without it, or save the whole file as UTF-8 with workspace_write."
         ) from None
+
+
+@tool(paths=["path"], preview=after_edit)
+def workspace_edit(
+    context: ToolContext, path: str, old: str, new: str, *, encoding: str = ""
+) -> Result:
+    """Replace one piece of text in a workspace file.
+
+    Args:
+        old: The exact text to replace. It must occur exactly once.
+    """
+    write_file(context.path(path), after_edit(context, path, old, new, encoding=encoding))
+    return Result(f"Edited {path}.", files=[path])
 
 
 def edited(text: str, path: str, old: str, new: str) -> str:
