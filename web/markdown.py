@@ -7,7 +7,7 @@ from html import escape
 
 from crew.base.secrets import mask
 from crew.canvas import diagrams
-from crew.text import language, visible
+from crew.text import language, t, visible
 from web.tags import link_to
 
 LONGEST_PARSED = 60_000
@@ -21,7 +21,9 @@ def as_text(text: str) -> str:
 
 def markdown(text: str) -> str:
     if len(text) > LONGEST_PARSED:
-        return f'<p class="verbatim">{as_text(text)}</p>'
+        limit = f"{LONGEST_PARSED:,}"
+        why = t("This is over {n} characters, so it is shown without formatting.", n=limit)
+        return f'<p class="notice">{escape(why)}</p><p class="verbatim">{as_text(text)}</p>'
     return _rendered(_showable(text), language.get())
 
 

@@ -9,6 +9,7 @@ from crew.agents import is_private
 from crew.base import clock
 from crew.base.errors import BadInput, ChangedMeanwhile, NotFound, TooLarge
 from crew.base.files import storable
+from crew.canvas.merge import merge
 from crew.canvas.tables import Canvas, CanvasKind, CanvasVersion
 from crew.db import compiled
 from crew.db.compiled import Query
@@ -16,7 +17,7 @@ from crew.db.connection import transaction
 from crew.db.tables import Conversation, Run
 from crew.schedules.tables import Schedule
 from crew.text import excerpt, t
-from crew.text.diffs import diff
+from crew.text.diffs import BUDGET, diff
 from crew.workspace.attachments import safe_name
 
 EXTENSIONS = {"markdown": "md", "code": "txt", "html": "html", "svg": "svg", "mermaid": "mmd"}
@@ -71,13 +72,13 @@ def _version(canvas_id: int, number: int) -> Query[CanvasVersion]:
 
 
 @compiled.tuples
-def history_of(canvas_id: int, limit: int) -> Any:
+def history_of(canvas_id: int, newest: int, limit: int) -> Any:
     """Each version's number, the run that wrote it, and when. The newest first."""
     about = CanvasVersion.select(
         CanvasVersion.number, CanvasVersion.run_id, CanvasVersion.created_at
     )
     return (
-        about.where(CanvasVersion.canvas_id == canvas_id)
+        about.where(CanvasVersion.canvas_id == canvas_id, CanvasVersion.number <= newest)
         .order_by(CanvasVersion.number.desc())
         .limit(limit)
     )
@@ -119,8 +120,7 @@ def write(canvas_id: int, content: str, based_on: int, run_id: int | None = None
     require_room(content := storable(content))
     with transaction():
         canvas = Canvas.load(canvas_id)
-        if based_on != canvas.version:
-            raise outdated(canvas, based_on)
+        content = with_later_changes(canvas, content, based_on)
         if canvas.version and version_of(canvas).content == content:
             return canvas
         number = canvas.version + 1
@@ -129,6 +129,26 @@ def write(canvas_id: int, content: str, based_on: int, run_id: int | None = None
             version=number, changed_at=clock.now(), told=number if run_id else canvas.told
         )
         return canvas
+
+
+def restore(canvas_id: int, number: int, based_on: int) -> None:
+    """Never merged, since the owner asks for exactly that version."""
+    with transaction():
+        canvas = Canvas.load(canvas_id)
+        if based_on != canvas.version:
+            raise outdated(canvas, based_on)
+        write(canvas_id, version_of(canvas, number).content, based_on)
+
+
+def with_later_changes(canvas: Canvas, content: str, based_on: int) -> str:
+    """The content, merged with whatever was saved after the version that it is based on."""
+    if based_on == canvas.version:
+        return content
+    merged = merge(text_at(canvas, based_on), content, version_of(canvas).content)
+    if merged is None:
+        raise outdated(canvas, based_on)
+    require_room(merged)
+    return merged
 
 
 def require_room(content: str) -> None:
@@ -146,18 +166,22 @@ def outdated(canvas: Canvas, based_on: int) -> ChangedMeanwhile:
     return ChangedMeanwhile(f"{words}\n{difference(canvas, based_on)}")
 
 
-def changes_since(canvas: Canvas, old: int, new: int | None = None) -> tuple[str, ...]:
-    before = version_of(canvas, old).content if old else ""
-    return diff(before, version_of(canvas, new).content)
+def text_at(canvas: Canvas, number: int) -> str:
+    return version_of(canvas, number).content if number else ""
+
+
+def changes(canvas: Canvas, old: int, new: int, budget: int = BUDGET) -> tuple[str, ...]:
+    return diff(text_at(canvas, old), text_at(canvas, new), budget)
 
 
 def difference(canvas: Canvas, since: int) -> str:
-    text = "\n".join(changes_since(canvas, since))
-    return text if len(text) <= LONGEST_DIFFERENCE else f"{text[:LONGEST_DIFFERENCE]}\n[…]"
+    lines = changes(canvas, since, canvas.version, LONGEST_DIFFERENCE)
+    return "\n".join(lines) or t("The text is the same.")
 
 
 def has_another_written(canvas: Canvas, since: int, run: Run) -> bool:
-    return any(writer != run.id for _, writer, _ in history_of(canvas.id, canvas.version - since))
+    later = history_of(canvas.id, canvas.version, canvas.version - since)
+    return any(writer != run.id for _, writer, _ in later)
 
 
 def news_for_agent(run: Run) -> list[str]:

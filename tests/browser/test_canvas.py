@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.conftest import SCREENS
@@ -5,6 +7,7 @@ from tests.browser.helpers import button, log_in, send
 from tests.support.model import call, say, use
 from tests.workflows.flows import company
 from tests.workflows.flows.helpers import reach, start
+from tests.workflows.tools.test_canvas import owner_saves
 from tests.workflows.tools.test_reading import site  # noqa: F401
 
 
@@ -27,12 +30,14 @@ def test_both_sides_edit_one_canvas(desktop, server, model):
     expect(page.locator("#canvas .prose h1")).to_have_text("Trip")
     link(page, "Edit").click()
     editor = page.get_by_role("textbox", name="Plan")
-    editor.fill("# Trip\nHue\nBring a hat\n")
+    editor.fill("# Trip\nHue!\nBring a hat\n")
     send(page, "change")
     expect(page.locator("#canvas-meanwhile .added")).to_have_text("+Hoi An")
     button(page, "Save").click()
     expect(page.locator("#toast")).to_contain_text("+Hoi An")
-    editor.fill(editor.input_value().replace("Hue", "Hoi An"))
+    form, toast = (page.locator(name).bounding_box() for name in ("#canvas-editor", "#toast"))
+    assert toast["y"] >= form["y"] + form["height"]
+    editor.fill(editor.input_value().replace("Hue!", "Hoi An"))
     button(page, "Save mine over version 2").click()
     expect(page.locator("#canvas .prose")).to_contain_text("Hoi An Bring a hat")
     link(page, "History").click()
@@ -42,6 +47,68 @@ def test_both_sides_edit_one_canvas(desktop, server, model):
     with page.expect_download() as download:
         link(page, "Download").click()
     assert download.value.path().read_text() == "# Trip\nHue\n"
+
+
+def test_a_long_canvas_merges_pages_its_history_and_hides_no_new_one(desktop, server, model):
+    page, text = desktop, "".join(f"Line {n} of a long plan.\n" for n in range(3000))
+    for title, content in (("Plan", text), ("Second", "# Two"), ("Third", "# Three")):
+        made = call("canvas_create", title=title, content=content)
+        model.script(f"make {title}", use(made), say("Made."))
+    server.turn("make Plan")
+    log_in(page, server, "/chats/c1")
+    expect(page.locator("#canvas .notice")).to_contain_text("shown without formatting")
+    link(page, "Edit").click()
+    editor = page.get_by_role("textbox", name="Plan")
+    editor.press("Control+Home")
+    editor.press_sequentially("Mine ")
+    for version in range(1, 12):
+        owner_saves(server, text.replace("Line 2900 ", f"Take {version} "), version)
+    button(page, "Save").click()
+    expect(page.locator("#canvas-merged")).to_contain_text("merged with version 12")
+    expect(page.locator("#canvas .verbatim")).to_contain_text(re.compile("^Mine .*Take 11", re.S))
+    send(page, "make Second")
+    expect(page.locator("#canvas .prose h1")).to_have_text("Two")
+    link(page, "Plan").click()
+    link(page, "History").click()
+    expect(page.locator(".diff .added")).to_have_text("+Mine Line 0 of a long plan.")
+    link(page, "Older versions").click()
+    expect(page.locator(".diff .added")).to_have_text("+Take 2 of a long plan.")
+    page.get_by_role("link", name="v1 ·").click()
+    expect(page.locator(".diff .remark")).to_contain_text("Cut. Lines not shown: 0 removed")
+    assert page.locator(".diff").bounding_box()["height"] < 600
+    link(page, "Close").click()
+    send(page, "make Third")
+    expect(page.locator("#canvas .prose h1")).to_have_text("Three")
+
+
+APP = """<button onclick="this.textContent = confirm('Clear?') ? 'Cleared' : 'Kept'">Clear</button>
+<a href="SITE/recipe?for=2">Recipe</a> <a href="about.html">About</a>
+<button onclick="location = 'SITE/away'">Leave</button>"""
+
+
+def test_an_html_canvas_can_ask_and_its_links_are_offered(browser, server, model, site):  # noqa: F811
+    html = APP.replace("SITE", site.url)
+    site.pages["/recipe"] = 200, {"Content-Type": "text/html"}, b"Pho"
+    model.script("make", use(call("canvas_create", title="H", content=html, kind="html")), say("."))
+    server.turn("make")
+    with browser.new_context(**SCREENS["desktop"]) as context:
+        log_in(page := context.new_page(), server, "/chats/c1")
+        page.on("dialog", lambda dialog: dialog.accept())
+        app, bar = page.frame_locator("iframe"), page.locator("#canvas-link")
+        button(app, "Clear").click()
+        link(app, "About").click()
+        expect(bar).to_contain_text("cannot open this address: about.html")
+        link(app, "Recipe").click()
+        expect(bar.locator("code")).to_have_text(f"{site.url}/recipe?for=2")
+        expect(button(app, "Cleared")).to_be_visible()
+        assert site.seen == []
+        with context.expect_page() as opened:
+            link(bar, "Open in a new tab").click()
+        expect(opened.value.locator("body")).to_have_text("Pho")
+        opened.value.close()
+        button(app, "Leave").click()
+        expect(bar).to_contain_text("started again")
+        expect(button(app, "Clear")).to_be_visible()
 
 
 def test_a_diagram_is_drawn(page, server, model):

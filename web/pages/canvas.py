@@ -1,5 +1,6 @@
 """The canvas beside a chat: showing, editing and restoring it, and the frame that it runs in."""
 
+from pathlib import Path
 from typing import Any
 
 import bottle
@@ -16,33 +17,41 @@ from web.rendering import address, see_other
 from workflows.server.editing import is_masked
 
 LONGEST_SHOWN = 200_000
-VERSIONS_SHOWN = 200
+VERSIONS_SHOWN = 10
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:"
 _ISOLATED = f"{_INERT}; form-action 'none'; base-uri 'none'; frame-ancestors 'self'; sandbox"
 # With no allow-same-origin, its origin is opaque: it has no cookie, and cannot reach the page.
 _SCRIPTED = (
     "script-src 'unsafe-inline' 'unsafe-eval'; media-src data: blob:; "
-    f"{_ISOLATED} allow-scripts allow-forms"
+    f"{_ISOLATED} allow-scripts allow-forms allow-modals"
 )
-# No policy covers WebRTC. This stops its plain use, but not one from a frame inside the canvas.
-_NO_WEBRTC = "<!doctype html><script>RTCPeerConnection = webkitRTCPeerConnection = null</script>"
+_FRAME_SCRIPT = Path(__file__).parents[1] / "static" / "canvas_frame.js"
 routes = Routes()
 
 
 class Panel:
-    """The address chooses what it shows. By default, that is the canvas that changed last."""
+    """The address chooses what it shows. By default, that is the canvas that changed last.
+
+    An address also names the newest canvas of its time, so that it cannot hide one made later.
+    """
 
     def __init__(self, conversation: Conversation) -> None:
         self._chat = f"/chats/{conversation.ref}"
         self.listed = store.shown_beside(conversation)
-        self.asked, self.view = query("canvas"), query("view")
-        chosen = (each for each in self.listed if self.asked in (None, each.ref))
+        asked, self.view = query("canvas"), query("view")
+        chosen = [each for each in self.listed if asked in (None, each.ref)]
+        self.is_asked = bool(asked and chosen)
+        number, self.merged_with = whole_number("version"), whole_number("merged")
+        newest = whole_number("newest")
+        if newest and not self.view and (later := [c for c in self.listed if c.id > newest]):
+            chosen, number, self.merged_with = later, 0, 0
         self.canvas = max(chosen, key=lambda each: each.changed_at, default=None)
         if self.canvas:
-            self.version = store.version_of(self.canvas, whole_number("version") or None)
+            self.version = store.version_of(self.canvas, number or None)
 
     def link(self, canvas: str, view: str | None = None, version: int | None = None) -> str:
-        return address(self._chat, canvas=canvas, view=view, version=version)
+        newest = _newest(self.listed)
+        return address(self._chat, canvas=canvas, view=view, version=version, newest=newest)
 
     @property
     def text(self) -> str:
@@ -56,12 +65,13 @@ class Panel:
     def drawing(self) -> diagrams.Drawing:
         return diagrams.draw(self.version.content)
 
-    def history(self) -> list[tuple[int, int | None, float]]:
-        return store.history_of(self.version.canvas_id, VERSIONS_SHOWN)
+    def history(self, canvas: Canvas) -> list[tuple[int, int | None, float]]:
+        """The page of versions that holds the chosen one."""
+        skipped = (canvas.version - self.version.number) // VERSIONS_SHOWN * VERSIONS_SHOWN
+        return store.history_of(canvas.id, canvas.version - skipped, VERSIONS_SHOWN)
 
-    def changes(self, old: int, new: int) -> list[str]:
-        lines = store.changes_since(Canvas.load(self.version.canvas_id), old, new)
-        return [line[:2000] for line in lines[:2000]]
+    def changes(self, old: int, new: int) -> tuple[str, ...]:
+        return store.changes(Canvas.load(self.version.canvas_id), old, new)
 
 
 @routes.post("/canvases/<ref>")
@@ -72,13 +82,19 @@ def save(ref: str) -> str:
         raise TooLarge(t("A canvas holds at most 4 MB.")) from None
     if not fields.keys() & {"text", "restore"}:
         raise BadInput("The form has no text, so nothing was saved.")
-    text = fields.get("text", "")
+    based_on = _number(fields.get("version", ""))
     if "restore" in fields:
-        text = store.version_of(canvas, _number(fields["restore"])).content
-    elif "\r\n" in store.version_of(canvas).content:
-        text = text.replace("\n", "\r\n")
-    store.write(canvas.id, text, _number(fields.get("version", "")))
-    return see_other(f"/chats/{Conversation.ref_of(canvas.conversation_id)}", canvas=canvas.ref)
+        store.restore(canvas.id, _number(fields["restore"]), based_on)
+    else:
+        ending = "\r\n" if "\r\n" in store.text_at(canvas, based_on) else "\n"
+        store.write(canvas.id, fields["text"].replace("\n", ending), based_on)
+    conversation = Conversation.load(canvas.conversation_id)
+    return see_other(
+        f"/chats/{conversation.ref}",
+        canvas=canvas.ref,
+        newest=_newest(store.shown_beside(conversation)),
+        merged=canvas.version if based_on != canvas.version else None,
+    )
 
 
 @routes.get("/canvases/<ref>/<number:int>/download")
@@ -96,7 +112,8 @@ def frame(ref: str, number: int) -> Any:
     canvas = Canvas.named(ref)
     content = redact(store.version_of(canvas, number).content)
     if canvas.kind == CanvasKind.HTML:
-        return _isolated(_NO_WEBRTC + content, "text/html", _SCRIPTED)
+        opening = f"<!doctype html><script>{_FRAME_SCRIPT.read_text()}</script>"
+        return _isolated(opening + content, "text/html", _SCRIPTED)
     drawing = diagrams.draw(content) if canvas.kind == CanvasKind.MERMAID else None
     # A wide diagram shrinks only while it can be read, and then scrolls.
     svg, least = (drawing.svg, drawing.width * 0.7) if drawing else (content, 0)
@@ -120,6 +137,10 @@ def _isolated(content: str, kind: str, policy: str = _ISOLATED) -> Any:
         "X-DNS-Prefetch-Control": "off",
     }
     return bottle.HTTPResponse(content.encode(), headers=headers)
+
+
+def _newest(listed: list[Canvas]) -> int:
+    return max((each.id for each in listed), default=0)
 
 
 def _number(text: str) -> int:

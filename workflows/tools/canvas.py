@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Literal
 
 from crew.base.errors import ToolError
-from crew.base.files import write_file
+from crew.base.files import storable, write_file
 from crew.base.secrets import MASK, redact
 from crew.canvas import diagrams, store
 from crew.canvas.tables import Canvas, CanvasKind
 from crew.db.tables import Call, ContextMarks, Run
+from crew.text.diffs import diff
 from crew.tools.base import tool
 from crew.tools.builtin.files import edited
 from crew.tools.context import ToolContext
@@ -60,13 +61,17 @@ def canvas_edit(context: ToolContext, id: str, old: str, new: str, version: int)
         version: The version that you last saw.
     """
     canvas = store.find(store.place_of(context.run), id)
-    store.version_of(canvas, version)
-    # The edits of one reply all name the same version, so a turn's own writes are no conflict.
-    if store.has_another_written(canvas, version, context.run):
-        raise store.outdated(canvas, version)
-    present = store.version_of(canvas).content
-    _check(canvas.kind, content := edited(present, canvas.ref, old, new), present)
-    return InCommit(lambda *_: _write(context, canvas, content))
+    seen = store.version_of(canvas, version).content
+    # The edits of one reply all name the same version, so each builds on the turn's own writes.
+    if not store.has_another_written(canvas, version, context.run):
+        version, seen = canvas.version, store.version_of(canvas).content
+    try:
+        content = edited(seen, canvas.ref, old, new)
+    except ToolError:
+        if version == canvas.version:
+            raise
+        raise store.outdated(canvas, version) from None
+    return _save(context, canvas, content, version)
 
 
 @tool(repeatable=True, asks=False, rare=True)
@@ -77,13 +82,10 @@ def canvas_write(context: ToolContext, id: str, content: str, version: int) -> I
         version: The version that you last saw.
     """
     canvas = store.find(store.place_of(context.run), id)
-    present = store.version_of(canvas, version).content
-    if version != canvas.version:
-        raise store.outdated(canvas, version)
-    if MASK in content and redact(present) != present:
+    seen = store.version_of(canvas, version).content
+    if MASK in content and redact(seen) != seen:
         raise ToolError(f"It holds a secret that you saw as {MASK}. Use canvas_edit around it.")
-    _check(canvas.kind, content, present)
-    return InCommit(lambda *_: _write(context, canvas, content))
+    return _save(context, canvas, content, version)
 
 
 @tool(repeatable=True, asks=False, paths=["path"], rare=True)
@@ -114,8 +116,18 @@ def _check(kind: str, content: str, before: str = "") -> None:
             raise ToolError(f"Nothing was saved, because the diagram has an error. {fault}")
 
 
-def _write(context: ToolContext, canvas: Canvas, content: str) -> str:
-    return f"Saved {_heading(store.write(canvas.id, content, canvas.version, context.run.id))}"
+def _save(context: ToolContext, canvas: Canvas, content: str, based_on: int) -> InCommit:
+    store.require_room(content)
+    merged = store.with_later_changes(canvas, content, based_on)
+    _check(canvas.kind, merged, store.version_of(canvas).content)
+    return InCommit(lambda *_: _write(context, canvas, content, based_on))
+
+
+def _write(context: ToolContext, canvas: Canvas, content: str, based_on: int = 0) -> str:
+    saved = store.write(canvas.id, content, based_on, context.run.id)
+    others = diff(storable(content), store.version_of(saved).content, store.LONGEST_DIFFERENCE)
+    merged = [f"It keeps these changes, made since version {based_on}:", *others] if others else []
+    return "\n".join([f"Saved {_heading(saved)}", *merged])
 
 
 def _heading(canvas: Canvas) -> str:

@@ -1,3 +1,6 @@
+import re
+
+from crew.canvas import diagrams
 from tests.support.crew import until
 from tests.support.model import call, echo, say, text_of, use
 from tests.support.telegram import OWNER, TOKEN
@@ -27,7 +30,7 @@ def test_neither_side_loses_the_others_work(server, model):
     refused = calls(
         server,
         call("canvas_write", content="x", **stale),
-        call("canvas_edit", old="A", new="x", **stale),
+        call("canvas_edit", old="B\n", new="B\nhis\n", **stale),
     )
     assert refused.count("Nothing was saved") == refused.count("+mine") == 2
     assert "owner has edited the canvas d1, now at version 4" in text_of(
@@ -37,6 +40,23 @@ def test_neither_side_loses_the_others_work(server, model):
     assert "has edited" not in text_of(model.requests[-2]["messages"][-1])
     model.script("elsewhere", use(call("canvas_read", id="d1")), echo)
     assert "has: none" in server.turn("elsewhere")["reply"]
+
+
+def test_edits_to_different_lines_of_a_large_canvas_merge_and_are_told(server, model):
+    text = "".join(f"row {n}\n" for n in range(5000))
+    server.put("rows.txt", text.replace("\n", "\r\n"))
+    calls(server, call("canvas_import", path="rows.txt"))
+    owner_saves(server, text.replace("row 4000\n", "first tab\n"), 1)
+    owner_saves(server, text.replace("row 4001\n", "second tab\n"), 1)
+    assert "+second tab" in owner_saves(server, text.replace("row 4001\n", "clash\n"), 1, 409)
+    edit = call("canvas_edit", id="d1", old="row 7\n", new="agent\n", version=1)
+    result = calls(server, edit)
+    assert "version 4" in result and "+first tab\n+second tab" in result
+    assert "+first tab\n+second tab" in text_of(model.requests[-2]["messages"][-1])
+    both = text.replace("row 4000\nrow 4001", "first tab\nsecond tab").replace("row 7\n", "agent\n")
+    assert server.request("GET", "/canvases/d1/4/download").text == both.replace("\n", "\r\n")
+    stale = server.request("POST", "/canvases/d1", data={"restore": 2, "version": 3})
+    assert stale.status_code == 409
 
 
 def test_import_export_and_the_size_limit(server):
@@ -61,6 +81,12 @@ def test_a_diagrams_error_goes_back_to_the_agent(server):
     inside = call("canvas_create", title="M", content=f"```mermaid\n{broken}\n```")
     assert calls(server, alone, inside).count("Parse error") == 2
     assert calls(server, call("canvas_list")) == "There are no canvases."
+
+
+def test_a_charts_line_stands_out_from_white():
+    chart = diagrams.draw("xychart-beta\n x-axis [a, b, c]\n line [1, 7, 3]")
+    colour = re.search(r'class="line-plot-0"><path [^>]*stroke="#(\w{6})"', chart.svg)[1]
+    assert sum(bytes.fromhex(colour)) / 3 < 160
 
 
 def test_telegram_gets_a_file_and_a_picture(crew, model, telegram):
