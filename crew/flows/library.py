@@ -25,8 +25,8 @@ class FlowFile:
 
 def flow_paths(built_in: bool = True) -> dict[str, Path]:
     folders = [BUILT_IN, home.flows] if built_in else [home.flows]
-    found = (path for folder in folders for path in sorted(folder.glob("[!.]*.y*ml")))
-    return {path.stem: path for path in found if path.suffix in (".yaml", ".yml")}
+    found = (path for folder in folders for path in sorted(folder.glob("[!.]*")))
+    return {path.stem: path for path in found if path.suffix.lower() in (".yaml", ".yml")}
 
 
 def load(name: str) -> FlowFile:

@@ -41,7 +41,8 @@ class _Block:
             return False
         if other.indent > self.indent:
             return self.is_item or other.is_item or self.leads_in
-        return other.is_item and self.leads_in and not self.is_item and other.indent == self.indent
+        is_sentence = self.lines[-1].rstrip("*_").endswith((".", "!", "。", "]", "|"))
+        return other.is_item and not (self.is_item or is_sentence) and other.indent == self.indent
 
 
 def outline(markdown: str) -> Iterator[Point]:

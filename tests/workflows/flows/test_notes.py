@@ -38,6 +38,10 @@ def test_sub_items_stay_under_their_line(tmp_path, notes):
     assert lines == ["## notes.md: Tomatoes", *NESTED, "- Water daily."]
 
 
+def test_a_list_stays_under_a_line_that_has_no_colon(tmp_path):
+    assert brief(tmp_path, "salt", "**Never**\n- salt")[1:] == ["- **Never**", "  - salt"]
+
+
 def test_an_item_on_the_topic_brings_what_is_above_and_under_it(tmp_path):
     notes = "- Never:\n  - beans\n  - in soup:\n    - tomatoes\n      - even ripe\n- Rice"
     assert brief(tmp_path, "tomato", notes)[1:] == [
