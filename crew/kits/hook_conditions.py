@@ -13,7 +13,7 @@ from crew.agents.claude_names import crew_names, in_claudes_case
 from crew.config.mcp_names import as_pattern
 from crew.kits.shell_rules import Fit, fit_of_command
 
-_RULE = re.compile(r"([\w*.-]+)(?:\((.*)\))?", re.DOTALL)
+_RULE = re.compile(r"([\w*.-]+)(?:\((.*)\))?", re.DOTALL | re.ASCII)
 _JOINED = re.compile(r"\)\s*(?:[|&,]+|or|and)?\s*\w+\(")
 _READERS = ("workspace_read", "pdf_read", "image_read", "workspace_list", "workspace_search")
 # The argument that the part in brackets is about.
@@ -43,6 +43,8 @@ class Condition:
                 "only Bash, Read, Edit, Write, Glob, Grep, WebFetch, Agent and Skill take a "
                 f"pattern. Check the spelling of {name}, or remove the brackets"
             )
+        if subject == "command":  # Also mends no-break spaces, as pasted from a web page.
+            pattern = " ".join(pattern.split())
         if subject == "url" and not re.fullmatch(r"domain:\s*[\w*.-]+", pattern):
             raise ValueError("write it as WebFetch(domain:example.com)")
         if subject == "path" and re.search(r"^!|[|\\]|\{.*,|, |^\w+:", pattern):
@@ -50,6 +52,12 @@ class Condition:
         if subject in ("agent", "name") and not re.fullmatch(r"[\w*.-]+(?:[ :]\*)?", pattern):
             raise ValueError(f"write one name, such as {name}(reviewer)")
         return cls(name, pattern)
+
+    @property
+    def names_no_known_tool(self) -> bool:
+        """It may still be one of Crew's own, or the owner's."""
+        is_open = "*" in self.name or self.name in _NOT_IN_CREW
+        return not is_open and crew_names(self.name) == [self.name]
 
     def is_about(self, tool: str) -> bool:
         return self._names(tool) or tool in _ALSO_COVERS.get(self.name, ())

@@ -143,14 +143,13 @@ class _Source:
         if not isinstance(given, dict):
             return self.reject(key, 'write {"type": "command", "command": "..."}', hook)
         try:
-            if "if" in given:
-                hook = replace(hook, condition=Condition.parse(given["if"]))
+            hook = _narrowed(hook, given.get("if", "*"))
         except ValueError as error:
             return self.reject(f"{key}.if", error, hook)
         if (kind := given.get("type", "command")) != "command":
             if hook.event == AFTER:
                 return self.found.unsupported.append(f"{self.path}: hooks of the type {kind}")
-            why = f"Crew runs no hooks of the type {kind}. Make it a command, or remove it"
+            why = f"Crew runs no hooks of the type '{kind}'. Make it a command, or remove it"
             return self.reject(f"{key}.type", why, hook)
         if stray := sorted(given.keys() - _HANDLER_KEYS - _NOTES):
             why = f"Crew knows no such key. Remove or rename it. {suggest(stray[0], _HANDLER_KEYS)}"
@@ -172,6 +171,13 @@ class _Source:
                 on_failure="deny" if handler.on_failure == "block" else "ask",
             )
         )
+
+
+def _narrowed(hook: Hook, rule: object) -> Hook:
+    condition = Condition.parse(rule)
+    if condition.names_no_known_tool and not hook.name_for(condition.name):
+        raise ValueError(f"{condition.name} is no tool that its matcher fits. Write Bash(git *)")
+    return replace(hook, condition=condition)
 
 
 def _settings_in(path: Path) -> dict[str, Any]:

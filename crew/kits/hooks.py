@@ -43,7 +43,7 @@ def parse_matcher(written: object) -> str:
     """Raises ValueError for one that could only be a mistake."""
     if not isinstance(written, str | None):
         raise ValueError('write it as text, such as "Edit|Write"')
-    matcher = (written or "").strip().lstrip("*")
+    matcher = " ".join((written or "").split()).lstrip("*")
     try:
         pattern = re.compile(matcher)
     except (re.error, OverflowError) as error:

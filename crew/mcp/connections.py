@@ -36,6 +36,7 @@ class Connection:
         self.listed: list[dict[str, Any]] = []  # Its tools as last seen, also while it is down.
         self.began = time.monotonic()
         self.answered_at: float | None = None
+        self.checked_at: float | None = None  # By the owner.
         self.is_silent = False  # It is connected, but has left a question unanswered.
         self._is_asked = False
         self._session: Session | None = None
@@ -79,6 +80,7 @@ class Connection:
         self.ask_if_alive()
         self.await_answer(deadline)
         self.wait(deadline)
+        self.checked_at = clock.now()
 
     def require(self) -> "Session":
         self.hurry()

@@ -12,6 +12,7 @@ from tests.workflows.tools.test_mcp import SCRIPT
 def test_a_server_that_hangs_comes_back_and_dies(crew, desktop):
     port = unused_port()
     crew.configure(mcp_servers={"far": {"url": f"http://127.0.0.1:{port}/mcp"}})
+    desktop.set_viewport_size({"width": 390, "height": 450})
     panel = desktop.locator("#server-far")
     state, outcome = panel.locator("header .badge"), panel.get_by_role("status")
     with subprocess.Popen([sys.executable, SCRIPT, str(port)]) as process:
@@ -24,10 +25,11 @@ def test_a_server_that_hangs_comes_back_and_dies(crew, desktop):
 
             process.send_signal(signal.SIGSTOP)
             button(panel, "Check now").click()
-            expect(outcome).to_contain_text("no answer")
+            expect(outcome).to_contain_text("No answer")
+            expect(outcome).to_be_in_viewport()
             expect(state).to_have_text("not answering")
             process.send_signal(signal.SIGCONT)
-            expect(outcome).to_have_text("Checked: it answers.")
+            expect(outcome).to_contain_text("It answers.")
         finally:
             process.kill()
     desktop.goto(crew.url + "/connections")  # Looking is enough.

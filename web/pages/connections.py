@@ -1,10 +1,12 @@
 """Everything outside that Crew talks to, and how each stands."""
 
+from datetime import datetime
+
 from crew import agents
 from crew.base.errors import ConfigError
 from crew.config.settings import config
 from crew.mcp import servers
-from crew.mcp.connections import connections, refresh
+from crew.mcp.connections import Connection, connections, refresh
 from crew.mcp.tools import servers_of, tools_on
 from crew.models.routes import endpoint
 from crew.reading.searching import provider_in
@@ -36,7 +38,9 @@ def show() -> str:
             (each, [*tools_on(each).values()], [a.id for a in crew if each.name in servers_of(a)])
             for each in opened
         ],
-        checked=query("checked"),
+        checked={
+            each.name: _time_of_check(each) for each in opened if each.name == query("checked")
+        },
         paged=query("server"),
         skip=whole_number("skip"),
         tools_shown=TOOLS_SHOWN,
@@ -49,6 +53,12 @@ def check_now() -> str:
     for connection in connections([name]):
         connection.check_now()
     return see_other("/connections", checked=name)
+
+
+def _time_of_check(connection: Connection) -> str | None:
+    """To the second, so that pressing again changes something."""
+    at = connection.checked_at
+    return f"{datetime.fromtimestamp(at, config().zone):%H:%M:%S}" if at else None
 
 
 def _provider(name: str) -> tuple[str, str, float | None, str | None]:

@@ -59,10 +59,13 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
 
 
 def _never_runs(hook: Hook) -> str | None:
-    # A server's tools are known only once it is connected.
+    # A server's tools are known only once it is connected. Its name alone matches none of them.
     may_be_a_servers = re.search(r"(?i)mcp(?!__(?:(?!__)[\w-])+$)", hook.matcher)
-    may_be_a_servers = may_be_a_servers or hook.condition.name.startswith("mcp__")
-    if may_be_a_servers or any(map(hook.name_for, engine().all_tools())):
+    if (
+        may_be_a_servers
+        or "mcp__" in hook.condition.name
+        or any(map(hook.name_for, engine().all_tools()))
+    ):
         return None
     narrowed = f" that its if, '{hook.condition.name}', names" * (hook.condition.name != "*")
     return (

@@ -14,7 +14,7 @@ def fits_of(rule, lines):
     return {line: fit(rule, "shell_run", command=line) for line in lines}
 
 
-@pytest.mark.parametrize("rule", ["Bash(git *)", "bash(git:*)", "shell_run(git *)"])
+@pytest.mark.parametrize("rule", ["Bash(git *)", "bash(git:*)", "shell_run(git\xa0*)"])
 def test_a_line_fits_wholly_only_if_it_does_nothing_else(rule):
     whole = ["git", "git log 2>&1", "git add . && git commit -m 'a; b $(c)'", "git a \\\n  b"]
     assert fits_of(rule, whole) == dict.fromkeys(whole, Fit.WHOLLY)

@@ -26,7 +26,7 @@ def problems_for(tool, agent="master"):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        (with_hook(type="prompt"), "hooks[0].type: Crew runs no hooks of the type prompt"),
+        (with_hook(type="prompt"), "hooks[0].type: Crew runs no hooks of the type 'prompt'"),
         (with_hook(arg=["x"]), "Did you mean 'args'?"),
         (with_hook(args="a b"), ".args: Input should be a valid list"),
         (with_hook(command=" "), ".command: give the command"),
@@ -36,6 +36,7 @@ def problems_for(tool, agent="master"):
         (with_hook(**{"if": ["Bash(rm *)"]}), ".if: write one rule"),
         (with_hook(**{"if": "Bash(rm *)|Bash(mv *)"}), ".if: write one rule"),
         (with_hook(**{"if": "Bsah(rm *)"}), "spelling of Bsah"),
+        (with_hook(**{"if": "rm"}), ".if: rm is no tool"),
         (with_hook(**{"if": "Edit(*.{js,ts})"}), ".if: write one path"),
         (with_group(**{"if": "Bash(rm *)"}), "PreToolUse[0].if: it is not read here"),
         (with_group(matcher="Bash(rm *)"), ".matcher: it sees only a tool's name"),
