@@ -99,12 +99,16 @@ def _flow_problems() -> list[str]:
     for flow in library.listing(built_in=False).values():
         if isinstance(flow, str):
             problems.append(flow)
-            continue
-        for worker in flow.definition.workers():
-            named = AgentSettings(
-                tools=worker.tools, delegates=[worker.agent] if worker.agent else []
-            )
-            problems += [p.replace("delegates:", "agent:") for p in unknown_names(flow.path, named)]
+        else:
+            problems += unknown_names_in_flow(flow)
+    return problems
+
+
+def unknown_names_in_flow(flow: library.FlowFile) -> list[str]:
+    problems = []
+    for worker in flow.definition.workers():
+        named = AgentSettings(tools=worker.tools, delegates=[worker.agent] if worker.agent else [])
+        problems += [p.replace("delegates:", "agent:") for p in unknown_names(flow.path, named)]
     return problems
 
 
