@@ -10,9 +10,9 @@ from crew.config.settings import local_time
 from crew.db.enums import RunStatus
 from crew.db.tables import Run
 from crew.schedules.tables import Origin
-from crew.text import money
+from crew.text import excerpt, money
 from workflows import views
-from workflows.jobs import background
+from workflows.jobs import background, listing
 from workflows.schedules import firing, following, registry
 from workflows.schedules.views import schedule_view
 from workflows.server import process
@@ -104,17 +104,22 @@ def _open() -> None:
 
 
 @click.command()
+@click.option("--finished", is_flag=True, help="Also list the latest that are over.")
 @json_option
-def jobs(as_json: bool) -> None:
+def jobs(finished: bool, as_json: bool) -> None:
     """List the background jobs that are at work, and those that have lately stopped."""
     process.open_home()
     listed = [views.run_summary(job) for job in background.at_work()]
     stopped = [views.run_summary(job) for job in background.stopped()]
+    over = [views.run_summary(job) for job in listing.finished(listing.LATEST)]
     if as_json:
-        say_json({"jobs": listed, "stopped": stopped})
+        say_json({"jobs": listed, "stopped": stopped, "finished": over})
         return
     for job in listed + stopped:
         cost = money(job["cost_usd"])
         say(f"{job['id']} {job['agent']} (cost: {cost}): {job['title']}\n  {job['why']}")
     if not listed:
         say("No background job is at work.")
+    for job in over if finished else ():
+        ending = excerpt(job["reply"] or job["why"] or "", 200)
+        say(f"{job['id']} {job['agent']} ({job['status']}): {job['title']}\n  {ending}")

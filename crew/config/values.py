@@ -5,6 +5,7 @@ import re
 from difflib import get_close_matches
 from ipaddress import ip_network
 from typing import Annotated, Any, Literal, TypeVar, get_args
+from unicodedata import normalize
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
@@ -146,6 +147,12 @@ def _lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def _language_code(value: Any) -> Any:
+    """From a locale, such as vi_VN, or the language's name."""
+    name = re.split("[-_.]", normalize("NFKC", str(value or "en")).strip().lower())[0]
+    return {"english": "en", "vietnamese": "vi", "tiếng việt": "vi", "vn": "vi"}.get(name, name)
+
+
 def _not_crews_own(params: dict[str, Any]) -> dict[str, Any]:
     own = ("messages", "input", "system", "instructions", "tools", "stream", "model")
     if taken := [key for key in params if key in own]:
@@ -165,6 +172,7 @@ Cap = Annotated[Dollars | None, BeforeValidator(_cap)]
 Days = Annotated[float, Field(gt=0, le=10**5)]  # Zero could mean at once, or never.
 Seconds = Annotated[float, Field(ge=1, le=10**9)]
 Route = Annotated[str, BeforeValidator(_route_text), AfterValidator(_route)]
+Language = Annotated[Literal["en", "vi"], BeforeValidator(_language_code)]
 Rule = Literal["allow", "ask", "deny"]
 Tokens = Annotated[int, BeforeValidator(_thousands), Field(ge=1000, le=10**8)]
 Cron = Annotated[str, AfterValidator(timing.read_cron)]

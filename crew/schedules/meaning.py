@@ -13,19 +13,24 @@ from crew.config.settings import config, local_time
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.schedules.tables import Origin, Schedule
+from crew.schedules.weekly import Weekly
 from crew.text import excerpt, t, timing
 
 SPENT_SECONDS = 7 * 86400
 
 
-def new_spec(given: dict[str, Any]) -> ScheduleSpec:
-    """For one that is being made now. Unlike one in a file, it may not lie in the past."""
+def read_spec(given: dict[str, Any]) -> ScheduleSpec:
     try:
-        spec = ScheduleSpec.model_validate({k: v for k, v in given.items() if v not in (None, "")})
+        return ScheduleSpec.model_validate({k: v for k, v in given.items() if v not in (None, "")})
     except ValidationError as invalid:
         error = invalid.errors()[0]
         said = error["msg"].removeprefix("Value error, ")
         raise BadInput(": ".join([*map(str, error["loc"]), said]) + ".") from None
+
+
+def new_spec(given: dict[str, Any]) -> ScheduleSpec:
+    """For one that is being made now. Unlike one in a file, it may not lie in the past."""
+    spec = read_spec(given)
     if (first := first_time(spec, clock.now())) is None:
         example = local_time(clock.now() + 3600)
         raise BadInput(t("That time has passed. Give a later one, such as {time}.", time=example))
@@ -66,7 +71,8 @@ def coming_times(spec: ScheduleSpec, count: int = 3) -> list[float]:
 
 def in_words(spec: ScheduleSpec) -> str:
     if spec.cron:
-        return timing.cron_in_words(spec.cron)
+        weekly = Weekly.in_cron(spec.cron)
+        return weekly.in_words() if weekly else timing.cron_in_words(spec.cron)
     return t("Every {time}", time=spec.every) if spec.every else t("Once")
 
 
@@ -94,9 +100,8 @@ def current(agent_id: str | None = None) -> list[Schedule]:
     return _current_of(agent_id, moment) if agent_id else _all_current(moment)
 
 
-def current_after(schedule_id: int, limit: int) -> list[Schedule]:
-    later = _current(clock.now() - SPENT_SECONDS).where(Schedule.id > schedule_id)
-    return list(later.limit(limit))
+def some_current(limit: int, skip: int) -> list[Schedule]:
+    return list(_current(clock.now() - SPENT_SECONDS).limit(limit).offset(skip))
 
 
 def _current(moment: float) -> Query[Schedule]:

@@ -5,6 +5,8 @@ from datetime import date, datetime, time, timedelta, tzinfo
 
 from cronsim import CronSim, CronSimError
 
+from crew.text.dates import UnclearDate, date_in
+
 _ALIASES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -19,6 +21,12 @@ _AMOUNT = (
     r"(\d{1,9}(?:\.\d+)?) *"
     r"(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?|d(?:ays?)?|w(?:eeks?)?) *"
 )
+_TIME_OF_DAY = (
+    r"(?i)(?:^|(?<=\d)T|,? (?:at )?)"
+    r"(?P<hour>\d\d?)(?P<rest>(?::\d\d){1,2}(?:\.\d+)?|(?= ?[ap]\.?m))"
+    r"(?: ?(?P<half>[ap])\.?m\.?)?(?: ?(?P<offset>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?$"
+)
+_LONGEST_TYPED = 100
 LONGEST = 5 * 366 * 86400
 
 
@@ -48,30 +56,39 @@ def seconds_in(text: str) -> float:
 
 def moment_in(text: str, zone: tzinfo, now: float) -> float:
     """A date and time, a date (at midnight), the next such time of day, or "in 20m"."""
-    text = text.strip()
+    text = " ".join(text.split())
     if text.lower().startswith(("in ", "+")):
         return now + seconds_in(text[3:] if text[0] != "+" else text[1:])
-    today = datetime.fromtimestamp(now, zone).date()
-    padded = _as_iso(text, today)
     try:
-        if re.match(r"\d\d:", padded):
-            days = (today, today + timedelta(days=1), today + timedelta(days=2))
-            return next(
-                at for day in days if (at := _on(day, time.fromisoformat(padded), zone)) > now
-            )
-        given = datetime.fromisoformat(padded)
-        return _on(given.date(), given.timetz(), zone)
+        return _moment_in(text[:_LONGEST_TYPED], zone, now)
+    except UnclearDate:
+        raise
     except (ValueError, OverflowError):
         raise ValueError("give a time such as 2027-01-05 09:00, tomorrow 9am, or in 20m") from None
 
 
-def _as_iso(text: str, today: date) -> str:
-    if said := re.fullmatch(r"(?i)(today|tomorrow) +(?:at +)?(.+)", text):
-        text = f"{today + timedelta(days=said[1].lower() == 'tomorrow')} {said[2]}"
-    if said := re.fullmatch(r"(?i)(.* |)(0?[1-9]|1[0-2])(:\d\d)? *([ap])m", text):
-        hour = int(said[2]) % 12 + (12 if said[4].lower() == "p" else 0)
-        text = f"{said[1]}{hour}{said[3] or ':00'}"
-    return re.sub(r"(^|[ T])(\d):", r"\g<1>0\2:", text)
+def _moment_in(text: str, zone: tzinfo, now: float) -> float:
+    today = datetime.fromtimestamp(now, zone).date()
+    said = re.search(_TIME_OF_DAY, text)
+    day_text, clock_time = (text[: said.start()], _time_in(said)) if said else (text, time())
+    days = [today + timedelta(days=ahead) for ahead in range(3)]
+    if said and not day_text:
+        return next(at for day in days if (at := _on(day, clock_time, zone)) > now)
+    named = {"today": days[0], "tomorrow": days[1]} if said else {}
+    if day := named.get(day_text.lower()) or date_in(day_text, today):
+        return _on(day, clock_time, zone)
+    given = datetime.fromisoformat(text)  # ISO's rarer spellings, such as 20270105T0900.
+    return _on(given.date(), given.timetz(), zone)
+
+
+def _time_in(said: re.Match[str]) -> time:
+    hour = int(said["hour"])
+    if said["half"]:
+        if not 1 <= hour <= 12:
+            raise ValueError("no such hour")
+        hour = hour % 12 + (12 if said["half"].lower() == "p" else 0)
+    offset = "Z" if (said["offset"] or "").isalpha() else said["offset"] or ""
+    return time.fromisoformat(f"{hour:02}{said['rest']}{offset}")
 
 
 def _on(day: date, clock_time: time, zone: tzinfo) -> float:

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.helpers import button, log_in, send
-from tests.support.model import call, say, use
+from tests.support.model import Hold, call, say, use
 
 
 def test_scheduling_a_reminder_and_waking_a_sleeper(page, server, model):
@@ -87,3 +87,73 @@ def test_a_schedule_is_edited_and_keeps_its_history(desktop, server):
     edited = next(each for each in server.get("schedules")["schedules"] if each["id"] == "j1")
     assert (edited["prompt"], edited["every"], len(edited["occurrences"])) == ("Green tea", None, 1)
     assert len(server.queue()) == 2
+
+
+def test_days_and_a_time_need_no_cron_and_a_stale_form_saves_nothing(phone, server):
+    log_in(phone, server, "/jobs")
+    phone.get_by_label("Kind").select_option("message")
+    phone.get_by_label("What to do or say").fill("Stretch")
+    phone.get_by_label("Repeat").select_option("days")
+    expect(phone.get_by_label("When")).to_be_hidden()
+    phone.get_by_label("Time of day").fill("07:30")
+    for day in ("Sat", "Sun"):
+        phone.get_by_label(day, exact=True).uncheck()
+    button(phone, "Add schedule").click()
+    expect(phone.locator("#saved")).to_contain_text("At 07:30 on Monday through Friday")
+    button(phone, "Run now").click()
+    phone.get_by_role("link", name="Results").click()
+    expect(phone.locator("#results")).to_contain_text("Stretch")
+
+    phone.goto(f"{server.url}/jobs/j1")
+    expect(phone.get_by_label("Time of day")).to_have_value("07:30")
+    expect(phone.get_by_label("Sun", exact=True)).not_to_be_checked()
+    newer = {"kind": "message", "text": "Walk", "timing": "cron", "when": "15 8 * * 1"}
+    server.request("POST", "/jobs/j1", data=newer)
+    phone.get_by_label("What to do or say").fill("Stale")
+    button(phone, "Save").click()
+    expect(phone.get_by_role("alert")).to_contain_text("It is now “Walk” (At 08:15 on Mon)")
+    expect(phone.get_by_label("What to do or say")).to_have_value("Stale")
+    phone.reload()
+    phone.get_by_label("Mon", exact=True).uncheck()
+    button(phone, "Save").click()
+    expect(phone.get_by_role("alert")).to_contain_text("at least one day")
+    phone.get_by_label("Sun", exact=True).check()
+    button(phone, "Save").click()
+    expect(phone.locator("#j1")).to_contain_text("At 08:15 on Sun")
+
+    for number in range(20):
+        typed = {"text": f"No. {number}", "timing": "at", "when": "5 Jan 2099 09:00"}
+        server.request("POST", "/schedules", data=typed)
+    server.post("schedules/j21/pause")
+    phone.get_by_role("link", name="Next page").click()
+    expect(phone.locator("#schedules > li")).to_have_count(1)
+    expect(phone.locator("#j21")).to_contain_text(re.compile("paused.*2099-01-05 09:00", re.S))
+
+
+def test_steer_confirms_cancel_asks_and_a_finished_job_stays(desktop, server, model):
+    jobs = (call("delegate", agent="master", task=task, background=True) for task in ("dig", "hoe"))
+    model.script("Background job", say("Passed on."))
+    model.script("begin", use(*jobs), say("Started."))
+    model.script("deeper", deeper := Hold(say("Found gold.")))
+    model.script("dig", digging := Hold(say("Dug.")))
+    model.script("hoe", Hold())
+    server.turn("begin")
+    log_in(desktop, server, "/jobs")
+    dig, hoe = (desktop.locator("#background > li", has_text=task) for task in ("dig", "hoe"))
+    dig.get_by_label("Words for this job").fill("deeper")
+    button(dig, "Steer").click()
+    expect(dig.get_by_role("status")).to_have_text("It will read this at its next step: “deeper”")
+    digging.release()
+    expect(dig.get_by_role("status")).to_have_text("It has read: “deeper”")
+
+    with desktop.expect_event("dialog", lambda asked: asked.dismiss() is None) as refused:
+        button(hoe, "Cancel job").click()
+    assert "“hoe”" in refused.value.message and len(server.get("jobs")["jobs"]) == 2
+    desktop.once("dialog", lambda asked: asked.accept())
+    button(hoe, "Cancel job").click()
+    expect(desktop.locator("#finished")).to_contain_text("cancelled")
+    deeper.release()
+    found = desktop.locator("#finished > li", has_text="Found gold.")
+    found.get_by_role("link", name="Result").click()
+    expect(desktop.locator("#thread")).to_contain_text("Found gold.")
+    assert "Found gold." in server.cli("jobs", "--finished").stdout

@@ -3,7 +3,7 @@
 from crew import schedules
 from web.http import Routes
 from workflows import views
-from workflows.jobs import background
+from workflows.jobs import background, listing
 from workflows.schedules import firing
 from workflows.schedules.views import schedule_view
 from workflows.views import View
@@ -13,7 +13,10 @@ routes = Routes()
 
 @routes.get("/api/jobs")
 def list_jobs() -> View:
-    return {"jobs": [views.run_summary(job) for job in background.at_work()]}
+    return {
+        "jobs": [views.run_summary(job) for job in background.at_work()],
+        "finished": [views.run_summary(job) for job in listing.finished(listing.LATEST)],
+    }
 
 
 @routes.get("/api/schedules")

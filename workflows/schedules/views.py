@@ -11,6 +11,8 @@ from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.tables import Conversation, Run
 from crew.schedules.tables import Occurrence, Schedule
+from workflows.runs.explain import explain_run
+from workflows.schedules.results import runs_of_occurrence
 from workflows.views import View, iso, status_of
 
 OCCURRENCES_SHOWN = 10
@@ -34,10 +36,27 @@ def schedule_view(schedule: Schedule) -> View:
         "paused": schedule.paused,
         "failing": schedule.failing,
         "next_at": iso(schedule.next_at),
+        "held_at": iso(schedule.held_at),
         "cost_usd": None if unpriced and not cost else round(cost, 10),
         "occurrences": [_occurrence_view(occurrence) for occurrence in latest],
     }
     return redact(view)
+
+
+def results_of(schedule: Schedule, limit: int, skip: int) -> list[View]:
+    """Its occurrences, the latest first, with what each said and whether that is plain text."""
+    own = Occurrence.select().where(Occurrence.schedule_id == schedule.id)
+    return [
+        _occurrence_view(each) | {"id": each.ref, "said": _said_in(Run.find(each.run_id))}
+        for each in own.order_by(Occurrence.id.desc()).limit(limit).offset(skip)
+    ]
+
+
+def _said_in(first: Run | None) -> list[tuple[str, bool]]:
+    return [
+        (run.reply, not run.model_calls) if run.reply else (explain_run(run).state, True)
+        for run in (runs_of_occurrence(first.conversation_id) if first else ())
+    ]
 
 
 def _occurrence_view(occurrence: Occurrence) -> View:
@@ -85,7 +104,7 @@ def made_by(call_id: int) -> Query[Schedule]:
 @compiled.rows
 def _latest_occurrences(schedule_id: int) -> Query[Occurrence]:
     own = Occurrence.select().where(Occurrence.schedule_id == schedule_id)
-    return own.order_by(Occurrence.due_at.desc()).limit(OCCURRENCES_SHOWN)
+    return own.order_by(Occurrence.id.desc()).limit(OCCURRENCES_SHOWN)
 
 
 @compiled.tuples

@@ -1,5 +1,3 @@
-"""The real queue in this process, with a clock that the test sets."""
-
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -14,68 +12,13 @@ from crew.db.connection import database
 from crew.db.opening import open_database
 from crew.db.tables import Message
 from crew.schedules.tables import Occurrence
+from crew.schedules.weekly import Weekly
 from crew.text import timing
 from tasks import control
 from tasks.table import UNFINISHED, Step
 from tests.support.crew import until
-from workflows.schedules import firing, following
+from workflows.schedules import firing, following, starting
 from workflows.server.process import running_steps
-
-BERLIN = ZoneInfo("Europe/Berlin")
-
-
-class World:
-    def __init__(self, home):
-        self.home, self.now = home, 0
-
-    def begin(self, start, *lines):
-        self.now = self.moment(start)
-        self.schedule(*lines)
-
-    def schedule(self, *lines):
-        listed = "".join(
-            f"  - id: job{n}\n    message: ping\n    {line}\n" for n, line in enumerate(lines)
-        )
-        (self.home / "agents/master/agent.yaml").write_text(f"schedules:\n{listed}")
-        following.follow_files()
-
-    def moment(self, text):
-        return datetime.fromisoformat(text).replace(tzinfo=BERLIN).timestamp()
-
-    def jump(self, to):
-        self.now = self.moment(to) if isinstance(to, str) else to
-        control.look_now()
-        until(lambda: not Step.get_or_none(fn.coalesce(Step.due_at <= self.now, 1), UNFINISHED))
-
-    def stay_awake(self, end):
-        while self.now < self.moment(end):
-            self.jump(self.now + 1800)
-
-    def ran(self, name):
-        found = list(Occurrence.filter(schedule_id=schedules.find(name).id).order_by(Occurrence.id))
-        times = (datetime.fromtimestamp(each.due_at, BERLIN) for each in found)
-        marks = (
-            ""
-            if each.outcome == "ran" and not each.late
-            else f" {each.outcome}" + " late" * each.late
-            for each in found
-        )
-        return [f"{time:%d %H:%M %Z}{mark}" for time, mark in zip(times, marks, strict=True)]
-
-    def next_time(self, name):
-        return local_time(schedules.find(name).next_at)
-
-
-@pytest.fixture
-def world(home, monkeypatch):
-    (home / "agents/master").mkdir(parents=True)
-    (home / "config.yaml").write_text("timezone: Europe/Berlin\nworkers: 1")
-    made = World(home)
-    monkeypatch.setattr(clock, "now", lambda: made.now)
-    open_database(home / "crew.db")
-    with running_steps():
-        yield made
-    database.close()
 
 
 @pytest.mark.parametrize(
@@ -163,6 +106,11 @@ def test_spellings_a_time_that_has_passed_a_pause_and_a_new_zone(world):
     [
         ({"at": "2020-01-01 09:00"}, "has passed. Give a later one, such as 2027-01-05 11:00"),
         ({"at": "tomorrow"}, "such as 2027-01-05 09:00"),
+        ({"at": "05/01/2028 9:00"}, "could be 5 January or 1 May. Write 2028-01-05 or 2028-05-01"),
+        ({"at": "28-01-29"}, "the year could be first or last"),
+        ({"at": "Mon 5 Jan 2028"}, "is a Wednesday"),
+        ({"at": "30 Feb 2028"}, "such as 2027-01-05 09:00"),
+        ({"at": "13pm"}, "such as 2027-01-05 09:00"),
         ({"cron": "0 0 30 2 *"}, 'never comes (bad day-of-month). An example is "0 7'),
         ({"every": "0"}, "such as 30m"),
         ({"every": "1M"}, "minutes or months"),
@@ -187,9 +135,86 @@ def test_a_bad_time_is_refused_with_its_cause_and_an_example(world, given, told)
         ("Tomorrow at 12pm", "2027-03-28 12:00"),
         ("today 7:05", "2027-03-27 07:05"),
         ("2027-05-01 3pm", "2027-05-01 15:00"),
+        ("5 Jan 2027 09:00", "2027-01-05 09:00"),
+        ("2027/01/05", "2027-01-05 00:00"),
+        ("Tuesday, January 5th, 2027 at 9:30 p.m.", "2027-01-05 21:30"),
+        ("05-SEPT-2027 9:00:30", "2027-09-05 09:00"),
+        ("25.01.2027, 9:00", "2027-01-25 09:00"),
+        ("1/25/2027", "2027-01-25 00:00"),
+        ("05/05/2027", "2027-05-05 00:00"),
+        ("29 Feb 9am", "2028-02-29 09:00"),
+        ("2027-1-5 8:00 UTC", "2027-01-05 09:00"),
+        ("2027-01-05T15:00:00.5+07:00", "2027-01-05 09:00"),
+        ("20270105T0900", "2027-01-05 09:00"),
     ],
 )
 def test_times_as_people_type_them(typed, meant):
     zone = ZoneInfo("Europe/Berlin")
     now = datetime(2027, 3, 27, 23, tzinfo=zone).timestamp()
     assert timing.local(timing.moment_in(typed, zone, now), zone) == meant
+
+
+@pytest.mark.parametrize(
+    ("cron", "days"),
+    [
+        ("0 7 * * 1-5", "MON TUE WED THU FRI"),
+        ("0 7 * * 0,sat", "SAT SUN"),
+        ("0 7 * * 7", "SUN"),
+        ("0 7 * * *", "MON TUE WED THU FRI SAT SUN"),
+        ("0 7 * * FRI#2", None),
+        ("0 7 * * 5L", None),
+        ("0 7 1 * *", None),
+        ("0 7,9 * * *", None),
+    ],
+)
+def test_only_a_cron_line_that_is_days_and_a_time_is_shown_as_that(cron, days):
+    weekly = Weekly.in_cron(cron)
+    assert (weekly and " ".join(weekly.days)) == days
+    assert weekly is None or Weekly.in_cron(weekly.cron) == weekly
+
+
+def test_schedules_come_back_from_a_clock_that_was_far_ahead(world):
+    world.begin("2027-01-05 07:00", "cron: 0 8 * * *", "cron: */5 * * * *", "every: 1h")
+    world.jump("2027-02-01 07:00")
+    world.jump("2027-02-01 08:00")
+    world.schedule("cron: 0 8 * * *", "cron: */5 * * * *", "every: 1h", "at: 2027-01-20 09:00")
+    world.jump("2027-01-05 09:01")
+    assert [world.next_time(f"job{n}")[5:] for n in range(4)] == [
+        *("01-06 08:00", "01-05 09:05", "01-05 10:01", "01-20 09:00")
+    ]
+    world.jump("2027-01-31 08:00")
+    world.jump("2027-02-01 08:00")  # It has an occurrence at this very time already.
+    assert world.ran("job0")[-1] == "01 08:00 CET" and len(world.ran("job0")) == 4
+
+
+def test_after_a_setback_frequent_jobs_go_on_and_a_time_of_day_does_not_come_twice(world):
+    world.begin("2027-01-05 07:55", "cron: 0 8 * * *", "cron: */5 * * * *", "every: 5m")
+    world.jump("2027-01-05 08:00")
+    world.jump("2027-01-05 07:59:50")
+    assert world.next_time("job1") == "2027-01-05 08:05"
+    world.jump("2027-01-05 06:01")
+    assert [world.next_time(f"job{n}")[8:] for n in range(3)] == ["06 08:00", "05 06:05", "05 06:06"]
+
+
+def test_a_timer_that_only_waited_behind_others_is_not_missed(world, monkeypatch):
+    world.begin("2027-01-05 07:00", *["cron: 0 8 * * *\n    missed: skip"] * 12)
+    start = starting.start
+
+    def slowly(*arguments):
+        world.now += 1
+        return start(*arguments)
+
+    monkeypatch.setattr(starting, "start", slowly)
+    world.jump("2027-01-05 08:00")
+    assert [world.ran(f"job{n}") for n in range(12)] == [["05 08:00 CET"]] * 12
+
+
+def test_a_firing_reads_no_other_schedule_and_leaves_no_timer_behind(world, monkeypatch):
+    world.begin("2027-01-05 07:00", "every: 1m", "every: 1d")
+    world.jump("2027-01-05 07:01")
+    listed, current = [], schedules.current
+    monkeypatch.setattr(schedules, "current", lambda *given: listed.append(1) or current(*given))
+    for _ in range(3):
+        world.jump(world.now + 60)
+    assert len(world.ran("job0")) == 4 and not listed
+    assert Step.filter(kind="schedule_fire").count() == 2
