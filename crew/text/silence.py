@@ -12,7 +12,9 @@ _LAST_CHARS = 200
 
 
 def is_silent(text: str) -> bool:
-    """Whether it ends with the marker, as a line or a sentence of its own."""
+    """Whether it ends with the marker, as a line or a sentence of its own, or has no other word."""
+    if _MARKER.search(text) and not without_marker(text):
+        return True
     end = text.rstrip("`*_.\"' \t\r\n")[-_LAST_CHARS:]
     marker = next((m for m in _MARKER.finditer(end) if m.end() == len(end)), None)
     return bool(marker and not end[: marker.start()].rstrip(" \t")[-1:].isalnum())

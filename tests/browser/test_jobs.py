@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.helpers import button, log_in, send
@@ -89,45 +90,46 @@ def test_a_schedule_is_edited_and_keeps_its_history(desktop, server):
     assert len(server.queue()) == 2
 
 
-def test_days_and_a_time_need_no_cron_and_a_stale_form_saves_nothing(phone, server):
-    log_in(phone, server, "/jobs")
-    phone.get_by_label("Kind").select_option("message")
-    phone.get_by_label("What to do or say").fill("Stretch")
-    phone.get_by_label("Repeat").select_option("days")
-    expect(phone.get_by_label("When")).to_be_hidden()
-    phone.get_by_label("Time of day").fill("07:30")
+@pytest.mark.parametrize("page", ["phone"], indirect=True)
+def test_days_and_a_time_need_no_cron_and_a_stale_form_saves_nothing(page, server):
+    log_in(page, server, "/jobs")
+    page.get_by_label("Kind").select_option("message")
+    page.get_by_label("What to do or say").fill("Stretch")
+    page.get_by_label("Repeat").select_option("days")
+    expect(page.get_by_label("When")).to_be_hidden()
+    page.get_by_label("Time of day").fill("07:30")
     for day in ("Sat", "Sun"):
-        phone.get_by_label(day, exact=True).uncheck()
-    button(phone, "Add schedule").click()
-    expect(phone.locator("#saved")).to_contain_text("At 07:30 on Monday through Friday")
-    button(phone, "Run now").click()
-    phone.get_by_role("link", name="Results").click()
-    expect(phone.locator("#results")).to_contain_text("Stretch")
+        page.get_by_label(day, exact=True).uncheck()
+    button(page, "Add schedule").click()
+    expect(page.locator("#saved")).to_contain_text("At 07:30 on Monday through Friday")
+    button(page, "Run now").click()
+    page.get_by_role("link", name="Results").click()
+    expect(page.locator("#results")).to_contain_text("Stretch")
 
-    phone.goto(f"{server.url}/jobs/j1")
-    expect(phone.get_by_label("Time of day")).to_have_value("07:30")
-    expect(phone.get_by_label("Sun", exact=True)).not_to_be_checked()
+    page.goto(f"{server.url}/jobs/j1")
+    expect(page.get_by_label("Time of day")).to_have_value("07:30")
+    expect(page.get_by_label("Sun", exact=True)).not_to_be_checked()
     newer = {"kind": "message", "text": "Walk", "timing": "cron", "when": "15 8 * * 1"}
     server.request("POST", "/jobs/j1", data=newer)
-    phone.get_by_label("What to do or say").fill("Stale")
-    button(phone, "Save").click()
-    expect(phone.get_by_role("alert")).to_contain_text("It is now “Walk” (At 08:15 on Mon)")
-    expect(phone.get_by_label("What to do or say")).to_have_value("Stale")
-    phone.reload()
-    phone.get_by_label("Mon", exact=True).uncheck()
-    button(phone, "Save").click()
-    expect(phone.get_by_role("alert")).to_contain_text("at least one day")
-    phone.get_by_label("Sun", exact=True).check()
-    button(phone, "Save").click()
-    expect(phone.locator("#j1")).to_contain_text("At 08:15 on Sun")
+    page.get_by_label("What to do or say").fill("Stale")
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("It is now “Walk” (At 08:15 on Mon)")
+    expect(page.get_by_label("What to do or say")).to_have_value("Stale")
+    page.reload()
+    page.get_by_label("Mon", exact=True).uncheck()
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("at least one day")
+    page.get_by_label("Sun", exact=True).check()
+    button(page, "Save").click()
+    expect(page.locator("#j1")).to_contain_text("At 08:15 on Sun")
 
     for number in range(20):
         typed = {"text": f"No. {number}", "timing": "at", "when": "5 Jan 2099 09:00"}
         server.request("POST", "/schedules", data=typed)
     server.post("schedules/j21/pause")
-    phone.get_by_role("link", name="Next page").click()
-    expect(phone.locator("#schedules > li")).to_have_count(1)
-    expect(phone.locator("#j21")).to_contain_text(re.compile("paused.*2099-01-05 09:00", re.S))
+    page.get_by_role("link", name="Next page").click()
+    expect(page.locator("#schedules > li")).to_have_count(1)
+    expect(page.locator("#j21")).to_contain_text(re.compile("paused.*2099-01-05 09:00", re.S))
 
 
 def test_steer_confirms_cancel_asks_and_a_finished_job_stays(desktop, server, model):

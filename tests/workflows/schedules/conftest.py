@@ -8,17 +8,14 @@ from peewee import fn
 
 from crew import schedules
 from crew.base import clock
-from crew.base.errors import BadInput
 from crew.config.settings import local_time
 from crew.db.connection import database
 from crew.db.opening import open_database
-from crew.db.tables import Message
 from crew.schedules.tables import Occurrence
-from crew.text import timing
 from tasks import control
 from tasks.table import UNFINISHED, Step
 from tests.support.crew import until
-from workflows.schedules import firing, following
+from workflows.schedules import following
 from workflows.schedules.feature import SCHEDULES
 from workflows.server.process import running_steps
 
@@ -78,5 +75,3 @@ def world(home, monkeypatch):
     with running_steps():
         yield made
     database.close()
-
-

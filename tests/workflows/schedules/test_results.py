@@ -23,6 +23,7 @@ def occur(name, times=1):
     ("answer", "silent", "shown"),
     [
         ("**NO_REPLY**.", True, ""),
+        ("NO_REPLY 👍", True, ""),
         ("Nothing new today. NO_REPLY", True, "Nothing new today."),
         ("Checked\n`NO_REPLY`\n", True, "Checked"),
         ("All quiet (NO\\_REPLY)", False, "All quiet"),

@@ -2,23 +2,14 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from peewee import fn
 
 from crew import schedules
-from crew.base import clock
 from crew.base.errors import BadInput
-from crew.config.settings import local_time
-from crew.db.connection import database
-from crew.db.opening import open_database
 from crew.db.tables import Message
-from crew.schedules.tables import Occurrence
 from crew.schedules.weekly import Weekly
 from crew.text import timing
-from tasks import control
-from tasks.table import UNFINISHED, Step
-from tests.support.crew import until
+from tasks.table import Step
 from workflows.schedules import firing, following, starting
-from workflows.server.process import running_steps
 
 
 @pytest.mark.parametrize(
@@ -193,7 +184,11 @@ def test_after_a_setback_frequent_jobs_go_on_and_a_time_of_day_does_not_come_twi
     world.jump("2027-01-05 07:59:50")
     assert world.next_time("job1") == "2027-01-05 08:05"
     world.jump("2027-01-05 06:01")
-    assert [world.next_time(f"job{n}")[8:] for n in range(3)] == ["06 08:00", "05 06:05", "05 06:06"]
+    assert [world.next_time(f"job{n}")[8:] for n in range(3)] == [
+        "06 08:00",
+        "05 06:05",
+        "05 06:06",
+    ]
 
 
 def test_a_timer_that_only_waited_behind_others_is_not_missed(world, monkeypatch):
