@@ -45,6 +45,7 @@ class Service:
     stop: list[list[str]]
     status: list[str]
     log: str
+    busy: tuple[int, ...] = ()  # Exit codes of `start` while the last server is still stopping.
 
 
 def for_this_machine(serve_options: list[str]) -> Service:
@@ -104,4 +105,5 @@ def launchd(command: list[str], environment: dict[str, str]) -> Service:
         stop=[["launchctl", "bootout", f"{domain}/{_LABEL}"]],
         status=["launchctl", "print", f"{domain}/{_LABEL}"],
         log=f"tail {log}",
+        busy=(5, 37),  # bootout returns before the agent is gone.
     )

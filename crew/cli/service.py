@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 
 import click
+from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from crew.admin import service as services
 from crew.base import secrets
@@ -54,7 +55,7 @@ def set_up(unit: services.Service) -> None:
             )
     write_file(unit.path, unit.text.encode())
     say(f"Wrote {unit.path}")
-    _run(unit.start)
+    _run(unit.start, unit.busy)
     say(f"Crew is installed and started. Its login link is in its log: {unit.log}")
 
 
@@ -84,9 +85,20 @@ def uninstall() -> None:
     say(f"Removed {unit.path}")
 
 
-def _run(commands: list[list[str]]) -> None:
+def _run(commands: list[list[str]], busy: tuple[int, ...] = ()) -> None:
+    def announce(state: RetryCallState) -> None:
+        if state.attempt_number == 1:
+            say("Waiting for the last server to stop…")
+
+    patiently = Retrying(
+        retry=retry_if_result(lambda result: result.returncode in busy),
+        wait=wait_fixed(0.5),
+        stop=stop_after_delay(services.STOP_SECONDS + 10),
+        before_sleep=announce,
+        retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+    )
     for position, command in enumerate(commands):
-        if (result := _try(command)).returncode:
+        if (result := patiently(_try, command)).returncode:
             left = " && ".join(map(shlex.join, commands[position:]))
             raise CrewError(
                 f"{command[0]} failed: {result.stderr.strip()}\nOnce that is mended, run: {left}"

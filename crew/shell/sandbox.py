@@ -24,12 +24,21 @@ _SEATBELT = """(version 1)
 (deny network* appleevent-send lsopen mach-lookup file-write*)
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (deny file-read-data (subpath "/Users") (subpath "/Volumes") (subpath (param "CREW")))
+(deny file-read-data (regex #"/crew-sandbox[.]"))
 (allow file-read-data file-write* (subpath (param "WORK")) (literal "/dev/null"))"""
+_SANDBOX_EXEC = "/usr/bin/sandbox-exec"
+# Seatbelt mounts nothing, so a shell outside it makes the command's own temp folder and removes it.
+_WITH_TEMP_FOLDER = """temp=$(mktemp -d "$1/crew-sandbox.XXXXXXXX") || exit
+trap 'rm -rf "$temp"' EXIT
+trap 'exit 143' TERM
+shift
+HOME=$temp TMPDIR=$temp "$0" -D "TEMP=$temp" "$@"
+"""
 _FIX = (
     "Install bubblewrap (apt install bubblewrap). On Ubuntu 24.04 or later, also give bwrap an "
     "AppArmor profile with `userns`. In Docker, allow user namespaces."
     if sys.platform == "linux"
-    else "It needs /usr/bin/sandbox-exec."
+    else f"It needs {_SANDBOX_EXEC}."
 )
 
 
@@ -80,4 +89,7 @@ def _seatbelt(workspace: Path, readable: list[Path]) -> list[str]:
     if home.root.is_relative_to(workspace):
         rules.insert(0, '(deny file-read-data file-write* (subpath (param "CREW")))')
     given = [word for name, folder in folders.items() for word in ("-D", f"{name}={folder}")]
-    return ["/usr/bin/sandbox-exec", *given, "-p", "\n".join([_SEATBELT, *rules])]
+    rules.append('(allow file-read-data file-write* (subpath (param "TEMP")))')
+    temp = str(Path(tempfile.gettempdir()).resolve())  # Rules see paths with no links in them.
+    outside = ["/bin/sh", "-c", _WITH_TEMP_FOLDER, _SANDBOX_EXEC, temp]
+    return [*outside, *given, "-p", "\n".join([_SEATBELT, *rules])]

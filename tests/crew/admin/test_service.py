@@ -3,10 +3,12 @@ import plistlib
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from crew.admin import service
+from crew.cli.service import set_up
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="systemd is for Linux")
 
@@ -45,3 +47,16 @@ def test_the_launchd_agent_restarts_on_a_crash_but_not_on_a_config_error(crew):
     crew.env |= agent["EnvironmentVariables"]
     crew.write("config.yaml", "max_step: 1")
     assert "max_step" in crew.cli("serve", expect=0).stderr
+
+
+def test_installing_again_waits_until_launchd_has_let_go(crew, tmp_path, monkeypatch, capsys):
+    (launchctl := tmp_path / "launchctl").write_text(
+        '#!/bin/sh\necho "$1" >> "$0.log"\n'
+        '[ "$1" = bootout ] || [ "$(grep -c bootstrap "$0.log")" = 2 ] || exit 5'
+    )
+    launchctl.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    (agent := tmp_path / "crew.plist").touch()
+    set_up(replace(service.launchd(["crew", "serve"], {}), path=agent))
+    assert (tmp_path / "launchctl.log").read_text().split() == ["bootout", "bootstrap", "bootstrap"]
+    assert "installed and started" in capsys.readouterr().out

@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -113,3 +115,19 @@ def test_a_private_agents_results_reach_the_owner_and_no_other_agent(crew, model
     assert "Pulse 72" not in json.dumps([body for body in model.requests if body["model"] == "one"])
     assert not crew.file("scan.txt").exists()
     assert crew.request("GET", "/chats/c1").text.count("<p>Pulse 72.") == 2
+
+
+def test_under_seatbelt_a_command_has_a_temp_folder_of_its_own(home, tmp_path, monkeypatch):
+    # It prints the first parameter and the profile, and runs the rest.
+    (seatbelt := tmp_path / "sandbox-exec").write_text(
+        '#!/bin/sh\necho "$2"; until [ "$1" = -p ]; do shift; done; echo "$2"; shift 2; exec "$@"'
+    )
+    seatbelt.chmod(0o755)
+    monkeypatch.setattr(sandbox, "_SANDBOX_EXEC", str(seatbelt))
+    command = ["/bin/sh", "-c", 'touch "$TMPDIR/a" && echo "$TMPDIR"; exit 3']
+    done = subprocess.run(
+        [*sandbox._seatbelt(tmp_path, []), *command], capture_output=True, text=True
+    )
+    given, *_, rule, temp = done.stdout.splitlines()
+    assert given == f"TEMP={temp}" and 'file-write* (subpath (param "TEMP"))' in rule
+    assert done.returncode == 3 and not Path(temp).exists()
