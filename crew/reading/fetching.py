@@ -17,6 +17,7 @@ from crew.base.errors import ToolError
 from crew.base.version import VERSION
 
 LARGEST = 10_000_000
+LARGEST_REFUSAL = 200_000
 SECONDS = 30
 MOST_REDIRECTS = 8
 _HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; crew/{VERSION})", "Accept-Encoding": "gzip"}
@@ -30,6 +31,7 @@ class Fetched:
     charset: str | None
     data: bytes
     is_cut: bool
+    refusal: str = ""  # The status, if it is that of an error.
 
 
 def fetch(address: str, allowed: list[str]) -> Fetched:
@@ -106,18 +108,20 @@ def _get_from(address: str, url: httpx.URL, deadline: float) -> Fetched | str:
     ):
         if response.has_redirect_location:
             return response.headers["Location"]
-        if not response.is_success:
-            raise ToolError(f"{url} answered {response.status_code} {response.reason_phrase}.")
+        status = f"{response.status_code} {response.reason_phrase}".strip()
+        refusal, largest = ("", LARGEST) if response.is_success else (status, LARGEST_REFUSAL)
         if "," in response.headers.get("Content-Encoding", ""):
             raise ToolError("The page is compressed more than once, so it was not read.")
         data = bytearray()
-        for chunk in response.iter_bytes():
-            data += chunk
-            if len(data) > LARGEST:
-                break
+        # An error's status is worth more than a body that breaks off.
+        with suppress(*[httpx.HTTPError] if refusal else []):
+            for chunk in response.iter_bytes():
+                data += chunk
+                if len(data) > largest:
+                    break
         kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        charset, is_cut = response.charset_encoding, len(data) > LARGEST
-        return Fetched(str(url), kind, charset, bytes(data[:LARGEST]), is_cut)
+        charset, is_cut = response.charset_encoding, len(data) > largest
+        return Fetched(str(url), kind, charset, bytes(data[:largest]), is_cut, refusal)
 
 
 @contextmanager

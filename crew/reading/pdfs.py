@@ -31,11 +31,11 @@ def read_pdf(path: Path, name: str, pages: str, can_see: bool) -> tuple[str, dic
     if not found["pages"]:
         raise ToolError(f"'{name}' has only {found['count']} page(s).")
     unread = "ask for this page alone" if can_see else "no model in vision_routes can read it"
-    parts = [f"{name} has {found['count']} page(s)."]
+    parts = [" ".join([f"{name} has {found['count']} page(s).", *found["losses"]])]
     for page in found["pages"]:
         scan = "(Scanned: see below.)" if page["picture"] else f"(Scanned and not read: {unread}.)"
-        said = f"{scan} {page['text']}" if page["is_scan"] else page["text"] or "(Blank.)"
-        parts.append(f"[Page {page['number']}]\n{said}")
+        said = f"{scan}\n{page['text']}" if page["is_scan"] else page["text"] or "(Blank.)"
+        parts.append(f"[Page {page['number']}]\n{said.rstrip()}")
     if numbers[MOST_PAGES:] and numbers[MOST_PAGES] <= found["count"]:
         parts.append(f"[One call reads {MOST_PAGES} pages. Go on from page {numbers[MOST_PAGES]}.]")
     scans = {p["number"]: base64.b64decode(p["picture"]) for p in found["pages"] if p["picture"]}

@@ -2,6 +2,7 @@
 
 import html
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import httpx
@@ -10,10 +11,14 @@ from crew.base import secrets
 from crew.base.errors import ToolError
 from crew.config.schema import WebSearch
 from crew.models.routes import LOOPBACK
+from crew.text import excerpt
 
 RESULTS = 8
 SECONDS = 20
 _KEY_NAMES = {"brave": "BRAVE_API_KEY", "tavily": "TAVILY_API_KEY"}
+# ddgs asks these too, and they still answer when every search engine has blocked it.
+_ENCYCLOPEDIAS = ("wikipedia", "grokipedia")
+_ENCYCLOPEDIA = re.compile(rf"https?://([^/]*\.)?({'|'.join(_ENCYCLOPEDIAS)})\.")
 
 
 class Found(NamedTuple):
@@ -44,7 +49,9 @@ def search(query: str, settings: WebSearch) -> list[Found]:
         code = error.response.status_code
         fix = "allow json in its search.formats" if provider == "searxng" else "check its key"
         hint = f"; the owner should {fix}" if code in (401, 403, 422) else ""
-        raise Outage(provider, f"it answered {code}{hint}") from None
+        said = excerpt(secrets.redact(error.response.text), 300)
+        body = f" ({said})" if said else ""
+        raise Outage(provider, f"it answered {code}{body}{hint}") from None
     except httpx.HTTPError as error:
         raise Outage(provider, error) from None
     except (ValueError, LookupError, TypeError, AttributeError):
@@ -75,16 +82,26 @@ def _searxng(query: str, settings: WebSearch) -> list[Found]:
 
 def _keyless(query: str, settings: WebSearch) -> list[Found]:
     from ddgs import DDGS
+    from ddgs.engines import ENGINES
     from ddgs.exceptions import DDGSException
 
+    found = []
+    with suppress(DDGSException):
+        found = _listed(DDGS(timeout=8).text(query, max_results=RESULTS), "href", "body")
+    if not all(_ENCYCLOPEDIA.match(each.url) for each in found):
+        return found
     # It reports being blocked as no results, so a query that cannot fail tells the two apart.
-    for words in (query, "weather"):
-        try:
-            results = DDGS(timeout=8).text(words, max_results=RESULTS)
-            return _listed(results, "href", "body") if words == query else []
-        except DDGSException as error:
-            cause = str(error)[:200]
-    raise Outage("keyless", f"no engine answers ({cause}). The owner can set web_search")
+    engines = ",".join(name for name in ENGINES["text"] if name not in _ENCYCLOPEDIAS)
+    try:
+        DDGS(timeout=8).text("weather", max_results=RESULTS, backend=engines)
+    except DDGSException as error:
+        fault = (
+            "" if "no results" in str(error).lower() else f" or out of reach ({str(error)[:200]})"
+        )
+        only = "".join(f"; only an encyclopedia answered, with {each.url}" for each in found)
+        fix = "The owner can set another provider in web_search"
+        raise Outage("keyless", f"every search engine is blocked{fault}{only}. {fix}") from None
+    return found
 
 
 def _key(provider: str, settings: WebSearch) -> str:

@@ -46,8 +46,8 @@ def require_file(target: Path, name: str, largest: int) -> None:
         raise ToolError(f"'{name}' has {size:,} bytes; the limit is {largest:,}. Use a command.")
 
 
-def text_of(target: Path, name: str, encoding: str = "") -> str:
-    return text_in(bytes_of(target, name), name, encoding)
+def text_of(target: Path, name: str) -> str:
+    return text_in(bytes_of(target, name), name)
 
 
 def text_in(data: bytes, name: str, encoding: str = "", errors: str = "strict") -> str:

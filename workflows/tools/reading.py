@@ -35,7 +35,7 @@ def fetch_url(context: ToolContext, url: str) -> Result | AskModel:
     from crew.reading.pages import readable
 
     page = fetch(url, config().fetch_allow)
-    if not page.data.startswith(b"%PDF-"):
+    if page.refusal or not page.data.startswith(b"%PDF-"):
         return Result(readable(page), source=page.url)
     if page.is_cut:
         raise ToolError(

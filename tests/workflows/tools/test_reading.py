@@ -9,15 +9,18 @@ from urllib.parse import parse_qs, urlsplit
 
 import pypdf
 import pytest
+from ddgs.http_client import HttpClient
 from PIL import Image
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from crew import ToolError
+from crew.config.schema import WebSearch
 from crew.reading import fetching
 from crew.reading.pages import readable
+from crew.reading.searching import search
 from tests.support.loopback import StandIn
 from tests.support.model import fail, say
-from tests.support.tools import result_of
+from tests.support.tools import result_of, start_call
 
 
 class Pages(BaseHTTPRequestHandler):
@@ -56,7 +59,11 @@ def test_a_page_comes_as_text_and_only_where_the_owner_allows(server, site):
     assert "fetch_allow" in result_of(server, "fetch_url", url=site.url) and not site.seen
     server.configure(fetch_allow=["127.0.0.1"])
     assert result_of(server, "fetch_url", url=site.url) == f"T\n\n# Hi\n\n[a_b]({site.url}/b)"
-    assert "404" in result_of(server, "fetch_url", url=f"{site.url}/gone")
+    assert result_of(server, "fetch_url", url=f"{site.url}/gone").endswith("404 Not Found.")
+    site.pages["/api"] = 422, {}, b'{"error": "no such city"}' + b" and more" * 100_000
+    refused = result_of(server, "fetch_url", url=f"{site.url}/api")
+    assert refused.startswith("Error") and "422" in refused and "no such city" in refused
+    assert len(refused) < 2200 and refused.endswith("[Cut]")
     assert "http://" in result_of(server, "fetch_url", url="file:///etc/hostname")
     site.pages["/doc"] = page(pdf("Words of a fetched document"), "application/pdf")
     assert "fetched document" in result_of(server, "fetch_url", url=f"{site.url}/doc")
@@ -136,13 +143,40 @@ def test_search_tells_results_from_none_from_an_outage(server, site, provider):
         json.loads(seen.body).values() if seen.body else parse_qs(urlsplit(seen.path).query)["q"]
     )
     assert provider == "searxng" or f"{provider}-key" in str(seen.headers)
-    site.pages[path] = 429, {}, b""
-    assert "is unavailable" in result_of(server, "web_search", query="a")
+    site.pages[path] = 429, {}, b"Quota spent"
+    refused = result_of(server, "web_search", query="a")
+    assert "is unavailable" in refused and "429 (Quota spent)" in refused
 
 
 def test_keyless_search_that_reaches_no_engine_is_an_outage(crew, site):
     crew.env["DDGS_PROXY"] = site.url  # Which refuses every tunnel, so nothing leaves the machine.
     assert "is unavailable" in result_of(crew.start(), "web_search", query="a") and site.seen
+
+
+@pytest.mark.parametrize("query", ["weather", "an obscure thing"])
+def test_keyless_search_is_blocked_even_if_wikipedia_answers(site, monkeypatch, query):
+    def answer(exchange):
+        is_open = "wikipedia" in exchange.path
+        titles = ["Weather"] * ("eather" in exchange.path)
+        found = ["", titles, [], ["https://en.wikipedia.org/wiki/Weather"]]
+        article = {"query": {"pages": {"1": {"extract": "Weather is the state of the air."}}}}
+        exchange.send_response(200 if is_open else 403)
+        exchange.end_headers()
+        exchange.wfile.write(
+            json.dumps(found if "opensearch" in exchange.path else article).encode()
+        )
+
+    def locally(client, method, url, **options):
+        return request(client, method, f"{site.url}/{url.removeprefix('https://')}", **options)
+
+    request = HttpClient.request
+    monkeypatch.setattr(HttpClient, "request", locally)
+    monkeypatch.setattr(Pages, "do_GET", answer)
+    monkeypatch.setattr(Pages, "do_POST", answer)
+    monkeypatch.setenv("DDGS_PROXY", site.url)
+    with pytest.raises(ToolError, match="every search engine is blocked") as refusal:
+        search(query, WebSearch(provider="keyless"))
+    assert ("wiki/Weather" in str(refusal.value)) == (query == "weather")
 
 
 def picture(kind):
@@ -225,3 +259,14 @@ def test_a_scan_with_a_stamp_of_real_text_is_still_a_scan(server):
     server.put("a.pdf", made.getvalue())
     text = result_of(server, "pdf_read", path="a.pdf")
     assert "Scanned and not read" in text and "Scanned with a" in text
+
+
+def test_an_edit_of_another_encoding_is_refused_unasked_or_keeps_it(server):
+    server.put("a.csv", "Müsli;4,50 €\n".encode("cp1252"))
+    edit = {"path": "a.csv", "old": "4,50", "new": "4,90", "autonomous": False}
+    assert "`encoding`" in result_of(server, "workspace_edit", **edit)
+    run = start_call(server, "workspace_edit", encoding="windows-1252", **edit)
+    (approval,) = server.approvals()
+    server.decide(approval)
+    server.wait(run)
+    assert server.file("a.csv").read_bytes() == "Müsli;4,90 €\n".encode("cp1252")

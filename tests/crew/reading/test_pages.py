@@ -1,0 +1,54 @@
+import pytest
+
+from crew.reading.fetching import Fetched
+from crew.reading.pages import readable
+
+MENU = "".join(f"<li><a href=/section/{n}>Section number {n}</a></li>" for n in range(120))
+STORY = "<p>The river rose through the night, and by morning the lower town was cut off.</p>"
+STORY += "".join(
+    f"<p>On day {n}, boats brought bread and blankets to those who had stayed at home.</p>"
+    for n in range(30)
+)
+
+
+def read(html):
+    return readable(Fetched("https://news.example/", "text/html", None, html.encode(), False))
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("10<sup>6</sup> for $19<sup>99</sup>", "10^6 for $19^99"),
+        ("H<sub>2</sub>O, x<sup>n+1</sup>, Crew<sup>®</sup>", "H_2O, x^(n+1), Crew®"),
+        ("<strike>20</strike>15", "~~20~~15"),
+        ("<math><mfrac><msup><mn>2</mn><mn>5</mn></msup><mn>3</mn></mfrac></math>", "(2^5)/(3)"),
+        ("<math alttext='a^2'><mi>a</mi><mn>2</mn></math>", "$a^2$"),
+    ],
+)
+def test_what_is_raised_lowered_or_struck_keeps_its_meaning(html, text):
+    assert read(html) == text
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<ul>{menu}</ul><main><h1>Flood</h1>{story}</main>",
+        "<main><ul>{menu}</ul><article><h1>Flood</h1>{story}</article></main>",
+        "<div><ul>{menu}</ul></div><div><h1>Flood</h1>{story}</div>",
+        "<table><tr><td><ul>{menu}</ul></td><td><h1>Flood</h1>{story}</td></tr></table>",
+    ],
+)
+def test_the_article_comes_first_and_nothing_is_dropped(layout):
+    text = read(f"<title>News</title>{layout.format(menu=MENU, story=STORY)}<p>Call 555</p>")
+    assert text.startswith("News\n\n# Flood\n\nThe river rose")
+    assert text.count("Section number") == 120 and "Call 555" in text and "stood above" in text
+
+
+def test_a_page_with_no_menu_keeps_its_order():
+    text = read(f"<aside>{'<p>Short note.</p>' * 300}</aside><div>{STORY}</div>")
+    assert text.startswith("Short note.") and "stood above" not in text
+
+
+def test_bytes_that_do_not_fit_the_charset_are_named():
+    page = Fetched("u", "text/csv", "utf-8", "Müsli".encode("cp1252"), False)
+    assert "1 character(s) are lost" in readable(page)
