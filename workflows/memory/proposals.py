@@ -103,10 +103,8 @@ def obstacle_to(proposal: MemoryProposal) -> str | None:
     return None
 
 
-def as_diff(proposal: MemoryProposal) -> str:
-    files = (
-        [f"=== {label_of(c)}", *diff(c.before, c.after, DIFF_BUDGET)] for c in changes_of(proposal)
-    )
+def as_diff(proposal: MemoryProposal, budget: int = DIFF_BUDGET) -> str:
+    files = ([f"=== {label_of(c)}", *diff(c.before, c.after, budget)] for c in changes_of(proposal))
     return exact(redact("\n".join(line for lines in files for line in lines)))
 
 

@@ -1,6 +1,8 @@
 """The cards on which the owner decides: approvals, questions and changes to memory."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from crew import agents
 from crew.base import clock
@@ -10,21 +12,23 @@ from crew.db.tables import Approval, Call, Message, Run
 from crew.memory.tables import MemoryProposal, ProposalStatus
 from crew.telegram.bot import Buttons
 from crew.telegram.pieces import BOLD, CODE, PRE, Span, units
-from crew.text import duration, excerpt, status_word, t, visible
+from crew.text import duration, exact, excerpt, status_word, t, visible
 from tasks.table import Step
 from workflows.channels import outbox
 from workflows.memory import proposals
+from workflows.runs import approvals, previews
 from workflows.telegram.parts import (
     Part,
     canvas_parts,
     message_parts,
     stamp_at,
-    stamp_of_call,
     styled_parts,
 )
 from workflows.views import arguments_of, what_always_allows, who_asks, why_it_asks
 
 LONGEST_IN_CARD = 2500
+LEAST_FOR_DIFF = 500
+LONGEST_DIFF_FILE = 1_000_000
 MOST_OPTION_BUTTONS = 20
 
 
@@ -34,9 +38,8 @@ def of_approval(step: Step) -> list[Part]:
         return []
     call = Call.load(approval.call_id)
     left = t("{time} left", time=duration(approval.expires_at - clock.now()))
-    card, whole = _card_text(approval, call, f"{approval.ref} · {left}")
+    card, before = _card_text(approval, call, f"{approval.ref} · {left}")
     card.buttons = _buttons(approval, call)
-    before = [Part(file=f"{approval.ref}.txt", content=whole)] if whole else []
     if approval.is_question:  # It is usually about what came with it, or a canvas.
         is_first = Call.of_message(call.message_id)[:1] == [call]
         said = message_parts(Message.load(call.message_id)) if is_first else []
@@ -57,8 +60,8 @@ def of_outcome(step: Step) -> list[Part]:
     return [replace(card, only_edit=True)]
 
 
-def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str | None]:
-    """The card, and its arguments as a file if they do not fit on it."""
+def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, list[Part]]:
+    """The card, and as files what does not fit on it."""
     run = Run.load(approval.run_id)
     arguments = arguments_of(call.arguments)
     if approval.is_question:
@@ -72,30 +75,66 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, str |
         why, body = excerpt(why_it_asks(approval, call), 600), []
         for name, value in arguments:
             body += [Span(f"{name}: "), Span(value, (PRE if "\n" in value else CODE,)), Span("\n")]
-    whole = None
-    if units("".join(span.text for span in body)) > LONGEST_IN_CARD or len(arguments) > 30:
+    files = []
+    if _length(body) > LONGEST_IN_CARD or len(arguments) > 30:
         whole = "\n\n".join(f"{name}:\n{value}" for name, value in arguments)
+        files.append(Part(file=f"{approval.ref}.txt", content=whole))
         body = [Span(t("It is too long for this card. Read all of it in the file above.") + "\n")]
+    if approval.is_pending and not approval.is_question:  # Later, the file has been written.
+        room = LONGEST_IN_CARD + LEAST_FOR_DIFF - _length(body)
+        change, in_full = _change_by(call, room, f"{approval.ref}.diff")
+        body, files = body + change, files + in_full
     title = who_asks(approval, call, run.agent)
     request = f"\n{t('For:')} {run.root.title}\n\n"
     ending = [Span(f"\n{why}\n" if why else "\n"), Span(footer, (BOLD,))]
     [card] = styled_parts([Span(title, (BOLD,)), Span(request), *body, *ending])
-    return replace(card, subject=approval.ref), whole
+    return replace(card, subject=approval.ref), files
+
+
+def _change_by(call: Call, room: int, file_name: str) -> tuple[list[Span], list[Part]]:
+    preview = previews.of(call)
+    if preview.before == b"" and previews.as_text(preview.after) in call.arguments.values():
+        return [], []  # A new file, all of which is in the arguments.
+    if not preview.diff(LEAST_FOR_DIFF):
+        return [Span(f"\n{warning}\n")] if (warning := preview.warning()) else [], []
+
+    def diff_within(budget: int) -> str:
+        return exact("\n".join([f"=== {excerpt(preview.name)}", *preview.diff(budget)]))
+
+    spans, files = _fitted_diff(diff_within, room, file_name)
+    return [Span("\n"), *spans, Span("\n")], files
+
+
+def _fitted_diff(
+    diff_within: Callable[[int], str], room: int, file_name: str
+) -> tuple[list[Span], list[Part]]:
+    """As much of a diff as fits on the card. If that is not all, a file has the rest."""
+    whole = diff_within(LONGEST_DIFF_FILE)
+    if units(whole) <= room:
+        return [Span(whole, (PRE,))], []
+    # Spelling out hidden characters makes a diff longer than its budget.
+    shorter = map(diff_within, (max(room - 200, LEAST_FOR_DIFF), LEAST_FOR_DIFF))
+    start = next((text for text in shorter if units(text) <= room), "")
+    notice = t("The diff is too long for this card. Read it in the file above.")
+    return [Span(start, (PRE,)), Span(f"\n{notice}")], [Part(file=file_name, content=whole)]
+
+
+def _length(spans: list[Span]) -> int:
+    return sum(units(span.text) for span in spans)
 
 
 def of_proposal(step: Step) -> list[Part]:
     proposal = MemoryProposal.load(step.input["proposal"])
     if step.input["is_new"] and proposal.status != ProposalStatus.PENDING:
         return []
-    whole = proposals.as_diff(proposal)
-    fits = units(whole) <= LONGEST_IN_CARD
-    body = Span(t("It is too long for this card. Read all of it in the file above."))
+    diff_within = partial(proposals.as_diff, proposal)
+    body, files = _fitted_diff(diff_within, LONGEST_IN_CARD, f"{proposal.ref}.diff")
     remark = f"\n{excerpt(proposal.remark, 500)}" if proposal.remark else ""
     [card] = styled_parts(
         [
             Span(proposals.title_of(proposal), (BOLD,)),
             Span(f"{remark}\n\n"),
-            Span(whole, (PRE,)) if fits else body,
+            *body,
             Span(f"\n{proposal.ref} · {status_word(proposal.status)}", (BOLD,)),
         ]
     )
@@ -105,7 +144,7 @@ def of_proposal(step: Step) -> list[Part]:
     labels = {"accept": t("Accept"), "edit": t("Edit"), "reject": t("Reject")}
     stamp = stamp_at(proposal.created_at)
     card.buttons = [[(label, f"{proposal.ref}:{name}:{stamp}") for name, label in labels.items()]]
-    return [card] if fits else [Part(file=f"{proposal.ref}.diff", content=whole), card]
+    return [*files, card]
 
 
 def _question(call: Call) -> str:
@@ -118,7 +157,7 @@ def _question(call: Call) -> str:
 
 def _buttons(approval: Approval, call: Call) -> Buttons:
     def button(label: str, action: str) -> tuple[str, str]:
-        return label, f"{approval.ref}:{action}:{stamp_of_call(call)}"
+        return label, f"{approval.ref}:{action}:{approvals.stamp_of(call)}"
 
     if approval.is_question:
         options = call.arguments.get("options", ())[:MOST_OPTION_BUTTONS]

@@ -20,7 +20,7 @@ from workflows.schedules import registry
 from workflows.seams import kind_of
 from workflows.telegram import memory, sending
 from workflows.telegram.chats import Heard
-from workflows.telegram.parts import stamp_at, stamp_of_call
+from workflows.telegram.parts import stamp_at
 from workflows.turn import controls
 
 MOST_LISTED = 10
@@ -53,7 +53,7 @@ def press(heard: Heard, data: str) -> str:
             made.created_at
         ):
             return memory.decide(heard, made, action)
-        case Approval() as approval, _ if stamp == stamp_of_call(
+        case Approval() as approval, _ if stamp == approvals.stamp_of(
             call := Call.load(approval.call_id)
         ):
             offered = call.arguments.get("options", ()) if approval.is_question else ()

@@ -7,7 +7,7 @@ from crew.base.secrets import redact
 from crew.canvas import diagrams
 from crew.canvas import store as canvases
 from crew.canvas.tables import CanvasKind
-from crew.db.tables import Call, Message, Run
+from crew.db.tables import Message, Run
 from crew.telegram.bot import Buttons
 from crew.telegram.pieces import Span, split
 from crew.text import t
@@ -75,9 +75,5 @@ def _within_limit(parts: list[Part], text: str, name: str) -> list[Part]:
 
 
 # A button outlives what it was for. Its stamp keeps it from acting on a later thing of the same id.
-def stamp_of_call(call: Call) -> str:
-    return call.key[:8]
-
-
 def stamp_at(moment: float | None) -> str:
     return f"{moment or 0:.3f}"

@@ -169,3 +169,24 @@ def test_a_topic_is_its_own_conversation_and_gets_its_childs_cards(server, teleg
     telegram.press(card, "Approve")
     places = [(m["chat"], m["topic"]) for m in (card, other, telegram.expect("Finished."))]
     assert places == [(-100, 7), (-100, 8), (-100, 7)]
+
+
+def test_a_write_shows_its_diff_at_any_size_and_says_when_it_is_cut(server, telegram, model):
+    old = "".join(f"line {n}\n" for n in range(5000))
+    contents = {
+        "one.txt": old.replace("line 4000\n", "changed\n"),
+        "all.txt": old.replace("line", "dòng\u200b"),
+        "photo.png": "text",
+    }
+    for name in contents:
+        server.put(name, b"\xff\x00\xfe" if name == "photo.png" else old)
+    writes = (call("workspace_write", path=name, content=text) for name, text in contents.items())
+    model.script("go", use(*writes))
+    telegram.write("go")
+    telegram.expect("This replaces an existing file of 3 bytes")
+    one, cut = telegram.expect("=== one.txt"), telegram.expect("=== all.txt")
+    assert "-line 4000\n+changed" in one["text"] and "Cut." not in one["text"]
+    assert "Cut. Lines not shown" in cut["text"] and "Approve" in cut["buttons"]
+    assert "+dòng\\u200b 4999" in telegram.expect("[document a2.diff]")["data"].decode()
+    telegram.press(one, "Approve")
+    until(lambda: one["text"].endswith("Approved"))

@@ -77,3 +77,4 @@
 "the rest of the message": "phần còn lại của tin nhắn"
 "Fetching or transcribing the file took too long.": "Việc tải hoặc chép lời tệp mất quá nhiều thời gian."
 "So it answered nothing. Send it again, or type your answer.": "Vì vậy câu hỏi chưa được trả lời. Hãy gửi lại, hoặc gõ câu trả lời."
+"The diff is too long for this card. Read it in the file above.": "Phần khác biệt quá dài cho thẻ này. Hãy đọc trong tệp phía trên."
