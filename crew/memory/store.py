@@ -13,7 +13,7 @@ from typing import NamedTuple
 from crew.agents import MASTER
 from crew.agents.kit_agents import kit_agents
 from crew.base import clock
-from crew.base.errors import ChangedMeanwhile, CrewError, NotFound, TooLarge
+from crew.base.errors import BadInput, ChangedMeanwhile, CrewError, NotFound, TooLarge
 from crew.base.files import decode, fingerprint, make_folder, replace_file, storable, write_file
 from crew.base.home import home
 from crew.text import t, visible
@@ -76,6 +76,21 @@ def read(path: Path) -> str:
         return _text_of(_bytes(path))
     except OSError:
         return ""
+
+
+def misreading_of(path: Path) -> str | None:
+    """Says so, if `read` has to put a mark in place of some characters."""
+    try:
+        decode(_bytes(path), "strict")
+    except UnicodeDecodeError:
+        return t(
+            "{name} is not UTF-8, so some characters are read as �. Save it as UTF-8 in a text "
+            "editor, or type those characters again.",
+            name=name_of(path),
+        )
+    except OSError:
+        pass
+    return None
 
 
 def markdown_in(folder: Path) -> list[Path]:
@@ -163,6 +178,8 @@ def _make(change: Change) -> None:
         return
     if _text_of(data) != change.before:
         raise _changed(change.path)
+    if "\ufffd" in change.after and (misreading := misreading_of(path)):
+        raise BadInput(misreading)
     _keep(path, data)
     if not change.after and fingerprint(path) == seen:
         path.unlink()

@@ -55,6 +55,7 @@ def show() -> str:
 
 def _overview(agent: Agent) -> dict[str, object]:
     started = Run.named(ref) if (ref := query("run")) else None
+    main_files = {"memory": store.memory_file(agent.id), "user": store.user_file()}
     waiting = paged(proposals.pending(), CARDS)
     return {
         "started": started and (started, started.reply or explain_run(started).state),
@@ -63,7 +64,8 @@ def _overview(agent: Agent) -> dict[str, object]:
         "waiting": waiting,
         "cards": [_card(each) for each in waiting.items],
         "layers": layers.layers(agent.id, layers.usual_budget(agent)),
-        "main_files": {"memory": store.memory_file(agent.id), "user": store.user_file()},
+        "main_files": main_files,
+        "misreadings": filter(None, map(store.misreading_of, main_files.values())),
     }
 
 
@@ -177,6 +179,7 @@ def show_file(name: str) -> str:
         text=text,
         version=digest(text),
         saved=query("saved"),
+        misreading=store.misreading_of(path),
         locked=is_masked(text),
         versions=paged(store.versions(path), PAGE_SIZE),
         skip=whole_number("skip"),

@@ -44,8 +44,7 @@ def of_approval(step: Step) -> list[Part]:
         is_first = Call.of_message(call.message_id)[:1] == [call]
         said = message_parts(Message.load(call.message_id)) if is_first else []
         run = Run.load(call.run_id)
-        may_show = outbox.here(run) or not agents.is_private(run)
-        before = [*said, *(canvas_parts(run) if may_show else []), *before]
+        before = [*said, *(canvas_parts(run) if _may_show_work_of(run) else []), *before]
     return [*before, card]
 
 
@@ -95,7 +94,7 @@ def _change_by(call: Call, room: int, file_name: str) -> tuple[list[Span], list[
     preview = previews.of(call)
     if preview.before == b"" and previews.as_text(preview.after) in call.arguments.values():
         return [], []  # A new file, all of which is in the arguments.
-    if not preview.diff(LEAST_FOR_DIFF):
+    if not (_may_show_work_of(Run.load(call.run_id)) and preview.diff(LEAST_FOR_DIFF)):
         return [Span(f"\n{warning}\n")] if (warning := preview.warning()) else [], []
 
     def diff_within(budget: int) -> str:
@@ -117,6 +116,11 @@ def _fitted_diff(
     start = next((text for text in shorter if units(text) <= room), "")
     notice = t("The diff is too long for this card. Read it in the file above.")
     return [Span(start, (PRE,)), Span(f"\n{notice}")], [Part(file=file_name, content=whole)]
+
+
+def _may_show_work_of(run: Run) -> bool:
+    """A private agent's files go to Telegram only if it was spoken to there."""
+    return bool(outbox.here(run)) or not agents.is_private(run)
 
 
 def _length(spans: list[Span]) -> int:

@@ -1,5 +1,6 @@
 import json
 
+from crew.base.files import digest
 from tests.support.crew import until
 from tests.support.memory import MEMORY, day, note_file, used, waiting
 from tests.support.model import Hold, say, text_of, tries
@@ -127,3 +128,14 @@ def test_a_secret_in_memory_is_not_sent_and_not_lost(crew, model):
     crew.cli("memory", "accept", "p1")
     assert memory.read_text() == "wifi is hunter2hunter2\nLikes tea.\n"
     assert "hunter2" not in json.dumps(model.requests)
+
+
+def test_a_file_in_another_encoding_is_named_and_not_saved_over_as_it_was_misread(server):
+    memory = server.write(MEMORY, saved := "Müsli\n".encode("cp1252"))
+    address, version = f"/memory/file/{MEMORY}", digest("M\ufffdsli\n")
+    for path in ("/memory", address):
+        assert "is not UTF-8" in server.request("GET", path).text
+    refusal = server.request("POST", address, data={"text": "M\ufffdsli!", "version": version})
+    assert refusal.status_code == 400 and memory.read_bytes() == saved
+    server.request("POST", address, data={"text": "Müsli!", "version": version})
+    assert memory.read_text() == "Müsli!\n"

@@ -190,3 +190,9 @@ def test_a_write_shows_its_diff_at_any_size_and_says_when_it_is_cut(server, tele
     assert "+dòng\\u200b 4999" in telegram.expect("[document a2.diff]")["data"].decode()
     telegram.press(one, "Approve")
     until(lambda: one["text"].endswith("Approved"))
+
+    server.agent("diary", private=True)
+    server.put("a.txt", "dear diary\n", agent="diary")
+    model.script("from the page", use(call("workspace_write", path="a.txt", content="new")))
+    server.send("from the page", agent="diary")
+    assert "dear diary" not in telegram.expect("an existing file of 11 bytes")["text"]

@@ -44,3 +44,4 @@
 "{id} has been deleted. To accept this, restore it first.": "{id} đã bị xóa. Để chấp nhận đề xuất này, hãy khôi phục trợ lý trước."
 "Deleted": "Đã xóa"
 "This file has been deleted. You can restore any of its earlier versions.": "Tệp này đã bị xóa. Bạn có thể khôi phục bất kỳ phiên bản trước nào."
+"{name} is not UTF-8, so some characters are read as �. Save it as UTF-8 in a text editor, or type those characters again.": "{name} không phải UTF-8 nên một số ký tự bị đọc thành �. Hãy lưu lại dưới dạng UTF-8 bằng trình soạn thảo, hoặc gõ lại các ký tự đó."
