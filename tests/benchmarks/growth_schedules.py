@@ -1,4 +1,4 @@
-"""What schedules cost as they multiply and idle. Run: python -m tests.benchmarks.growth_schedules"""
+"""What many schedules and idle ones cost. Run: python -m tests.benchmarks.growth_schedules"""
 
 import time
 from datetime import UTC, datetime

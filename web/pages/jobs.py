@@ -4,11 +4,12 @@ from typing import Any
 
 from crew import agents, schedules
 from crew.base.errors import BadInput
+from crew.base.secrets import redact
 from crew.config.schema import ScheduleSpec
 from crew.db.connection import snapshot, transaction
 from crew.db.tables import Conversation
 from crew.schedules.tables import Origin, Schedule
-from crew.text import t
+from crew.text import excerpt, t
 from web.http import Routes, form, whole_number
 from web.pages import schedule_form
 from web.rendering import address, go_back, page, see_other
@@ -21,6 +22,7 @@ from workflows.turn import controls
 from workflows.views import shown_status
 
 PAGE_SIZE = 20
+EXCERPT_CHARS = 200
 routes = Routes()
 
 
@@ -61,6 +63,7 @@ def show() -> str:
                 "schedules": pages("schedules"),
             },
             last_steering=listing.last_steering,
+            start_of=lambda text: excerpt(redact(text), EXCERPT_CHARS),
             saved=schedule_view(saved) if saved and not saved.deleted else None,
             agent_ids=agents.agent_ids(),
             cost_days=COST_DAYS,

@@ -18,7 +18,7 @@
 "next: {time}": "lần tới: {time}"
 "last: {time}, {status}": "lần trước: {time}, {status}"
 "has not run yet": "chưa chạy lần nào"
-"{cost} in {n} days": "{cost} trong {n} ngày"
+"cost in {n} days: {cost}": "chi phí trong {n} ngày: {cost}"
 "late: due {time}": "trễ: đến hạn lúc {time}"
 "Delete this schedule?": "Xóa lịch này?"
 "That time has passed. Give a later one, such as {time}.": "Thời điểm đó đã qua. Hãy chọn thời điểm muộn hơn, ví dụ {time}."
