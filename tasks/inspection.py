@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from peewee import fn
+from peewee import Value, fn
 
 from crew.base import clock
 from crew.db import compiled
-from tasks.table import UNFINISHED, UNINDEXED_ID, Cause, Lane, Step, StepStatus
+from crew.db.compiled import Query
+from tasks.table import ACTIVE, UNFINISHED, UNINDEXED_ID, Cause, Lane, Step, StepStatus
 
 UNTAKEN_SECONDS = 30
 MANY_ATTEMPTS = 4
@@ -36,6 +37,12 @@ def listed_steps(stuck: bool, after: int, limit: int, but_kinds: Sequence[str] =
     return list(Step.select().where(LISTED, *wanted).order_by(UNINDEXED_ID).limit(limit))
 
 
+@compiled.first
+def step_that_runs_alone() -> Query[Step]:
+    """Nothing slow starts until it has ended."""
+    return Step.select().where(ACTIVE, Step.lane == Lane.ALONE)
+
+
 def stuck_count() -> int:
     return int(_stuck_count(clock.now()))
 
@@ -53,18 +60,20 @@ class Load:
     oldest_due_at: float | None
 
 
-def load() -> Load:
-    [(due, waiting, busy, oldest)] = _load(clock.now())
+def load(not_waiting: Sequence[str] = ()) -> Load:
+    """Parked steps of the kinds in `not_waiting` are not counted."""
+    [(due, waiting, busy, oldest)] = _load(clock.now(), f" {' '.join(not_waiting)} ")
     return Load(due, waiting, busy, oldest)
 
 
 @compiled.tuples
-def _load(now: float) -> Any:
+def _load(now: float, left_out: str) -> Any:
+    is_counted = fn.instr(left_out, Value(" ").concat(Step.kind).concat(" ")) == 0
     is_parked = Step.status == StepStatus.WAITING
     is_due = (Step.status == StepStatus.QUEUED) | (is_parked & (Step.due_at <= now))
     return Step.select(
         fn.count().filter(is_due),
-        fn.count().filter(is_parked & (Step.due_at.is_null() | (Step.due_at > now))),
+        fn.count().filter(is_parked & is_counted & (Step.due_at.is_null() | (Step.due_at > now))),
         fn.count().filter((Step.status == StepStatus.RUNNING) & (Step.lane == Lane.SLOW)),
         fn.min(Step.due_at).filter(is_due),
     ).where(UNFINISHED)

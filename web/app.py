@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import quote
 
 import bottle
 
@@ -78,7 +79,7 @@ def _guarded(auth: Auth, handler: Callable[..., Any], public: bool) -> Callable[
         except CrewError as error:
             answer = _error(status_for(error), error.code, str(error))
             if isinstance(error, Unauthorized) and not _wants_json():
-                answer = see_other("/login")
+                answer = see_other("/login", next=_asked_for())
         except Exception:
             log.exception("%s %s failed", bottle.request.method, bottle.request.path)
             answer = _error(500, "InternalError", t("Crew hit a bug. Its log has the details."))
@@ -105,6 +106,13 @@ def _error(status: int, code: str, message: str) -> str:
     if status == 401:
         bottle.response.set_header("WWW-Authenticate", "Bearer")
     return error_json(code, message) if _wants_json() else render("error", message=message)
+
+
+def _asked_for() -> str | None:
+    """The page to go on to after a login."""
+    request = bottle.request
+    wanted = f"{quote(request.path)}?{request.query_string}".removesuffix("?")
+    return wanted if request.method == "GET" and wanted != "/" else None
 
 
 def _is_api() -> bool:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import bottle
 
+from crew.base.files import append_to_file, read_text
 from crew.base.home import home
 from crew.base.secrets import login_token, remember
 from crew.config.settings import config
@@ -22,8 +23,8 @@ class Auth:
         self._token = login_token()
         # The printed link ends up in logs, so it carries a code that dies with this process.
         self.link_code = secrets.token_urlsafe(18)
-        self._session = hmac.new(self._token.encode(), b"session", hashlib.sha256).hexdigest()
-        remember(self._session)
+        self._ended = set(read_text(home.logouts).split())
+        remember(self._signature(""))
         # Browsers share cookies between ports, so each home needs a name of its own.
         self._cookie = f"crew_{hashlib.sha256(bytes(home.root)).hexdigest()[:8]}"
 
@@ -54,16 +55,34 @@ class Auth:
             raise Forbidden("A change made with the login cookie needs an Origin header.")
 
     def has_cookie(self) -> bool:
-        return _same(bottle.request.get_cookie(self._cookie) or "", self._session)
+        """It is an id and its signature. Format 1 gave every browser the same one, with no id."""
+        session, _, signature = (bottle.request.get_cookie(self._cookie) or "").rpartition(".")
+        return _same(signature, self._signature(session)) and self.stands(self.session())
+
+    def session(self) -> str | None:
+        cookie = bottle.request.get_cookie(self._cookie)
+        return cookie and hashlib.sha256(cookie.lstrip(".").encode(errors="replace")).hexdigest()
+
+    def stands(self, session: str | None) -> bool:
+        return session not in self._ended
 
     def log_in(self, offered: str) -> bool:
         accepted = _same(offered.strip(), self._token) or _same(offered, self.link_code)
         if accepted:
-            self._set_cookie(self._session, COOKIE_SECONDS)
+            session = secrets.token_hex(12)
+            self._set_cookie(f"{session}.{self._signature(session)}", COOKIE_SECONDS)
         return accepted
 
     def log_out(self) -> None:
+        """A copy of this browser's cookie stops working too. Other browsers stay logged in."""
+        if self.has_cookie() and (session := self.session()):
+            self._ended.add(session)
+            append_to_file(home.logouts, f"{session}\n".encode())
         self._set_cookie("", 0)
+
+    def _signature(self, session: str) -> str:
+        signed = f"session{session}".encode(errors="replace")
+        return hmac.new(self._token.encode(), signed, hashlib.sha256).hexdigest()
 
     def _set_cookie(self, value: str, seconds: int) -> None:
         flags = {
@@ -90,3 +109,8 @@ def _host_name(host: str) -> str | None:
 
 def _same(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), expected.encode())
+
+
+def current() -> Auth:
+    auth: Auth = bottle.request.app.config["crew.auth"]
+    return auth

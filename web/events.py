@@ -3,12 +3,14 @@
 import json
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
 
 import bottle
 
 from crew.base.bus import Snapshot, bus
+from web import auth
 from web.http import Routes, TooManyStreams, query
 from web.markdown import markdown
 
@@ -27,16 +29,18 @@ def events() -> Iterator[str]:
         raise TooManyStreams(f"{MOST_STREAMS} event streams are open already. Close some tabs.")
     bottle.response.content_type = "text/event-stream"
     bottle.response.set_header("X-Accel-Buffering", "no")
-    stream = _stream(query("conversation"))
+    stream = _stream(
+        query("conversation"), partial(auth.current().stands, auth.current().session())
+    )
     next(stream)  # Only a generator that has begun runs its `finally` when it is dropped.
     return stream
 
 
-def _stream(conversation: str | None) -> Iterator[str]:
+def _stream(conversation: str | None, is_logged_in: Callable[[], bool]) -> Iterator[str]:
     try:
         yield ""
         seen, sent_at = Snapshot(commits=-1), 0.0
-        while not (current := bus.wait(seen, HEARTBEAT_SECONDS)).closed:
+        while not (current := bus.wait(seen, HEARTBEAT_SECONDS)).closed and is_logged_in():
             began = time.monotonic()
             news = "".join(_news(seen, current, conversation))
             rendering = time.monotonic() - began

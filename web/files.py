@@ -35,7 +35,8 @@ def upload(agent_id: str) -> dict[str, str]:
 @routes.get("/files/<agent_id>")
 def download(agent_id: str) -> Any:
     """Only plain images are shown. Anything else, HTML and SVG above all, is only ever saved."""
-    found = attachments.find(agent_id, query("path") or "")
+    find = attachments.as_sent if query("sent") else attachments.find
+    found = find(agent_id, query("path") or "")
     return as_file(found.path.open("rb"), found.path.name, found.size, found.image_type)
 
 

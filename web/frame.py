@@ -1,6 +1,7 @@
 """What surrounds every page: the chats, the counts of what needs the owner, and any problems."""
 
 from functools import cached_property
+from itertools import islice
 
 from crew.db.tables import Conversation
 from tasks import inspection
@@ -10,9 +11,10 @@ from workflows.runs import approvals
 from workflows.seams import engine
 from workflows.server.check import check_home
 from workflows.telegram.polling import Health
-from workflows.views import chats
+from workflows.views import chats, listings
 
 CONVERSATIONS_IN_SIDEBAR = 25
+MOST_COUNTED = 99
 
 
 class Frame:
@@ -33,7 +35,9 @@ class Frame:
 
     @cached_property
     def stuck(self) -> int:
-        return inspection.stuck_count()
+        """With halted turns. A flow that waits for a review is counted under Flows."""
+        halted = islice(listings.halted(), MOST_COUNTED)
+        return inspection.stuck_count() + sum(run.reason != "human_review" for run, _ in halted)
 
     @cached_property
     def conversations(self) -> list[Conversation]:

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 import bottle
 
@@ -16,6 +16,7 @@ from web.frame import Frame
 from web.icons import icon
 from web.markdown import as_text, markdown, with_diagrams, with_links
 from web.tags import copy_button
+from workflows.views.costs import Total
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -49,10 +50,18 @@ def see_other(path: str, **query: object) -> str:
 
 
 def go_back() -> str:
-    """To the page whose form this was. Only its path is used, so it cannot lead to another site."""
-    came_from = urlsplit(bottle.request.environ.get("HTTP_REFERER", ""))
-    path = "/" + came_from.path.lstrip("/\\")
-    return see_other(f"{path}?{came_from.query}" if came_from.query else path)
+    """To the page whose form this was."""
+    return see_other(own_address(bottle.request.environ.get("HTTP_REFERER", "")))
+
+
+def own_address(given: str) -> str:
+    """Only its path and query are used, so it cannot lead to another site."""
+    try:
+        parts = urlsplit(given)
+    except ValueError:
+        return "/"
+    rest = f"{parts.path}?{parts.query}" if parts.query else parts.path
+    return "/" + quote(rest.lstrip("/"), safe="/?&=%+:,")
 
 
 def address(path: str, /, **query: object) -> str:
@@ -60,7 +69,7 @@ def address(path: str, /, **query: object) -> str:
     return f"{path}?{given}" if given else path
 
 
-def when(moment: float | str) -> str:
+def when(moment: float | str, dated: bool = False) -> str:
     zone = config().zone
     at = (
         datetime.fromisoformat(moment)
@@ -68,14 +77,25 @@ def when(moment: float | str) -> str:
         else datetime.fromtimestamp(moment, zone)
     )
     at, today = at.astimezone(zone), datetime.fromtimestamp(clock.now(), zone).date()
-    return f"{at:%H:%M}" if at.date() == today else f"{at:%Y-%m-%d %H:%M}"
+    return f"{at:%H:%M}" if at.date() == today and not dated else f"{at:%Y-%m-%d %H:%M}"
 
 
 def span(seconds: float) -> str:
     """A length of time, with the fractions of a second that steps are measured in."""
     if seconds < 0.9995:
         return f"{max(seconds, 0) * 1000:.0f} ms"
-    return t("{n} s", n=f"{seconds:.1f}") if seconds < 10 else duration(seconds)
+    if seconds < 59.5:
+        return t("{n} s", n=f"{seconds:.1f}" if seconds < 10 else round(seconds))
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 60:
+        return f"{t('{n} min', n=minutes)} {t('{n} s', n=rest)}"
+    hours, rest = divmod(minutes, 60)
+    return f"{t('{n} h', n=hours)} {t('{n} min', n=rest)}" if hours < 48 else duration(seconds)
+
+
+def cost_of(total: Total) -> str:
+    is_partly_known = total.unpriced and total.known_cost is not None
+    return money(total.known_cost) + (" + ?" if is_partly_known else "")
 
 
 def size(count: int) -> str:
@@ -97,6 +117,7 @@ _HELPERS = {
     for helper in (
         t,
         money,
+        cost_of,
         duration,
         exact,
         markdown,

@@ -62,6 +62,10 @@ class Home:
         return self.root / ".history"
 
     @property
+    def logouts(self) -> Path:
+        return self.root / "logouts"
+
+    @property
     def trash(self) -> Path:
         return self.root / "trash"
 

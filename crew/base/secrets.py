@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 MASK = "[secret]"
 SHORTEST_MASKED = 6  # Masking a shorter value would garble ordinary words.
+DEEPEST_MASKED = 100
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _QUOTES = "\"'“”‘’"
@@ -136,14 +137,16 @@ def redact(value: T) -> T:
     return masked
 
 
-def _masked(value: Any, pattern: re.Pattern[str]) -> Any:
+def _masked(value: Any, pattern: re.Pattern[str], levels: int = DEEPEST_MASKED) -> Any:
     if isinstance(value, str):
         return pattern.sub(MASK, value)
+    if not isinstance(value, dict | list):
+        return value
+    if not levels:
+        return "[nested too deep to show]"
     if isinstance(value, dict):
-        return {name: _masked(item, pattern) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_masked(item, pattern) for item in value]
-    return value
+        return {name: _masked(item, pattern, levels - 1) for name, item in value.items()}
+    return [_masked(item, pattern, levels - 1) for item in value]
 
 
 def mask(text: str) -> str:

@@ -5,13 +5,14 @@ import click
 from crew import agents, schedules
 from crew.agents import templates
 from crew.base.errors import BadInput, Conflict
+from crew.cli import session
 from crew.cli.terminal import json_option, say, say_json, say_table
-from workflows.server import process
+from workflows.server import deleting, process
 
 
 @click.group()
 def agent() -> None:
-    """List agents, and add ready-made ones."""
+    """List, delete and restore agents, and add ready-made ones."""
 
 
 @agent.command()
@@ -27,6 +28,30 @@ def add(template: str, agent_id: str | None) -> None:
     say(f"Added {added.id} in {added.folder}. Try: crew chat --agent {added.id}")
     for spec in added.settings.all_schedules:
         say(f"Its schedule {spec.id} may use the model: {schedules.in_words(spec)}.")
+
+
+@agent.command()
+@click.argument("agent_id", metavar="ID")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def delete(agent_id: str, yes: bool) -> None:
+    """Move an agent to the trash, after listing all that goes with it."""
+    process.open_home()
+    deletion = deleting.plan(agent_id)
+    say("\n".join(deletion.lines))
+    if not yes:
+        click.confirm(f"Delete {agent_id}?", abort=True, err=True)
+    deleting.delete(agent_id, deletion.stamp)
+    say(f"Deleted. `crew agent restore {agent_id}` brings it back.")
+    session.wake_server()
+
+
+@agent.command()
+@click.argument("agent_id", metavar="ID")
+def restore(agent_id: str) -> None:
+    """Bring back a deleted agent, with its schedules and its place among others' delegates."""
+    process.open_home()
+    say(f"{deleting.restore(agent_id)} is back.")
+    session.wake_server()
 
 
 @agent.command("list")

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from itertools import islice
 
 import click
 
 from crew.base import clock
 from crew.cli.terminal import approval_text, json_option, say, say_json, say_table, warn
+from crew.config.settings import config
 from crew.db.tables import Run
 from crew.text import duration, excerpt, money
-from tasks import inspection
 from workflows import views
 from workflows.runs.explain import explain_ending
+from workflows.schedules.views import count_with_timers
 from workflows.server import process
 from workflows.views import View, listings
-from workflows.views.listings import Page, resumable
+from workflows.views.listings import Page
 
 limit_option = click.option("--limit", default=50, show_default=True, help="How many to list.")
 cursor_option = click.option("--cursor", help="Where the last listing stopped.")
@@ -66,16 +68,22 @@ def queue(stuck: bool, limit: int, cursor: str | None, as_json: bool) -> None:
             mark = "STUCK" if step["stuck"] else step["status"]
             say(f"{step['run_id'] or '-'} {step['id']} {step['kind']} [{mark}]\n  {step['why']}")
 
-    page = listings.list_queue(stuck, limit, cursor)
-    _listing(
-        "steps", page, as_json, sentences, "Nothing is stuck." if stuck else "The queue is empty."
-    )
+    page = listings.list_queue(stuck, limit, cursor, with_timers=as_json)
+    halted = [] if as_json or stuck or cursor else list(islice(listings.halted(), limit + 1))
+    if page[0] or not halted:
+        if_empty = "Nothing is stuck." if stuck else "The queue is empty."
+        _listing("steps", page, as_json, sentences, if_empty)
     if as_json or stuck:
         return
-    for run in resumable():
-        say(f"{run.ref} [halted]\n  {explain_ending(run)}")
+    for run, earlier in halted[:limit]:
+        more = f", as did {earlier} earlier runs of this job" if earlier else ""
+        say(f"{run.ref} [halted{more}]\n  {explain_ending(run)}")
+    if halted[limit:]:
+        warn("More have halted: see `crew runs --status halted`.", dim=True)
+    if schedules := count_with_timers():
+        say(f"Schedules that wait for their time: {schedules}. `crew schedule list` has them.")
     if page[0]:
-        load = inspection.load()
+        load = listings.load()
         since = load.oldest_due_at
         oldest = f" (the oldest for {duration(clock.now() - since)})" if since else ""
         say(f"\nDue: {load.due}{oldest}. Waiting: {load.waiting}. Working: {load.busy_workers}.")
@@ -110,7 +118,7 @@ def show(run: str, as_json: bool) -> None:
         say_json(view)
         return
     unpriced = (
-        f" and {view['unpriced_calls']} calls of unknown cost" if view["unpriced_calls"] else ""
+        f" (calls of unknown cost: {view['unpriced_calls']})" if view["unpriced_calls"] else ""
     )
     cost = money(view["cost_usd"]) + (unpriced if view["cost_usd"] else "")
     say(f"{view['id']} {view['agent']}: {view['title']}")
@@ -153,4 +161,4 @@ def _listing(
 
 
 def _local(moment: str) -> str:
-    return f"{datetime.fromisoformat(moment).astimezone():%b %d %H:%M}"
+    return f"{datetime.fromisoformat(moment).astimezone(config().zone):%b %d %H:%M %Z}"

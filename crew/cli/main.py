@@ -28,6 +28,7 @@ from crew.cli import (
     service,
 )
 from crew.cli.terminal import warn
+from crew.db.connection import lacks_space
 from workflows.server import process
 
 
@@ -66,5 +67,6 @@ def main() -> None:
         sys.exit(bad_input if isinstance(error, BadInput) else 1)
     except OSError as error:
         where = error.filename or home.root
-        warn(f"Error: {error.strerror or error}. Check the space and the permissions at {where}.")
+        fix = "Free some space" if lacks_space(error) else "Check the permissions"
+        warn(f"Error: {error.strerror or error}. {fix} at {where}.")
         sys.exit(1)

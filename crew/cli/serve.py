@@ -8,6 +8,7 @@ import platform
 import signal
 import threading
 import time
+from functools import cache
 
 import click
 
@@ -22,6 +23,7 @@ from workflows.server import process
 from workflows.server.check import check_home, require_readable_settings
 
 STOP_SECONDS = 9
+TRIM_SECONDS = 10
 M_ARENA_MAX = -8
 
 
@@ -59,7 +61,8 @@ def serve(host: str, port: int) -> None:
             if NO_ROUTES in findings.warnings:  # After `make run`, `crew init` is not on the PATH.
                 say("No model is set up yet. That link opens a form which sets one up.")
             connections(list(servers.configured()))
-            stopping.wait()
+            while not stopping.wait(TRIM_SECONDS):
+                _give_back_memory()
     finally:
         server.stop()
 
@@ -67,8 +70,20 @@ def serve(host: str, port: int) -> None:
 def _tune_memory() -> None:
     gc.freeze()  # What has been imported stays, so no collection needs to look at it.
     # glibc gives threads their own heaps. Python runs one at a time, so that is only waste.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    if glibc := _glibc():
+        glibc.mallopt(M_ARENA_MAX, 1)
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what has been freed, unless it is asked."""
+    gc.collect()
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def _take_lock() -> None:

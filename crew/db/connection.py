@@ -1,11 +1,13 @@
 """The connection, and the transaction that every write goes through."""
 
+import errno
 import logging
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 import peewee
@@ -64,6 +66,26 @@ def damage() -> str | None:
     except Damaged as error:
         return str(error)
     return None if verdict == "ok" else str(_damaged(excerpt(verdict, 100)))
+
+
+def lacks_space(error: BaseException) -> bool:
+    is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return is_full or _fault(error).startswith(("FULL", "IOERR"))
+
+
+def is_locked() -> bool:
+    """Whether a writer has held the file for a whole second. The answer is kept for a moment."""
+    return _is_locked(database.database, time.monotonic() // 3)
+
+
+@lru_cache(maxsize=1)
+def _is_locked(path: str, moment: float) -> bool:
+    with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as probe:
+        try:
+            probe.execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            return _fault(error).startswith("BUSY")
+    return False
 
 
 def transaction(patience: float = PATIENCE_SECONDS) -> AbstractContextManager[None]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import peewee
 
-from crew.base.errors import ConfigError, Damaged
-from crew.db.connection import database
+from crew.base.errors import ConfigError, Damaged, StorageUnavailable
+from crew.db.connection import database, lacks_space
 from crew.db.upgrading import upgrade
 
 SMALLEST_PAGE = 512
@@ -36,6 +36,11 @@ def open_database(path: Path, before_upgrade: Callable[[], None] = lambda: None)
         upgrade(path, before_upgrade)
         mark.unlink(missing_ok=True)
     except (peewee.DatabaseError, sqlite3.DatabaseError, Damaged, OSError) as error:
+        if lacks_space(error):  # Not a config error, so that a service manager tries again.
+            raise StorageUnavailable(
+                f"{path} cannot be opened: {error}. Nothing is lost. Free some space on its disk; "
+                "a service then comes back by itself."
+            ) from None
         raise ConfigError(
             f"{path} cannot be opened: {error}. Crew has left it as it is. "
             "Check its permissions, or use `crew restore`; moving it away starts an empty history."

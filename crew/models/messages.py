@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from crew.base.secrets import redact
 from crew.config.providers import Quirk
 from crew.config.schema import Price
 from crew.models.markup import without_thinking
@@ -35,6 +36,11 @@ class ModelMessage:
     call_id: str = ""  # The call whose result it is.
     reasoning: dict[str, Any] = field(default_factory=dict)
     loads: Sequence[str] = ()  # The tools that this result has made available.
+
+    def __post_init__(self) -> None:
+        """Every word that a provider is sent passes here, so this is where secrets are masked."""
+        calls = [call._replace(arguments=redact(call.arguments)) for call in self.calls]
+        vars(self).update(text=redact(self.text), calls=calls)
 
     @cached_property
     def encodings(self) -> dict[object, bytes]:

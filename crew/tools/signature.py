@@ -16,6 +16,8 @@ from crew.base.files import storable
 from crew.text import excerpt
 from crew.tools.context import ToolContext
 
+DEEPEST = 50
+_TOO_DEEP = f"The arguments are nested over {DEEPEST} levels deep. Send flatter ones."
 # Any other section, such as an example, stays part of the description.
 _DOCSTRINGS = GoogleParser([Section("Args", "param", SectionType.MULTIPLE)])
 
@@ -99,8 +101,10 @@ def parse_arguments(raw: str) -> dict[str, Any]:
         value = json.loads(raw, parse_constant=_refuse) if raw.strip() else {}
         if isinstance(value, str):  # An object that was encoded twice.
             value = json.loads(value, parse_constant=_refuse) if value.strip() else {}
-        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    except (ValueError, RecursionError) as error:
+        text = json.dumps(within_depth(value), ensure_ascii=False, allow_nan=False)
+    except RecursionError:
+        raise ToolError(_TOO_DEEP) from None
+    except ValueError as error:
         raise ToolError(
             f"The arguments are not valid JSON ({error}): {excerpt(raw, 200)}"
         ) from None
@@ -109,6 +113,19 @@ def parse_arguments(raw: str) -> dict[str, Any]:
     if storable(text) != text:
         raise ToolError("The arguments hold half of a surrogate pair, which is not valid text.")
     return value
+
+
+def within_depth(value: Any) -> Any:
+    """Whatever stores, masks or shows arguments goes down into them, and has only so much stack."""
+    level = [value]
+    for _ in range(DEEPEST + 1):
+        holders = [each for each in level if isinstance(each, dict | list)]
+        if not holders:
+            return value
+        level = [
+            item for each in holders for item in (each.values() if isinstance(each, dict) else each)
+        ]
+    raise ToolError(_TOO_DEEP)
 
 
 def _refuse(constant: str) -> None:
@@ -120,9 +137,9 @@ def _as_meant(error: ErrorDetails) -> Any:
     if wanted == "string_type" and type(value) is int:
         return str(value)
     if wanted in ("list_type", "tuple_type", "dict_type", "model_type") and isinstance(value, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             if isinstance(decoded := json.loads(value), list | dict):
-                return decoded
+                return within_depth(decoded)
         if wanted in ("list_type", "tuple_type") and not value.startswith("["):
             return [value] if value else []
     return value

@@ -1,18 +1,22 @@
 """Files that travel with a message: saved to the workspace's inbox, and named on `FILE:` lines."""
 
 import re
+import threading
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from crew import agents
 from crew.agents import Agent
 from crew.base.errors import BadInput, CrewError, NotFound, ToolError
+from crew.base.files import write_file
 from crew.text import first_bytes, t
-from crew.workspace.handover import place
+from crew.workspace.handover import can_hold, names_for
 from crew.workspace.paths import resolve
 
 LARGEST_UPLOAD = 20 * 1024 * 1024
+_saving = threading.Lock()
 
 # By content and not by name, so that nothing which can hold a script counts as an image.
 _IMAGES = {
@@ -33,15 +37,37 @@ class Attachment:
 def find(agent_id: str, name: str) -> Attachment:
     """A file of this agent's workspace, and nowhere else."""
     try:
-        path = resolve(agents.agent(agent_id), name)
-        if path.is_file():
-            with path.open("rb") as file:
-                return Attachment(path, path.stat().st_size, image_type_of(file.read(12)))
+        if found := _at(resolve(agents.agent(agent_id), name)):
+            return found
     except (ToolError, CrewError, OSError):
         pass
     raise NotFound(
         t("{name} is not a file in the workspace of {agent}.", name=name, agent=agent_id)
     )
+
+
+def as_sent(agent_id: str, name: str) -> Attachment:
+    """What the owner attached, whatever the agent has done to it since."""
+    with suppress(CrewError, OSError):
+        if is_attached(name) and (found := _at(_original(agents.agent(agent_id), name))):
+            return found
+    return find(agent_id, name)  # Format 1 kept no originals.
+
+
+def is_attached(name: str) -> bool:
+    """Whether `save` could have given this path."""
+    return bool(re.fullmatch(r"inbox/[^/.\0][^/\0]*", name))
+
+
+def _at(path: Path) -> Attachment | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return Attachment(path, path.stat().st_size, image_type_of(file.read(12)))
+
+
+def _original(agent: Agent, name: str) -> Path:
+    return agent.folder / ".attachments" / Path(name).name
 
 
 def image_type_of(data: bytes) -> str | None:
@@ -51,7 +77,14 @@ def image_type_of(data: bytes) -> str | None:
 def save(agent: Agent, name: str, data: bytes) -> str:
     """Saves without replacing anything, and returns the path inside the workspace."""
     try:
-        return place(agent, f"inbox/{safe_name(name)}", data)
+        with _saving:
+            for path in names_for(f"inbox/{safe_name(name)}"):
+                places = _original(agent, path), resolve(agent, path)
+                if all(can_hold(each, data) for each in places):
+                    break
+            for each in places:
+                write_file(each, data)
+        return path
     except (ToolError, OSError) as error:
         raise BadInput(t("The file could not be saved: {error}", error=error)) from None
 

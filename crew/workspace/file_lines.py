@@ -1,6 +1,7 @@
 """The `FILE: path` lines by which a message names files of a workspace."""
 
 import re
+from collections.abc import Container
 
 # A code block matches too, with no path, so that a FILE line inside one stays as it is.
 _FILE_LINE = re.compile(
@@ -14,5 +15,8 @@ def files_named_in(reply: str) -> list[str]:
     return list(dict.fromkeys(filter(None, _FILE_LINE.findall(reply))))
 
 
-def without_file_lines(reply: str) -> str:
-    return _FILE_LINE.sub(lambda match: "" if match["path"] else match[0], reply).strip("\n")
+def without_file_lines(reply: str, only: Container[str] | None = None) -> str:
+    def rest_of(match: re.Match[str]) -> str:
+        return "" if match["path"] and (only is None or match["path"] in only) else match[0]
+
+    return _FILE_LINE.sub(rest_of, reply).strip("\n")

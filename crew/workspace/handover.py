@@ -95,7 +95,7 @@ def can_hold(target: Path, data: bytes) -> bool:
 
 
 def _has_room(target: Path, digest: str, replaces: str | None) -> bool:
-    return not target.exists() or _digest_at(target) in filter(None, (digest, replaces))
+    return not target.exists() or _digest_at(target) in (digest, replaces or digest)
 
 
 def _read(agent: Agent, path: str) -> tuple[str, bytes]:

@@ -2,9 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, islice
 from pathlib import Path
+from unicodedata import normalize
 
 from crew.agents import Agent
 from crew.base.errors import ToolError
@@ -38,12 +40,27 @@ def resolve(agent: Agent, path: str) -> Path:
     if agent.in_runs_folder and root != agent.workspace:
         raise ToolError(f"A link leads {agent.workspace} outside its place, to {root}. Remove it.")
     try:
+        path = path if path.isascii() else _as_saved(root, path)
         target = _without_links(root, path) or _through_links(root, path)
     except ValueError:
         raise ToolError(f"{path!r} is not a valid path.") from None
     if is_crews_own(agent, root, target):
         raise ToolError(f"'{path}' is inside Crew's home folder, which tools may not touch.")
     return target
+
+
+def _as_saved(root: Path, path: str) -> str:
+    """An accent has two spellings. macOS saves one, and people and models type the other."""
+    folder, parts = Path("/") if path.startswith("/") else root, []
+    for part in path.split("/"):
+        saved = part
+        if not (part.isascii() or os.path.lexists(folder / part)):
+            with suppress(OSError):
+                wanted, names = normalize("NFC", part), (each.name for each in folder.iterdir())
+                saved = next((name for name in names if normalize("NFC", name) == wanted), part)
+        folder /= saved
+        parts.append(saved)
+    return "/".join(parts)
 
 
 def _without_links(root: Path, path: str) -> Path | None:

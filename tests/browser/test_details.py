@@ -123,6 +123,7 @@ def test_editing_the_crew(desktop, server):
 
     desktop.keyboard.press("Escape")
     desktop.on("dialog", lambda dialog: dialog.accept())
+    desktop.get_by_role("link", name="Delete").click()
     button(desktop, "Delete").click()
     expect(desktop.get_by_text("in the trash folder")).to_be_visible()
     [trashed] = server.home.glob("trash/scribe-*/AGENTS.md")

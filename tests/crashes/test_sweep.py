@@ -12,11 +12,12 @@ import pytest
 from tests.crashes.every_step import EveryStep
 from tests.crashes.providers import Providers
 from tests.crashes.recoveries import Recoveries
+from tests.crashes.returns import Returns
 from workflows.features import FEATURES
 
 IS_WHOLE = os.environ.get("CREW_CRASH_POINTS") == "all"
 SEED = int(os.environ.get("CREW_CRASH_SEED", "10"))
-SAMPLES = {EveryStep: 12, Recoveries: 4, Providers: 4}
+SAMPLES = {EveryStep: 12, Recoveries: 4, Providers: 4, Returns: 4}
 SHARES = [
     (scenario, share, count)
     for scenario, sample in SAMPLES.items()
@@ -73,8 +74,9 @@ def kill_at(scenario, side, point, folder):
     raise AssertionError("That moment never came, nor one near it.")
 
 
-def test_the_scenario_has_every_kind_of_step(points_of):
-    seen = {point.split()[1] for point in points_of(EveryStep) if point.startswith("commit")}
+def test_the_scenarios_have_every_kind_of_step(points_of):
+    points = points_of(EveryStep) + points_of(Returns)
+    seen = {point.split()[1] for point in points if point.startswith("commit")}
     assert {str(kind) for feature in FEATURES for kind in feature.steps} <= seen
 
 

@@ -1,25 +1,29 @@
 """Conversations: listing them, showing one, and writing to it."""
 
+import re
 import secrets
+
+import bottle
 
 from crew import agents
 from crew.agents import Agent
 from crew.base.errors import BadInput, CrewError, ToolError
 from crew.base.files import storable
 from crew.db.connection import snapshot, transaction
-from crew.db.tables import Approval, Conversation, Run
+from crew.db.tables import Approval, Conversation, Message, Run
 from crew.flows.tables import Flow
 from crew.kits.commands import help_lines
 from crew.text import excerpt, t
 from crew.workspace.handover import hand_over
 from web.http import Routes, form, query, whole_number
 from web.pages.canvas import Panel
-from web.pages.thread import Thread
+from web.pages.thread import MESSAGES_SHOWN, Thread
 from web.rendering import go_back, page, see_other
 from workflows.runs import approvals
 from workflows.runs.queries import first_run_in
 from workflows.runs.starting import set_autonomous, start_turn
-from workflows.views import chats, costs
+from workflows.schedules.costs import spent_with_schedules
+from workflows.views import chats
 
 PAGE_SIZE = 50
 routes = Routes()
@@ -63,8 +67,9 @@ def show(ref: str) -> str:
             if autonomous is None
             else autonomous,
             parent=Run.load(first.parent_id) if first and first.parent_id else None,
-            spent=costs.spent_in(conversation),
-            thread=Thread(conversation, before=whole_number("before")),
+            spent=spent_with_schedules(conversation),
+            thread=_thread(conversation),
+            sought=query("at"),
             request_id=_request_id(),
             commands=help_lines(agent) if agent else [],
             panel=Panel(conversation),
@@ -78,8 +83,9 @@ def send(ref: str | None = None) -> str:
     fields = form()
     paths = list(filter(None, fields.get("files", "").split("\n")))
     if ref and fields.get("answers"):
-        copies = _copies_for_asker(Approval.named(fields["answers"]), ref, paths)
-        approvals.decide(fields["answers"], None, _with_files(fields.get("text", ""), copies))
+        question, _, stamp = fields["answers"].partition(":")
+        copies = _copies_for_asker(Approval.named(question), ref, paths)
+        approvals.decide(question, None, _with_files(fields.get("text", ""), copies), stamp)
         return go_back()
     autonomous = None
     if ref is None:  # Unless the switch was moved, the conversation follows its agent's setting.
@@ -137,6 +143,15 @@ def readable_agent(agent_id: str) -> Agent | None:
         return None
 
 
+def _thread(conversation: Conversation) -> Thread:
+    before = whole_number("before")
+    if sought := query("at"):
+        before = chats.id_past(conversation.id, Message.id_in(sought), MESSAGES_SHOWN // 2) or 0
+    # The page's script sends this while the owner has scrolled up, so that nothing moves.
+    first = bottle.request.get_header("X-Crew-First-Shown", "")
+    return Thread(conversation, before, int(first) if re.fullmatch("[0-9]{1,18}", first) else 0)
+
+
 def _with_files(text: str, paths: list[str]) -> str:
     return "\n".join([text.rstrip(), *(f"FILE: {path}" for path in paths)]).lstrip("\n")
 
@@ -155,7 +170,7 @@ def _copies_for_asker(question: Approval, conversation_ref: str, paths: list[str
 
 def _beside() -> dict[str, str | None]:
     """Sending a message leaves the canvas as it is."""
-    return {name: query(name) for name in ("canvas", "view", "version")}
+    return {name: query(name) for name in ("canvas", "view", "version", "newest")}
 
 
 def _request_id() -> str:

@@ -1,7 +1,9 @@
 """What was spent, by day, agent, model and job, against the caps."""
 
 from collections import defaultdict
-from datetime import date, datetime, time, timedelta
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import Any, NamedTuple
 
 from crew.config.settings import config
 from crew.db.connection import snapshot
@@ -10,11 +12,11 @@ from crew.text import t
 from web.http import Routes, whole_number
 from web.rendering import page
 from workflows.runs import limits
-from workflows.schedules.views import dearest_schedules
-from workflows.views.costs import Total, dearest_runs, figures_since
+from workflows.schedules.costs import by_schedule
+from workflows.views.costs import Total, by_job, figures_since
 
 PERIODS = (7, 30, 90)
-JOBS_SHOWN = 20
+ROWS_SHOWN = 20
 
 routes = Routes()
 
@@ -35,7 +37,6 @@ def show() -> str:
             for total in (whole, days.setdefault(day, Total()), by_agent[agent], by_model[route]):
                 total.add(*figures)
         unpriced = (route for route, total in by_model.items() if total.known_cost is None)
-        since = datetime.combine(first, time(), config().zone).timestamp()
         return page(
             "costs",
             "costs",
@@ -50,9 +51,24 @@ def show() -> str:
             days=days,
             by_agent=_dearest_first(by_agent),
             by_model=_dearest_first(by_model),
-            jobs=dearest_runs(since, JOBS_SHOWN),
-            by_schedule=dearest_schedules(since, JOBS_SHOWN),
+            jobs=_paged("jobs", by_job, str(first), whole),
+            schedules=_paged("schedules", by_schedule, str(first), whole),
         )
+
+
+class Part(NamedTuple):
+    """One page of a table, and what all its other rows come to."""
+
+    rows: list[tuple[Any, Total]]
+    rest: Total
+    following: int | None
+
+
+def _paged(name: str, fetch: Callable[[str, int, int], list[Any]], day: str, whole: Total) -> Part:
+    skip = whole_number(name)
+    rows = fetch(day, ROWS_SHOWN + 1, skip)
+    rest = whole.without(total for _, total in rows[:ROWS_SHOWN])
+    return Part(rows[:ROWS_SHOWN], rest, skip + ROWS_SHOWN if rows[ROWS_SHOWN:] else None)
 
 
 def _dearest_first(totals: dict[str, Total]) -> list[tuple[str, Total]]:

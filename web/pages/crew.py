@@ -1,5 +1,6 @@
 """The agents and their files, who holds which tool, and the order of routes."""
 
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
@@ -9,32 +10,40 @@ from crew.agents.kit_agents import kit_agents
 from crew.base.errors import BadInput
 from crew.base.home import home
 from crew.config.settings import config
+from crew.mcp.tools import connect_servers_of
 from crew.memory import layers
 from crew.text import t
-from web.http import Routes, form, query
+from web.http import Routes, form, query, whole_number
 from web.pages.chat import readable_agent
 from web.rendering import go_back, page, see_other
 from workflows.model.prompt import system_prompt
 from workflows.seams import engine, equipment_of
-from workflows.server import editing
+from workflows.server import deleting, editing
 from workflows.server.editing import Editable
 
+TOOLS_SHOWN = 100
 routes = Routes()
 
 
 @routes.get("/crew")
 def show() -> str:
     crew = {agent_id: readable_agent(agent_id) for agent_id in agents.agent_ids()}
+    readable = [agent for agent in crew.values() if agent]
+    servers = {each.name: each for agent in readable for each in connect_servers_of(agent)}
+    rights = {agent.id: _rights_of(agent) for agent in readable}
+    tools = list(dict.fromkeys(chain(engine().all_tools(), *rights.values())))
+    skip = whole_number("tools")
     return page(
         "crew",
         "crew",
         t("Crew"),
         crew=crew,
-        tools=engine().all_tools(),
-        held={
-            agent_id: equipment_of(agent).held() if agent else {}
-            for agent_id, agent in crew.items()
-        },
+        tools=tools[skip : skip + TOOLS_SHOWN],
+        more_tools=skip + TOOLS_SHOWN if tools[skip + TOOLS_SHOWN :] else None,
+        rights=rights,
+        servers=[each for each in servers.values() if not each.listed],
+        deleted=deleting.deleted(),
+        restored=query("restored"),
         model_routes=config().routes,
         version=Editable(home.config).version(),
         templates={k: v for k, v in templates.available().items() if k not in crew},
@@ -53,7 +62,11 @@ def add() -> str:
 
 @routes.get("/crew/<agent_id>/<name>")
 def show_agent(agent_id: str, name: str) -> str:
-    agent = readable_agent(agent_id)
+    if name == "delete":
+        title = t("Delete {agent}?", agent=agent_id[:70])
+        return page("agent_delete", "crew", title, deletion=deleting.plan(agent_id))
+    if agent := readable_agent(agent_id):
+        connect_servers_of(agent)
     file = Editable.of_agent(agent_id, "agent.yaml" if name == "prompt" else name)
     return page(
         "agent",
@@ -72,7 +85,9 @@ def show_agent(agent_id: str, name: str) -> str:
 @routes.post("/crew/<agent_id>/<name>")
 def change_agent(agent_id: str, name: str) -> str:
     if name == "delete":
-        return see_other("/crew", trashed=editing.delete_agent(agent_id).name)
+        return see_other("/crew", trashed=deleting.delete(agent_id, form().get("stamp")).name)
+    if name == "restore":
+        return see_other("/crew", restored=deleting.restore(agent_id))
     if name == "routes":
         return _reorder(
             Editable.of_agent(agent_id, "agent.yaml"), agents.agent(agent_id).settings.routes
@@ -93,6 +108,18 @@ def save_settings() -> str:
 @routes.post("/settings/routes")
 def change_routes() -> str:
     return _reorder(Editable(home.config), config().routes)
+
+
+def _rights_of(agent: agents.Agent) -> dict[str, bool]:
+    """The tools that it holds, and whether each asks in a chat as it starts."""
+    is_free = agent.settings.autonomous
+    rules = {
+        name: (tool, agent.rule_for(name)) for name, tool in equipment_of(agent).held().items()
+    }
+    return {
+        name: rule == "ask" or (tool.asks and rule != "allow" and not is_free)
+        for name, (tool, rule) in rules.items()
+    }
 
 
 def _whole_prompt(agent: agents.Agent) -> str:

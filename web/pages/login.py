@@ -2,40 +2,37 @@
 
 import bottle
 
-from web.auth import Auth
+from web import auth
 from web.http import Routes, form, query
-from web.rendering import render, see_other
+from web.rendering import own_address, render, see_other
 
 routes = Routes()
-
-
-def _auth() -> Auth:
-    auth: Auth = bottle.request.app.config["crew.auth"]
-    return auth
 
 
 @routes.get("/login", public=True)
 def by_link() -> str:
     offered = query("token")
     # Either way it redirects, so that no token stays in the address bar.
-    if offered and (_auth().log_in(offered) or _auth().has_cookie()):
-        return see_other("/")
-    return (
-        see_other("/login", stale=1)
-        if offered
-        else render("login", problem=query("stale") and "link")
-    )
+    if offered and (auth.current().log_in(offered) or auth.current().has_cookie()):
+        return see_other(_wanted())
+    if offered:
+        return see_other("/login", stale=1, next=query("next"))
+    return render("login", problem=query("stale") and "link", wanted=query("next"))
 
 
 @routes.post("/login", public=True)
 def by_form() -> str:
-    if _auth().log_in(form().get("token", "")):
-        return see_other("/")
+    if auth.current().log_in(form().get("token", "")):
+        return see_other(_wanted())
     bottle.response.status = 401
-    return render("login", problem="token")
+    return render("login", problem="token", wanted=query("next"))
 
 
 @routes.post("/logout")
 def log_out() -> str:
-    _auth().log_out()
+    auth.current().log_out()
     return see_other("/login")
+
+
+def _wanted() -> str:
+    return own_address(query("next") or "/")

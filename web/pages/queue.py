@@ -5,7 +5,6 @@ from crew.config.settings import config
 from crew.db.connection import snapshot
 from crew.db.tables import Run
 from crew.text import t
-from tasks import inspection
 from web.http import Routes, form, query
 from web.rendering import go_back, page
 from workflows.runs.explain import explain_ending, explain_step
@@ -14,6 +13,7 @@ from workflows.turn import controls
 from workflows.views import listings
 
 PAGE_SIZE = 50
+HALTED_SHOWN = 20
 routes = Routes()
 
 
@@ -22,15 +22,14 @@ def show() -> str:
     with snapshot():
         steps, following = listings.queue_page(False, PAGE_SIZE, query("cursor"), with_timers=False)
         rows = [(step, stuck, Run.find(step.run_id), explain_step(step)) for step, stuck in steps]
-        load = inspection.load()
+        load = listings.load()
         oldest = None if load.oldest_due_at is None else clock.now() - load.oldest_due_at
         figures = {"load": load, "oldest": oldest, "workers": config().workers}
         figures["schedules"] = count_with_timers()
-        halted = (
-            [] if query("cursor") else [(run, explain_ending(run)) for run in listings.resumable()]
-        )
+        halted, figures["more_halted"] = listings.halted_page(HALTED_SHOWN, query("halted"))
+        stopped = [(run, earlier, explain_ending(run)) for run, earlier in halted]
         return page(
-            "queue", "queue", t("Queue"), rows=rows, halted=halted, following=following, **figures
+            "queue", "queue", t("Queue"), rows=rows, halted=stopped, following=following, **figures
         )
 
 
@@ -55,4 +54,10 @@ def cancel(ref: str) -> str:
 @routes.post("/runs/<ref>/resume")
 def resume(ref: str) -> str:
     controls.resume(ref)
+    return go_back()
+
+
+@routes.post("/runs/<ref>/dismiss")
+def dismiss(ref: str) -> str:
+    controls.dismiss_halted(ref)
     return go_back()

@@ -11,15 +11,16 @@ from crew.db.connection import snapshot
 from crew.db.enums import CallStatus
 from crew.db.tables import Call, Run
 from crew.flows.tables import Flow
-from crew.text import t
+from crew.text import money, t
 from crew.tools.results import shorten, whole_result
 from tasks.table import Step, StepStatus
 from web.http import Routes, query, whole_number
-from web.rendering import page
+from web.rendering import cost_of, page
 from workflows import views
 from workflows.runs.children import child_of
 from workflows.runs.explain import call_subject, explain_ending, explain_step, telling_steps
 from workflows.runs.queries import call_of, failed_step
+from workflows.seams import request_of
 from workflows.views import listings, live_output
 from workflows.views.costs import total_of
 from workflows.views.runs import count_of_steps_after, restarts_between, spends_in, steps_after
@@ -47,6 +48,12 @@ class Row:
         return views.usage_of(spends_in(self.step.run_id or 0, self.step.id))
 
     @property
+    def cost(self) -> str:
+        if self.child:  # The sum of the rows under it.
+            return t("{cost} in all", cost=cost_of(total_of(self.child)))
+        return "" if self.usage.get("cost_usd") is None else money(self.usage["cost_usd"])
+
+    @property
     def subject(self) -> str:
         if self.call:
             name = self.child.agent if self.child else self.call.tool
@@ -56,6 +63,8 @@ class Row:
     @property
     def status(self) -> str:
         """A step can be done and its call have failed."""
+        if self.step.status == StepStatus.WAITING and self._parked_at_work:
+            return StepStatus.RUNNING
         ending = self.step.output.get("status") if self.step.status == StepStatus.DONE else None
         return "failed" if ending == CallStatus.ERROR else self.step.status
 
@@ -63,17 +72,23 @@ class Row:
     def end(self) -> float:
         return self.step.ended_at or clock.now()
 
+    @cached_property
+    def _parked_at_work(self) -> float | None:
+        """Since when, for a call whose work goes on outside Crew while its step is parked."""
+        request = request_of(self.call.tool) if self.call else None
+        return request.at_work_since(self.step) if request else None
+
     @property
     def working(self) -> list[list[float]]:
-        now_running = (
-            [[self.step.claimed_at or 0, self.end]]
-            if self.step.status == StepStatus.RUNNING
-            else []
-        )
-        return [*self.step.spans, *now_running]
+        if self._parked_at_work:
+            return [[self._parked_at_work, self.end]]
+        is_running = self.step.status == StepStatus.RUNNING
+        return [*self.step.spans, *([[self.step.claimed_at or 0, self.end]] if is_running else [])]
 
     @property
     def seconds_working(self) -> float:
+        if self._parked_at_work:
+            return self.end - self._parked_at_work
         running = self.step.status == StepStatus.RUNNING and self.step.claimed_at
         return self.step.worked + (self.end - running if running else 0)
 
@@ -117,7 +132,7 @@ def show(ref: str) -> str:
         last = max((row.step.id for row in rows if row.step.run_id == run.id), default=0)
         start = min((row.step.created_at for row in rows), default=0)
         length = max(max((row.end for row in rows), default=0) - start, 0.001)
-        step = next(iter(telling_steps(run)), None)
+        step, total = next(iter(telling_steps(run)), None), total_of(run)
         return page(
             "run",
             "runs",
@@ -128,7 +143,8 @@ def show(ref: str) -> str:
             acting_step=step or failed_step(run),
             explanation=explain_step(step) if step else explain_ending(run),
             seconds=(run.ended_at or clock.now()) - run.created_at,
-            total=total_of(run),
+            total=total,
+            is_beyond_cap=round(total.cost - run.cost, 8) > 0,  # A child has a budget of its own.
             rows=rows,
             length=length,
             percent=lambda moment: round((moment - start) / length * 100, 2),

@@ -10,7 +10,7 @@ from crew.db.enums import ApprovalStatus, CallStatus, MessageRole, RunStatus
 from crew.db.tables import Approval, Call, Conversation, Inbox, Message, Run
 from crew.memory.tables import MemoryProposal
 from crew.schedules.tables import Occurrence, Schedule, occurrence_of
-from crew.text import status_word
+from crew.text import status_word, t
 from crew.workspace import attachments
 from tasks import control
 from tasks.table import Step
@@ -23,19 +23,22 @@ from workflows.runs.children import child_of
 from workflows.runs.explain import (
     acting_step,
     call_subject,
+    describe_call,
     explain_ending,
     explain_run,
     explain_step,
     telling_steps,
 )
-from workflows.runs.queries import failed_step, holder_of, last_message, step_of_call
+from workflows.runs.queries import denied_calls, failed_step, holder_of, last_message, step_of_call
 from workflows.schedules.registry import acknowledgement, reminder_text
 from workflows.schedules.views import made_by
 from workflows.seams import Explanation, kind_of, request_of
+from workflows.turn.answers import ANSWERED_ABOVE
 from workflows.views import chats, live_output
 from workflows.views.chats import NEWEST
 
 MESSAGES_SHOWN = 40
+MOST_KEPT_IN_VIEW = 400
 
 
 @dataclass
@@ -71,6 +74,19 @@ class CallCard:
         ):
             return self.approval.status
         return self.call.status
+
+    @property
+    def not_run(self) -> str:
+        """What its badge leaves unsaid."""
+        if (
+            self.approval
+            and self.status == ApprovalStatus.EXPIRED
+            and not self.approval.is_question
+        ):
+            return t("Not run: no one decided on it in time.")
+        denied = denied_calls(self.child.conversation_id, self.child.id) if self.child else []
+        names = ", ".join(map(describe_call, denied[:5]))
+        return t("Not run, for lack of your approval: {calls}", calls=names) if names else ""
 
     @cached_property
     def live_output(self) -> str:
@@ -132,12 +148,16 @@ class Entry:
 
 
 class Thread:
-    def __init__(self, conversation: Conversation, before: int) -> None:
+    def __init__(self, conversation: Conversation, before: int, keeping: int = 0) -> None:
+        """The latest messages before one, and back to the one that it is to keep in view."""
         self._conversation = conversation
         self.is_latest = not before
-        rows = chats.messages_before(conversation.id, before or NEWEST, MESSAGES_SHOWN + 1)
-        messages = rows[:MESSAGES_SHOWN][::-1]
-        self.earlier = messages[0].id if len(rows) > MESSAGES_SHOWN else None
+        most = MOST_KEPT_IN_VIEW if keeping else MESSAGES_SHOWN
+        rows = chats.messages_before(conversation.id, before or NEWEST, most + 1)
+        shown = max(sum(row.id >= keeping for row in rows[:most]) if keeping else 0, MESSAGES_SHOWN)
+        messages = rows[:shown][::-1]
+        self.first = messages[0].id if messages else 0
+        self.earlier = self.first if rows[shown:] else None
         self.busy = holder_of(conversation.id)
         self.entries = [self._entry(message) for message in messages]
         last_of_run = {e.message.run_id: e for e in self.entries if e.look != "posted"}
@@ -191,29 +211,46 @@ class Thread:
         ]
         return questions[0] if len(questions) == 1 else None
 
+    @property
+    def other_requests(self) -> list[ApprovalCard]:
+        """Those of calls that Crew made itself, such as to copy a child's file."""
+        placed = {a.approval.id for e in self.entries for card in e.cards for a in card.asking}
+        asked = approvals.asked_by(self.busy) if self.busy and self.is_latest else []
+        return [ApprovalCard(each) for each in asked if each.id not in placed]
+
+    @property
+    def question_stamp(self) -> str:
+        return approvals.stamp_of(Call.load(self.question.call_id)) if self.question else ""
+
     def draft_of(self, step: Step) -> str:
         return bus.text_of(step.ref)
 
     def _entry(self, message: Message) -> Entry:
         if message.is_plain:
             return Entry(message, message.text, [], [])
-        text = workspace.without_file_lines(message.text)
-        names = workspace.files_named_in(message.text)
-        calls = Call.of_message(message.id)
-        cards = (_card(call, _child_started_by(call)) for call in calls)
-        return Entry(
-            message,
-            text,
-            [_link(Run.load(message.run_id).agent, name) for name in names],
-            list(cards),
-        )
+        files = _files_of(message)
+        text = workspace.without_file_lines(message.text, only={file.name for file in files})
+        cards = [_card(call, _child_started_by(call)) for call in Call.of_message(message.id)]
+        return Entry(message, "" if text == ANSWERED_ABOVE else text, files, cards)
 
 
-def _link(agent_id: str, name: str) -> FileLink:
+def _files_of(message: Message) -> list[FileLink]:
+    if not (names := workspace.files_named_in(message.text)):
+        return []
+    agent_id = Run.load(message.run_id).agent
+    links = [_link(agent_id, name, message.role == MessageRole.USER) for name in names]
+    if message.role != MessageRole.USER:
+        return links
+    # Any other such line was typed, or is part of a report, and is shown as the text that it is.
+    return [link for link in links if link.found and attachments.is_attached(link.name)]
+
+
+def _link(agent_id: str, name: str, as_sent: bool) -> FileLink:
     try:
-        return FileLink(agent_id, name, attachments.find(agent_id, name))
+        found = (attachments.as_sent if as_sent else attachments.find)(agent_id, name)
     except NotFound:
-        return FileLink(agent_id, name, None)
+        found = None
+    return FileLink(agent_id, name, found)
 
 
 def _card(call: Call, child: Run | None) -> CallCard:

@@ -8,7 +8,9 @@ export function setUpComposer(form) {
   const { text, files, request_id: requestId } = form.elements;
   const chips = form.querySelector(".attached");
   const picker = form.querySelector("[type=file]");
-  let begunFor = "";
+  const hint = form.querySelector(".hint");
+  let begunFor = ""; // The question that was open when these words were begun.
+  let held = null; // A press that waits for an upload, or for the last message.
   let unsent = `unsent:${location.pathname}`;
 
   // The same message sent twice keeps its id, so the server starts one turn. An edit is a new one.
@@ -21,7 +23,7 @@ export function setUpComposer(form) {
   function remember() {
     const paths = [...chips.children].map((chip) => chip.dataset.path).filter(Boolean);
     files.value = paths.join("\n");
-    const draft = { text: text.value, id: requestId.value, paths, agent: form.dataset.agent };
+    const draft = { text: text.value, id: requestId.value, paths, begunFor, held, agent: form.dataset.agent };
     sessionStorage.setItem(unsent, JSON.stringify(draft));
     fit();
   }
@@ -29,11 +31,14 @@ export function setUpComposer(form) {
   function restore(draft) {
     const typed = text.value === draft.text ? "" : text.value; // Before this script had loaded.
     text.value = draft.text + typed;
+    begunFor = draft.begunFor ?? "";
     if (!typed) requestId.value = draft.id;
     if (draft.agent === form.dataset.agent) {
       for (const path of draft.paths) addChip(path.replace("inbox/", "")).dataset.path = path;
     } else if (draft.paths.length) toast(form.dataset.textNotKept);
     remember();
+    held = draft.held; // It was pressed just before a new chat moved to its own address.
+    setTimeout(sendHeld);
   }
 
   function fit() {
@@ -45,7 +50,7 @@ export function setUpComposer(form) {
     const chip = chips.appendChild(document.createElement("li"));
     const remove = Object.assign(document.createElement("button"), { type: "button", textContent: "×" });
     remove.ariaLabel = `${form.dataset.textRemove} ${name}`;
-    remove.addEventListener("click", () => (chip.remove(), changed()));
+    remove.addEventListener("click", () => (chip.remove(), changed(), dropHeld()));
     chip.append(name, remove);
     return chip;
   }
@@ -58,6 +63,37 @@ export function setUpComposer(form) {
     if (response) chip.dataset.path = (await response.json()).path;
     else chip.remove();
     changed();
+    if (response) sendHeld();
+    else dropHeld();
+  }
+
+  function say(words) {
+    hint.textContent = words ?? "";
+    hint.hidden = !words;
+  }
+
+  function dropHeld() {
+    held = null;
+    say(null);
+    remember();
+  }
+
+  const isBusy = () => form.hasAttribute("aria-busy") || chips.querySelector("li:not([data-path])");
+  const isEmpty = () => !(text.value.trim() || files.value);
+
+  function sendHeld() {
+    if (!held || isBusy()) return;
+    const button = document.getElementById(held) ?? form.querySelector("#send");
+    dropHeld();
+    if (!isEmpty()) form.requestSubmit(button);
+  }
+
+  function obstacleTo(button) {
+    if (isBusy()) return (held = button.id), form.dataset.textHeld;
+    if (isEmpty()) return form.dataset.textEmpty;
+    if (button.name !== "answers" || button.value === begunFor) return null;
+    begunFor = button.value;
+    return form.dataset.textQuestionCame;
   }
 
   function attachAll(event, list) {
@@ -67,17 +103,14 @@ export function setUpComposer(form) {
   }
 
   text.addEventListener("beforeinput", () => text.value || (begunFor = form.querySelector("#send").value));
-  text.addEventListener("input", changed);
+  text.addEventListener("input", () => (changed(), held || say(null)));
   text.addEventListener("keydown", (event) => {
     // Safari ends a composition before its Enter arrives, and marks that key with code 229.
     const composing = event.isComposing || event.keyCode === 229;
     const touchScreen = matchMedia("(pointer: coarse)").matches;
     if (event.key !== "Enter" || event.shiftKey || composing || touchScreen) return;
     event.preventDefault();
-    const send = form.querySelector("#send");
-    // Words begun before a question came are no answer to it, unless Enter is pressed again.
-    if (send.value && send.value !== begunFor) send.focus();
-    else form.requestSubmit(send);
+    form.requestSubmit(form.querySelector("#send"));
   });
   picker.addEventListener("change", (event) => (attachAll(event, picker.files), (picker.value = "")));
   text.addEventListener("paste", (event) => {
@@ -86,12 +119,13 @@ export function setUpComposer(form) {
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => attachAll(event, event.dataTransfer.files));
   form.addEventListener("submit", (event) => {
-    const uploading = chips.querySelector("li:not([data-path])");
-    if (uploading || !(text.value.trim() || files.value)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
+    const obstacle = obstacleTo(event.submitter ?? form.querySelector("#send"));
+    say(obstacle);
+    if (!obstacle) return;
+    event.preventDefault();
+    event.stopPropagation();
   });
+  form.addEventListener("settled", ({ detail: { ok } }) => (ok ? sendHeld() : dropHeld()));
   form.addEventListener("sent", ({ detail: { fields: sent, url } }) => {
     // Whatever is typed meanwhile stays, and follows a new chat to its own address.
     sessionStorage.removeItem(unsent);
@@ -99,6 +133,7 @@ export function setUpComposer(form) {
     if (text.value.startsWith(sent.get("text"))) text.value = text.value.slice(sent.get("text").length);
     const gone = sent.get("files").split("\n");
     [...chips.children].filter((chip) => gone.includes(chip.dataset.path)).forEach((chip) => chip.remove());
+    begunFor = "";
     changed();
     text.focus();
   });

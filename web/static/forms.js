@@ -1,12 +1,12 @@
 // Sends forms without leaving the page, so that an error never costs what was typed.
-import { refresh, show, ticket, toast } from "./view.js";
+import { kept, refresh, show, ticket, toast } from "./view.js";
 
 const sending = new WeakSet();
 
 // The response, or null after telling the owner what went wrong.
 export async function post(url, body) {
   try {
-    const response = await fetch(url, { method: "POST", body, headers: { "X-Crew-Script": "1" } });
+    const response = await fetch(url, { method: "POST", body, headers: { "X-Crew-Script": "1", ...kept() } });
     if (response.ok) return response;
     toast((await response.json()).error.message);
   } catch {
@@ -39,7 +39,8 @@ export async function submit(event) {
   const response = await post(url, fields);
   const html = await response?.text().catch(() => null);
   if (response) form.dispatchEvent(new CustomEvent("sent", { detail: { fields, url: response.url }, bubbles: true }));
-  if (response && (response.url !== location.href.split("#")[0] || "reload" in form.dataset)) {
+  const leaves = response && (response.url !== location.href.split("#")[0] || "reload" in form.dataset);
+  if (leaves) {
     location.assign(response.url);
   } else if (html) {
     if (form.id !== "composer") form.reset();
@@ -51,4 +52,5 @@ export async function submit(event) {
   refresh();
   form.removeAttribute("aria-busy");
   sending.delete(action);
+  if (!leaves) form.dispatchEvent(new CustomEvent("settled", { detail: { ok: Boolean(response) } }));
 }

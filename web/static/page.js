@@ -6,8 +6,10 @@ import { refresh, toast } from "./view.js";
 
 // Follows a growing conversation, unless the owner has scrolled up to read.
 function followEnd(scroller) {
-  let following = true;
-  let position = 0;
+  const sought = scroller.querySelector(".sought");
+  sought?.scrollIntoView({ block: "center" });
+  let following = !sought;
+  let position = scroller.scrollTop;
   function toEnd() {
     if (!following) return;
     // It stops short at a waiting card, whose buttons must not be in view without its subject.
@@ -21,6 +23,7 @@ function followEnd(scroller) {
     const nearEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
     following = nearEnd || (following && scroller.scrollTop >= position);
     position = scroller.scrollTop;
+    scroller.toggleAttribute("data-reading", !following);
   });
   scroller.addEventListener("click", ({ target }) => target.closest("summary") && (following = false));
   const observer = new ResizeObserver(toEnd);

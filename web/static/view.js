@@ -13,6 +13,12 @@ const drafts = new Map();
 // Numbers each request, so that a slow answer cannot undo a newer one.
 export const ticket = () => ++lastAsked;
 
+// While the owner reads further up, the oldest message stays, though newer ones come.
+export function kept() {
+  const first = document.querySelector("#scroll[data-reading] #first-shown");
+  return first ? { "X-Crew-First-Shown": first.dataset.message } : {};
+}
+
 export function show(html, number) {
   if (number < lastShown) return;
   lastShown = number;
@@ -63,8 +69,8 @@ export async function refresh() {
   refreshing = true;
   try {
     const number = ticket();
-    const response = await fetch(location.href, { signal: AbortSignal.timeout(15_000) });
-    if (new URL(response.url).pathname === "/login") location.assign("/login");
+    const response = await fetch(location.href, { headers: kept(), signal: AbortSignal.timeout(15_000) });
+    if (new URL(response.url).pathname === "/login") location.assign(response.url);
     else if (response.ok && !response.redirected) show(await response.text(), number);
     setReachable(response.status < 502);
   } catch {

@@ -1,5 +1,6 @@
 """A turn's request to its model: the prompt, the history that fits, and the streamed reply."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,7 +34,9 @@ _USE_REAL_CALLS = (
 )
 
 
-def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
+def ask_model(
+    step: Step, run: Run, agent: Agent, has_answered: Callable[[], bool]
+) -> Reply | Commit:
     """A usable reply, or else the commit that says what comes first: a trim, a retry, a failure."""
     naming_files = [text for (text,) in _requests_that_name_files(run.id)]
     images = images_in(run, naming_files) if naming_files else []
@@ -57,6 +60,8 @@ def ask_model(step: Step, run: Run, agent: Agent) -> Reply | Commit:
     try:
         reply = attempt.send(request, _Streamer(step, run))
     except ModelFault as fault:
+        if fault.kind == "empty" and has_answered():  # It has nothing to add.
+            return Reply()
         return _after_fault(step, fault, attempt, context, seeing)
     finally:
         bus.erase(step.ref)

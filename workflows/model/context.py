@@ -1,12 +1,9 @@
 """What a model is sent, kept within its window."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from crew.agents import Agent
 from crew.base import clock
@@ -21,6 +18,7 @@ from crew.text import t
 from tasks.steps import Commit, Fail, Retry, Wait
 from tasks.table import Step
 from workflows.channels import outbox
+from workflows.model.memos import memo_of
 from workflows.model.prompt import prompt_for
 from workflows.model.refusals import Refusals
 from workflows.model.summaries import LEAST_ROOM, excerpts_of, summarise
@@ -30,40 +28,10 @@ from workflows.seams import engine, equipment_of, model_time_limit, queue_step
 AFTER_OVERFLOW = 0.7
 LEARNED_SECONDS = 3600  # The overflow may have had a passing cause.
 WINDOW_KEPT_SECONDS = 60
-TURNS_KEPT = 32
 _TOO_LONG = (
     "The message is too long for this model's window, and its server may cut it without a word. "
     "Send less at once, or give its server {fix}."
 )
-Part = TypeVar("Part")
-
-
-class _Memo(dict[str, tuple[object, Any]]):
-    """What a turn's last round built. Each part is used again while its inputs stay the same."""
-
-    def part(self, name: str, inputs: object, build: Callable[[], Part]) -> Part:
-        if name not in self or self[name][0] != inputs:
-            self[name] = inputs, build()
-        found: Part = self[name][1]
-        return found
-
-
-class _RecentTurns:
-    def __init__(self) -> None:
-        self._memos: dict[object, _Memo] = {}
-        self._lock = threading.Lock()
-
-    @contextmanager
-    def memo_of(self, run: Run, route: str) -> Iterator[_Memo]:
-        """It is taken out meanwhile, since an abandoned attempt may still be at work."""
-        key = run.id, run.created_at, run.reopened_at, route
-        with self._lock:
-            memo = self._memos.pop(key, None) or _Memo()
-        yield memo
-        with self._lock:
-            self._memos[key] = memo
-            for stale in list(self._memos)[:-TURNS_KEPT]:
-                del self._memos[stale]
 
 
 class _WarnedRoutes(set[str]): ...
@@ -79,7 +47,7 @@ class Context:
         self.tools, omitted = equipment.offered(marks.tools if marks else []), self.refusals.omitted
         if omitted.tools:
             self.tools = [tool for tool in self.tools if tool.name not in omitted.tools]
-        with engine().state(_RecentTurns).memo_of(run, route) as memo:
+        with memo_of(run, route) as memo:
             minute = time.monotonic() // WINDOW_KEPT_SECONDS
             self._window, usual = memo.part(
                 "window", (equipment, minute), partial(_sizes, agent, route)
@@ -97,6 +65,7 @@ class Context:
                 partial(History, run.id, route, trim, (), omitted),
             )
             self.history.catch_up(run)
+            memo.size = self.history.size
             held = marks.memory if marks else {}
             self._prompt_within = partial(
                 prompt_for, run, equipment, held, self.history.starts_after

@@ -6,17 +6,20 @@ from crew.base import clock
 from crew.base.secrets import redact
 from crew.db import compiled
 from crew.db.compiled import Query
+from crew.db.connection import database, is_locked
 from crew.db.enums import CallStatus, RunStatus
 from crew.db.tables import Call, Run
 from crew.text import duration, excerpt, money, since, t
 from tasks import control
-from tasks.inspection import UNTAKEN_SECONDS
+from tasks.inspection import UNTAKEN_SECONDS, step_that_runs_alone
 from tasks.lock import home_lock
 from tasks.steps import uncommitted
 from tasks.table import Cause, Lane, Step, StepStatus
 from workflows.runs import children, lifecycle, limits
 from workflows.runs.queries import call_of, failed_step, holder_of
 from workflows.seams import Action, CoreStep, Explanation, kind_of_step, program_of
+
+PROMPT_SECONDS = 1
 
 
 def explain_step(step: Step) -> Explanation:
@@ -31,6 +34,10 @@ def explain_step(step: Step) -> Explanation:
         parked = _parked(step)
     elif not attended:
         parked = _unattended(step)
+    elif _is_locked_out(step):
+        parked = Explanation(
+            t("Another program has locked the database, crew.db. This goes on when it lets go.")
+        )
     else:
         parked = _running(step) if step.status == StepStatus.RUNNING else _due(step)
     start = "" if attended else " `crew serve` must be running for it to go on."
@@ -93,6 +100,7 @@ def _halted(run: Run) -> Explanation:
     own = program.explain_halt(run) if program else None
     state = own.state if own else _limit_reached(run)
     if not lifecycle.obstacle_to_reopening(run):
+        state = f"{state} {limits.daily_cap_warning(run)}".strip()
         move = (own and own.move) or f"`crew resume {run.ref}` continues it."
         return Explanation(state, move, (Action.RESUME,))
     if top := children.continued_by(run):
@@ -187,6 +195,11 @@ def _parked(step: Step) -> Explanation:
     return Explanation(t("Waiting {time} so far for {what}.", time=waited, what=_awaited(step)))
 
 
+def _is_locked_out(step: Step) -> bool:
+    is_slow = clock.now() - (step.due_at or step.claimed_at or 0) > PROMPT_SECONDS
+    return is_slow and not database.in_transaction() and is_locked()
+
+
 def _unattended(step: Step) -> Explanation:
     """Only the terminal shows this, since the page needs a server."""
     waited = since(step.due_at or step.claimed_at)
@@ -220,6 +233,16 @@ def _due(step: Step) -> Explanation:
     waited = since(step.due_at)
     if step.lane == Lane.ALONE:
         return Explanation(t("Cut by {n} crashes, so it waits to run alone.", n=step.cuts))
+    if step.lane == Lane.SLOW and (alone := step_that_runs_alone()):
+        state = t(
+            "Waiting {time} so far for step {step} of run {run}, which runs alone because the "
+            "server died {n} times during it.",
+            time=waited,
+            step=alone.ref,
+            run=Run.ref_of(alone.run_id),
+            n=alone.cuts,
+        )
+        return Explanation(state, f"`crew cancel {Run.ref_of(alone.run_id)}` lets the rest go on.")
     late = clock.now() - (step.due_at or 0) > UNTAKEN_SECONDS
     move = "If every worker stays busy, raise `workers` in config.yaml and restart." if late else ""
     return Explanation(t("Waiting {time} so far for a free worker.", time=waited), move)

@@ -16,6 +16,11 @@ def unread(run_id: int) -> Query[Inbox]:
     )
 
 
+def as_owners(text: str) -> str:
+    """Crew's own messages start with "[Crew] ". A space keeps a typed one from passing as that."""
+    return f" {text}" if text.startswith("[Crew]") else text
+
+
 def read(run: Run) -> None:
     entries = unread(run.id)
     for entry in entries:

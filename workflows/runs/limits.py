@@ -10,6 +10,7 @@ from crew.config.settings import config
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.tables import Call, Day, Run
+from crew.text import money, t
 
 REMIND_AT = 3
 HALT_AT = 6
@@ -73,6 +74,18 @@ def allowance(run: Run) -> float:
     """The money that one more grant gives. A cap of zero, granted again, would be nothing."""
     usual = agents.settings_or_defaults(run.agent).cost_cap_usd or Shared().cost_cap_usd
     return run.own_budget or usual or 0
+
+
+def daily_cap_warning(run: Run) -> str:
+    """What a grant to this run would do to everything else that waits for money today."""
+    if not daily_cap_is_spent():
+        return ""
+    raised = money(today().cost + allowance(run))
+    return t(
+        "Going on raises today's cap for all work from {cap} to {raised}.",
+        cap=money(cap_today()),
+        raised=raised,
+    )
 
 
 def grant_more(run: Run, steps: int | None = None, usd: float | None = None) -> None:

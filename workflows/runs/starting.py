@@ -21,7 +21,7 @@ from crew.workspace import without_file_lines
 from tasks import control
 from tasks.steps import Wait
 from tasks.table import Step
-from workflows.runs import keys, lifecycle
+from workflows.runs import inbox, keys, lifecycle
 from workflows.runs.queries import first_run_in, holder_of
 from workflows.seams import engine, kind_of_step, queue_model_call
 
@@ -69,6 +69,7 @@ def start_turn(
 
         if by_owner and not prepare and text.lstrip().startswith("/"):
             text = storable(_expanded(agent, text))
+        text = inbox.as_owners(text) if by_owner else text
         busy = holder_of(conversation.id)
         if busy and by_owner:
             made_way = _make_way(busy)
@@ -126,7 +127,7 @@ def _make_way(busy: Run) -> bool:
 
 @compiled.scalar
 def _unread_count(conversation_id: int) -> Any:
-    here = Run.select(Run.id).where(Run.conversation_id == conversation_id)
+    here = Run.select(Run.id).where(Run.conversation_id == conversation_id, Run.ended_at.is_null())
     return Inbox.select(fn.count()).where(Inbox.text.is_null(False), Inbox.run_id.in_(here))
 
 

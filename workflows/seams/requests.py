@@ -49,6 +49,11 @@ class Request(Deferred, ABC):
         return ""
 
     @classmethod
+    def at_work_since(cls, step: Step) -> float | None:
+        """For work that goes on while its step is parked."""
+        return None
+
+    @classmethod
     def warning(cls, run: Run) -> str:
         """What else the owner should know before approving it."""
         return ""

@@ -4,20 +4,16 @@ import hashlib
 import threading
 import unicodedata
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from crew import agents
-from crew.agents.kit_agents import kit_agents
 from crew.base.errors import BadInput, ChangedMeanwhile, ConfigError, Conflict, NotFound, TooLarge
-from crew.base.files import make_folder, read_text, storable, write_file
+from crew.base.files import read_text, storable, write_file
 from crew.base.home import home
 from crew.base.secrets import redact
 from crew.config.editor import with_changes
 from crew.config.settings import parse_config
-from crew.db.tables import Run
 from crew.text import t, visible
-from workflows.runs.queries import unfinished_runs
 from workflows.server.check import unknown_names
 
 LARGEST_FILE = 200_000
@@ -46,6 +42,9 @@ class Editable:
         if len(text) > LARGEST_FILE:
             raise TooLarge(t("The page saves at most {n} characters.", n=f"{LARGEST_FILE:,}"))
         self._validate(text)
+        self.write(text, version)
+
+    def write(self, text: str, version: str) -> None:
         with _saving:
             self._require(version)
             had_crlf = b"\r\n" in self._bytes()
@@ -60,8 +59,12 @@ class Editable:
         self.save(with_changes(text, {"routes": routes}), version)
 
     def _require(self, version: str) -> None:
-        if version != self.version():
+        if version != self.version() or not self._has_a_place():
             raise changed_since_opened(self.path)
+
+    def _has_a_place(self) -> bool:
+        """A write would bring back an agent that has been deleted meanwhile."""
+        return self.path.parent.parent != home.agents or self.path.parent.name in agents.agent_ids()
 
     def _validate(self, text: str) -> None:
         if self.path == home.config:
@@ -109,20 +112,3 @@ def add_agent(name: str, description: str) -> str:
             raise Conflict(t("There is already an agent called {id}.", id=agent_id))
         write_file(home.agents / agent_id / "agent.yaml", with_changes("", settings).encode())
     return agent_id
-
-
-def delete_agent(agent_id: str) -> Path:
-    """Moves the agent's folder, workspace included, to the trash. Returns where it went."""
-    folder = Editable.of_agent(agent_id, "agent.yaml").path.parent
-    if agent_id == agents.MASTER:
-        raise BadInput(t("master always exists, so it cannot be deleted."))
-    if from_kit := kit_agents().get(agent_id):
-        raise BadInput(
-            t("This agent comes from {path}. Remove that file.", path=from_kit.file.path)
-        )
-    if busy := unfinished_runs(Run.agent == agent_id).first():
-        raise Conflict(
-            t("{id} is at work on run {run}. Cancel that first.", id=agent_id, run=busy.ref)
-        )
-    make_folder(home.trash)
-    return folder.rename(home.trash / f"{agent_id}-{datetime.now():%Y%m%d-%H%M%S-%f}")

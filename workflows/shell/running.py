@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 from crew.base import clock
 from crew.db.connection import after_commit
@@ -43,6 +44,10 @@ class RunCommand(Request):
     @classmethod
     def output_so_far(cls, call: Call) -> str:
         return Command(call.key).tail(LIVE_CHARS)
+
+    @classmethod
+    def at_work_since(cls, step: Step) -> float | None:
+        return cast(float | None, step.state.get("command_started_at"))
 
     @classmethod
     def warning(cls, run: Run) -> str:

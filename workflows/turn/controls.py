@@ -6,10 +6,10 @@ from crew.base.errors import BadInput, Conflict
 from crew.base.files import storable
 from crew.db.connection import transaction
 from crew.db.enums import RunStatus
-from crew.db.tables import Inbox, Run
+from crew.db.tables import Conversation, Inbox, Run
 from tasks import control
 from tasks.table import Cause, Step, StepStatus
-from workflows.runs import lifecycle
+from workflows.runs import inbox, lifecycle
 from workflows.runs.queries import failed_step
 from workflows.seams import kind_of, kind_of_step, program_of
 from workflows.turn import reopening
@@ -26,12 +26,28 @@ def cancel(run_ref: str, by: str = "owner") -> Run:
         if run.status == RunStatus.HALTED and kind_of(run).outlives_parent:
             run.change(status=RunStatus.CANCELLED, reason=by)  # Or it would stay listed.
         if run.ended:
+            dismiss_halted(run.ref)
             lifecycle.dismiss_failures(run)
             for job in (child for child in run.children() if not child.ended):
                 lifecycle.end(job, RunStatus.CANCELLED, "parent")
         else:
             lifecycle.end(run, RunStatus.CANCELLED, by)
         return Run.load(run.id)
+
+
+def dismiss_halted(run_ref: str) -> None:
+    """Takes it off the queue's list, with the earlier ones of its series. It can still go on."""
+    with transaction():
+        run = Run.named(run_ref)
+        series = Conversation.value("series", run.conversation_id)
+        is_alike = (
+            Conversation.series == series if series else Conversation.id == run.conversation_id
+        )
+        alike = Run.conversation_id.in_(Conversation.select(Conversation.id).where(is_alike))
+        if run.status == RunStatus.HALTED:
+            Run.update(dismissed=True).where(
+                alike, Run.id <= run.id, Run.status == run.status
+            ).execute()
 
 
 def can_run_now(step: Step) -> bool:
@@ -107,7 +123,7 @@ def steer(run_ref: str, text: str, may_reopen: bool = True) -> Run:
         steps = control.unfinished_steps(run.id)
         if not all(kind_of_step(step).reads_inbox(step) for step in steps):
             raise Conflict(f"{run.ref} is a fixed job that reads no messages. You can cancel it.")
-        Inbox.add(run_id=run.id, text=storable(text))
+        Inbox.add(run_id=run.id, text=inbox.as_owners(storable(text)))
         for step in steps:
             if kind_of_step(step).wakes_early:
                 control.end_wait(step.id)

@@ -7,7 +7,9 @@ from crew.tools.builtin.outputs import tool_output_read
 from workflows.channels import outbox
 from workflows.channels.events import Stopped
 from workflows.model import setbacks
+from workflows.model.memos import forget_idle_turns
 from workflows.model.summaries import summarise
+from workflows.runs.clock_changes import follow_clock
 from workflows.seams import Feature, RunKind
 from workflows.turn import sleeping, tools
 from workflows.turn.calls import tool_call
@@ -30,6 +32,12 @@ class Turn(RunKind):
         return not Conversation.load(run.conversation_id).delegated
 
 
+def _tick() -> None:
+    follow_clock()
+    setbacks.go_on_if_mended()
+    forget_idle_turns()
+
+
 CORE = Feature(
     tools=[
         files.workspace_list,
@@ -45,5 +53,5 @@ CORE = Feature(
     steps=[model_call, tool_call, approval_wait, denial, sleeping.sleep, summarise],
     run_kinds=[Turn()],
     equip=lambda equipment: equipment.hold_companion(tool_output_read, under_contract=True),
-    tick=setbacks.go_on_if_mended,
+    tick=_tick,
 )

@@ -35,6 +35,10 @@ def _explain(step: Step) -> Explanation:
             **times,
         )
         move = f"`crew approve {approval.ref} --answer TEXT` answers."
+    elif approval.cause == ApprovalCause.LIMIT:
+        state = t("Waiting {time} so far for your permission to go on; {left} left.", **times)
+        state = f"{state} {approval.why}"
+        move = f"`crew approve {approval.ref}` or `crew deny {approval.ref}` decides."
     else:
         state = t(
             "Waiting {time} so far for your approval of {call}; {left} left.",
@@ -88,7 +92,9 @@ def _remind_once(step: Step, approval: Approval, call: Call) -> None:
                 "The job “{name}” still waits for you: {id}, {tool}. {time} left.",
                 name=run.title,
                 id=approval.ref,
-                tool=call.tool,
+                tool=t("more money or steps")
+                if approval.cause == ApprovalCause.LIMIT
+                else call.tool,
                 time=duration(left),
             )
         run.root.add_message(MessageRole.NOTICE, words)

@@ -22,6 +22,7 @@ from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Conversation, Message, Run
 from crew.models.messages import ProposedCall, Reply
 from crew.text import t
+from crew.text.silence import is_silent
 from crew.tools import gate
 from crew.tools.signature import parse_arguments
 from tasks.steps import Commit
@@ -32,7 +33,7 @@ from workflows.model import spending
 from workflows.model.asking import ask_model
 from workflows.runs import halting, inbox, lifecycle, limits
 from workflows.seams import Equipment, equipment_of, kind_of, step
-from workflows.turn import rounds
+from workflows.turn import answers, rounds
 from workflows.turn.rounds import JudgedCall
 
 MOST_CALLS = 128
@@ -55,17 +56,20 @@ def model_call(step: Step) -> Commit:
         return partial(halting.halt, run, "budget", cap)
 
     agent = agents.agent_in(run)
-    reply = ask_model(step, run, agent)
+    reply = ask_model(step, run, agent, has_answered=partial(_has_answered, run))
     if not isinstance(reply, Reply):
         return reply  # A trim, a retry, or an honest failure.
     run.autonomous = bool(Run.value("autonomous", run.id))  # It may have been switched meanwhile.
     calls = _judge_calls(run, equipment_of(agent), reply)
     instead_of_answer = None if calls else kind_of(run).judge_answer(run, reply)
+    text = storable(reply.text.strip())
+    earlier = [] if calls or run.contract else answers.said_before(run, text)
+    if earlier and (not text or is_silent(text)):
+        text = answers.ANSWERED_ABOVE
 
     def commit() -> None:
         run, route = Run.load(step.run_id), step.output["route"]
         run.change(model_calls=run.model_calls + 1, route=route)
-        text = storable(reply.text.strip())
         message = run.add_message(
             MessageRole.ASSISTANT, text, route=route, reasoning=reply.reasoning
         )
@@ -75,17 +79,22 @@ def model_call(step: Step) -> Commit:
         elif instead_of_answer:
             instead_of_answer()
         else:
-            _give_answer(run, message, reply)
+            _give_answer(run, [*earlier, message], reply)
 
     return commit
 
 
+def _has_answered(run: Run) -> bool:
+    return not run.contract and bool(answers.said_before(run, ""))
+
+
 def _judge_calls(run: Run, equipment: Equipment, reply: Reply) -> list[JudgedCall]:
+    if (count := len(reply.calls)) > MOST_CALLS:  # Only the first is kept, to carry the refusal.
+        objection = f"One reply may hold at most {MOST_CALLS} calls, and yours had {count:,}."
+        return [_judge_call(run, equipment, reply.calls[0], f"{objection} Send fewer at a time.")]
     objection = ""
     if reply.finish == "length":
         objection = "Your reply was cut off by the token limit. Send it again in smaller pieces."
-    elif len(reply.calls) > MOST_CALLS:
-        objection = f"One reply may hold at most {MOST_CALLS} calls."
     return [_judge_call(run, equipment, call, objection) for call in reply.calls]
 
 
@@ -100,12 +109,14 @@ def _judge_call(run: Run, equipment: Equipment, call: ProposedCall, objection: s
     return JudgedCall(call, arguments, verdict)
 
 
-def _give_answer(run: Run, message: Message, reply: Reply) -> None:
+def _give_answer(run: Run, messages: list[Message], reply: Reply) -> None:
     conversation = Conversation.load(run.conversation_id)
+    parts = [each for each in messages if each.text != answers.ANSWERED_ABOVE] or messages
     if not conversation.delegated:  # Otherwise it is heard when the run ends, as its kind says.
-        outbox.send(Said(run.id, message), outbox.listeners(run))
+        for part in parts:
+            outbox.send(Said(run.id, part), outbox.listeners(run))
     if run.unattended or clock.now() - run.created_at > WATCHED_SECONDS:
-        conversation.announce(message)
+        conversation.announce(parts[-1])
     elif conversation.is_archived:
         conversation.change(archived_at=None)
     with owners_language():
@@ -116,4 +127,4 @@ def _give_answer(run: Run, message: Message, reply: Reply) -> None:
     if inbox.unread(run.id):  # The owner steered while this was being written.
         rounds.next_round(run)
     else:
-        lifecycle.end(run, RunStatus.DONE, reply=message.text)
+        lifecycle.end(run, RunStatus.DONE, reply="\n\n".join(part.text for part in parts))

@@ -3,10 +3,12 @@
 import json
 from typing import Any
 
+from peewee import fn
+
 from crew.base.secrets import redact
 from crew.db import compiled
 from crew.db.compiled import Query
-from crew.db.enums import ApprovalCause, ApprovalStatus
+from crew.db.enums import ApprovalCause, ApprovalStatus, RunStatus
 from crew.db.tables import Approval, Call, Conversation, Run, StandingGrant
 from crew.text import exact, t
 from workflows.runs import approvals, previews
@@ -82,5 +84,10 @@ def decided_before(approval_id: int, limit: int) -> Query[Approval]:
 
 @compiled.rows
 def grants_before(grant_id: int, limit: int) -> Query[StandingGrant]:
-    earlier = StandingGrant.select().where(StandingGrant.id < grant_id)
+    """A task's grant ends with the task, unless that has only stopped and may go on."""
+    may_go_on = Run.status.not_in([RunStatus.DONE, RunStatus.CANCELLED])
+    here = Conversation.select().where(Conversation.id == StandingGrant.conversation_id)
+    tasks = Run.select().where(Run.conversation_id == StandingGrant.conversation_id, may_go_on)
+    stands = fn.EXISTS(here.where(~Conversation.delegated)) | fn.EXISTS(tasks)
+    earlier = StandingGrant.select().where(StandingGrant.id < grant_id, stands)
     return earlier.order_by(StandingGrant.id.desc()).limit(limit)

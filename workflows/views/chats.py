@@ -57,6 +57,13 @@ def messages_before(conversation_id: int, message_id: int, limit: int) -> Query[
     return Message.select().where(*earlier).order_by(Message.id.desc()).limit(limit)
 
 
+@compiled.scalar
+def id_past(conversation_id: int, message_id: int, count: int) -> Any:
+    """Of the message that many after this one, if the conversation goes on for so long."""
+    later = Message.conversation_id == conversation_id, Message.id >= message_id
+    return Message.select(Message.id).where(*later).order_by(Message.id).limit(1).offset(count)
+
+
 @compiled.rows
 def unread_in(conversation_id: int) -> Query[Inbox]:
     open_runs = Run.select(Run.id).where(

@@ -1,15 +1,17 @@
-"""What has been spent. A cost of None is unknown, which is not free."""
+"""What has been spent, all of it read from the ledger. None is unknown, which is not free."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Self
 
-from peewee import fn
+from peewee import JOIN, Case, fn
 
 from crew.db import compiled
-from crew.db.compiled import Query
 from crew.db.tables import Conversation, Run, Spend
 from workflows.runs import limits
-from workflows.runs.queries import runs_under
+from workflows.runs.queries import TREE_ID, first_run_in
+
+ANCESTORS = 4  # The most that a run can have.
 
 
 @dataclass
@@ -23,7 +25,7 @@ class Total:
 
     @property
     def known_cost(self) -> float | None:
-        return None if self.calls and self.calls == self.unpriced else self.cost
+        return None if self.calls and self.calls == self.unpriced else round(self.cost, 10)
 
     @property
     def cached_share(self) -> float | None:
@@ -47,6 +49,13 @@ class Total:
         self.tokens_cached += int(cached)
         return self
 
+    def without(self, parts: Iterable["Total"]) -> "Total":
+        rest = replace(self)
+        for part in parts:
+            rest.add(*(-figure for figure in astuple(part)))
+        rest.cost = max(round(rest.cost, 10), 0)
+        return rest
+
 
 _FIGURES = (
     fn.count(),
@@ -59,18 +68,19 @@ _FIGURES = (
 
 
 def total_ever() -> Total:
-    return Total().add(*Spend.select(*_FIGURES).scalar(as_tuple=True))
+    return _total()
 
 
 def total_of(run: Run) -> Total:
-    """With its children."""
-    spends = Spend.select(*_FIGURES).where(Spend.run_id.in_(runs_under(run.id, run.tree_id)))
-    return Total().add(*spends.scalar(as_tuple=True))
+    """With its children, those with a budget of their own too."""
+    total = Total()
+    for each in _with_descendants(run):
+        total.add(*_figures_of(each.id)[0])
+    return total
 
 
 def spent_today() -> float | None:
-    today = Spend.select(*_FIGURES).where(Spend.day == limits.today().date)
-    return Total().add(*today.scalar(as_tuple=True)).known_cost
+    return _total(Spend.day == limits.today().date).known_cost
 
 
 @compiled.tuples
@@ -80,20 +90,47 @@ def figures_since(day: str) -> Any:
     return Spend.select(*groups, *_FIGURES).where(Spend.day >= day).group_by(*groups)
 
 
-def spent_in(conversation: Conversation) -> float | None:
-    [(cost, unpriced)] = _totals_in(conversation.id)
-    return None if unpriced and not cost else float(cost)
+def spent_in(conversation: Conversation, series: Sequence[str] = ()) -> float | None:
+    """With the conversations of any series that posts its results there."""
+    first = first_run_in(conversation.id)
+    if first and first.parent_id:
+        return total_of(first).known_cost
+    theirs = Conversation.select(Conversation.id).where(Conversation.series.in_(series))
+    is_here = (Run.conversation_id == conversation.id) | Run.conversation_id.in_(theirs)
+    roots = Run.select(Run.id).where(is_here)
+    in_trees = Run.select(Run.id).where(Run.id.in_(roots) | Run.root_id.in_(roots))
+    return _total(Spend.run_id.in_(in_trees)).known_cost
+
+
+def by_job(first_day: str, limit: int, skip: int) -> list[tuple[Run, Total]]:
+    """The dearest first. Each call belongs to one job: the run whose budget it has now."""
+    lineage, spends = [Run], Spend.select().join(Run, on=Spend.run_id == Run.id)
+    for _ in range(ANCESTORS):
+        parent = Run.alias()
+        spends = spends.join(parent, JOIN.LEFT_OUTER, on=lineage[-1].parent_id == parent.id)
+        lineage.append(parent)
+    job = Case(None, [(each.own_budget.is_null(False), each.id) for each in lineage], TREE_ID)
+    rows = dearest_first(spends, job, first_day, limit, skip)
+    return [(Run.load(run_id), total) for run_id, total in rows]
+
+
+def dearest_first(
+    spends: Any, group: Any, first_day: str, limit: int, skip: int
+) -> list[tuple[Any, Total]]:
+    grouped = spends.select(group, *_FIGURES).where(Spend.day >= first_day).group_by(group)
+    ordered = grouped.order_by(fn.total(Spend.cost).desc(), fn.max(Spend.id).desc())
+    rows = ordered.limit(limit).offset(skip).tuples()
+    return [(key, Total().add(*figures)) for key, *figures in rows]
+
+
+def _total(*conditions: object) -> Total:
+    return Total().add(*Spend.select(*_FIGURES).where(True, *conditions).scalar(as_tuple=True))
 
 
 @compiled.tuples
-def _totals_in(conversation_id: int) -> Any:
-    totals = Run.select(fn.total(Run.cost), fn.total(Run.unpriced_calls))
-    return totals.where(Run.conversation_id == conversation_id)
+def _figures_of(run_id: int) -> Any:
+    return Spend.select(*_FIGURES).where(Spend.run_id == run_id)
 
 
-@compiled.rows
-def dearest_runs(moment: float, limit: int) -> Query[Run]:
-    """Of those since then that no parent pays for."""
-    pays = Run.parent_id.is_null() | Run.own_budget.is_null(False)
-    spent = Run.select().where(pays, Run.created_at >= moment, Run.cost > 0)
-    return spent.order_by(Run.cost.desc()).limit(limit)
+def _with_descendants(run: Run) -> list[Run]:
+    return [run, *(each for child in run.children() for each in _with_descendants(child))]

@@ -1,10 +1,17 @@
 """Runs, approvals and the queue, a page at a time."""
 
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from peewee import fn
+
 from crew.base import clock
 from crew.base.errors import BadInput, suggest
+from crew.db import compiled
 from crew.db.connection import snapshot
 from crew.db.enums import RunStatus
-from crew.db.tables import Run
+from crew.db.tables import Conversation, Run
 from tasks import inspection
 from tasks.table import Step
 from workflows.runs import approvals, lifecycle
@@ -50,8 +57,7 @@ def queue_page(
         else [(s, True) for s in inspection.listed_steps(True, after, _size(limit) + 1)]
     )
     if not only_stuck and len(rows) <= _size(limit):
-        timers = [name for name, kind in engine().steps.items() if kind.is_timer]
-        room, left_out = limit + 1 - len(rows), [] if with_timers else timers
+        room, left_out = limit + 1 - len(rows), [] if with_timers else _timers()
         others = inspection.listed_steps(False, after if past_stuck else 0, room, left_out)
         rows += [(step, False) for step in others]
     if len(rows) <= limit:
@@ -60,17 +66,47 @@ def queue_page(
     return rows[:limit], f"{'' if stuck else 'w'}{last.id}"
 
 
-def list_queue(only_stuck: bool, limit: int, cursor: str | None) -> Page:
+def list_queue(only_stuck: bool, limit: int, cursor: str | None, with_timers: bool = True) -> Page:
     with snapshot():
-        rows, following = queue_page(only_stuck, limit, cursor)
+        rows, following = queue_page(only_stuck, limit, cursor, with_timers)
         return [step_view(step) | {"stuck": stuck} for step, stuck in rows], following
 
 
-def resumable() -> list[Run]:
-    """The latest halted runs that can still be continued."""
-    halted = Run.select().where(Run.status == RunStatus.HALTED).order_by(Run.id.desc()).limit(20)
-    recent = (run for run in halted if clock.now() - (run.ended_at or 0) < RESUMABLE_SECONDS)
-    return [run for run in recent if not lifecycle.obstacle_to_reopening(run)]
+class Halted(NamedTuple):
+    run: Run
+    earlier: int  # How many more of its series have halted. It stands for them.
+
+
+def halted(before: int = NEWEST) -> Iterator[Halted]:
+    """Those that wait for the owner to continue or dismiss them, the latest first."""
+    for run_id, count in _halted_since(clock.now() - RESUMABLE_SECONDS, before):
+        if not lifecycle.obstacle_to_reopening(run := Run.load(run_id)):
+            yield Halted(run, count - 1)
+
+
+def halted_page(limit: int, cursor: str | None) -> tuple[list[Halted], str | None]:
+    rows = list(islice(halted(_position(cursor) or NEWEST), _size(limit) + 1))
+    return rows[:limit], str(rows[limit - 1].run.id) if rows[limit:] else None
+
+
+@compiled.tuples
+def _halted_since(moment: float, before: int) -> Any:
+    latest = fn.max(Run.id)
+    runs = Run.select(latest, fn.count(Conversation.id.distinct())).join(
+        Conversation, on=Run.conversation_id == Conversation.id
+    )
+    is_open = Run.status == RunStatus.HALTED, ~Run.dismissed, Run.ended_at > moment
+    alike = runs.where(*is_open).group_by(fn.coalesce(Conversation.series, Conversation.id))
+    return alike.having(latest < before).order_by(latest.desc())
+
+
+def load() -> inspection.Load:
+    """Timers are not listed, so they do not count as waiting."""
+    return inspection.load(_timers())
+
+
+def _timers() -> list[str]:
+    return [name for name, kind in engine().steps.items() if kind.is_timer]
 
 
 def _size(limit: int) -> int:

@@ -16,6 +16,7 @@ from tasks.table import ACTIVE, UNINDEXED_ID, Step, StepStatus
 from workflows.runs.explain import explain_run, explain_step
 from workflows.runs.queries import call_of
 from workflows.seams import CoreStep, request_of
+from workflows.views.costs import total_of
 from workflows.views.shapes import View, iso
 
 _IS_AT_WORK = fn.EXISTS(
@@ -56,7 +57,7 @@ def counts_by_status() -> dict[RunStatus, int]:
 
 
 def run_summary(run: Run) -> View:
-    why = explain_run(run)
+    why, total = explain_run(run), total_of(run)
     view = {
         "id": run.ref,
         "agent": run.agent,
@@ -71,8 +72,8 @@ def run_summary(run: Run) -> View:
         "reply": run.reply,
         "background": run.background,
         "autonomous": run.autonomous,
-        "cost_usd": run.known_cost,
-        "unpriced_calls": run.unpriced_calls,
+        "cost_usd": total.known_cost,
+        "unpriced_calls": total.unpriced,
         "created_at": iso(run.created_at),
         "ended_at": iso(run.ended_at),
     }

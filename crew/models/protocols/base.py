@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from crew.base.files import digest
+from crew.base.secrets import redact
 from crew.config.providers import UNKNOWN, KnownProvider, Quirk
 from crew.models.faults import ModelFault, fault_from
 from crew.models.messages import Image, ModelMessage, ModelRequest, PastCall, Reply
@@ -103,7 +104,8 @@ class ModelProtocol(ABC):
         return self._tools(tuple(tools)) if tools else b""
 
     def described(self, tool: Tool) -> dict[str, Any]:
-        return self.tool_json(tool.name, tool.description, acceptable(tool.schema["parameters"]))
+        parameters = redact(acceptable(tool.schema["parameters"]))
+        return self.tool_json(tool.name, redact(tool.description), parameters)
 
     def late_tools(self, request: ModelRequest) -> dict[int, list[Tool]]:
         """By the position of the result that loaded them, where they can be added there."""

@@ -29,7 +29,7 @@ def test_a_child_gets_only_its_task_and_files_and_returns_files(server, model):
     model.script("confidential", use(delegate(files=["in/draft.txt"])), echo)
     run = server.turn("confidential", autonomous=True)
 
-    assert kinds(run) == ["model_call", "delegate", "model_call"]
+    assert kinds(run) == ["model_call", "delegate", "tool_call", "tool_call", "model_call"]
     child = child_of(server, run["id"])
     assert (child["agent"], child["parent_id"], child["status"]) == ("helper", run["id"], "done")
     assert (child["cost_usd"], run["cost_usd"]) == (0.002, 0.004)

@@ -20,7 +20,7 @@ from workflows.channels.events import Asked, Decided, Notice, Said
 from workflows.runs import approvals
 from workflows.runs.explain import explain_run
 from workflows.runs.starting import start_turn
-from workflows.schedules import registry
+from workflows.schedules import following
 from workflows.seams import Explanation, Feature, Request, RunKind, queue_step, step
 from workflows.turn import controls
 from workflows.turn.calls import give_result
@@ -95,7 +95,7 @@ def test_a_second_channel_also_hears_features_that_know_nothing_of_it(running, c
     crew.agent("master", schedules=[{"id": "tea", "at": "in 1s", "message": "Tea"}])
     model.script("go", use(call("ask_user", question="Which?")), say("Thanks."))
     with running((pager := Pager()).feature):
-        registry.follow_files()
+        following.follow_files()
         assert re.fullmatch(r"Tea( \(late.*)?", pager.shows(1)[0][1])
         start_turn("go")  # On the page, so only the question is passed on.
         assert pager.shows(2)[1] == ("owner", "a1 is pending")
