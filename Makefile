@@ -20,6 +20,8 @@ bench: .venv/has-test .venv/peers/ready
 	$(BIN)/python -m tests.benchmarks.footprint
 	$(BIN)/python -m tests.benchmarks.caching
 	$(BIN)/python -m tests.benchmarks.load
+	$(BIN)/python -m tests.benchmarks.growth
+	$(BIN)/python -m tests.benchmarks.growth_schedules
 	$(BIN)/python -m tests.benchmarks.search
 
 # The peers get an environment of their own, so that they change nothing in Crew's.

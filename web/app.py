@@ -23,6 +23,7 @@ from web.pages import (
     costs,
     crew,
     demo,
+    flow_files,
     flows,
     jobs,
     login,
@@ -39,7 +40,7 @@ log = logging.getLogger(__name__)
 GROUPS = (
     *(*api.GROUPS, events, files, metrics),
     *(approvals, canvas, chat, connections, costs, crew, demo, flows, jobs, login, memory, queue),
-    *(runs, setup, telegram),
+    *(flow_files, runs, setup, telegram),
 )
 HEADERS = {
     "Content-Security-Policy": (

@@ -9,7 +9,7 @@ import click
 
 from crew import agents
 from crew.base import clock
-from crew.base.errors import ConfigError, CrewError
+from crew.base.errors import BadInput, ConfigError, CrewError
 from crew.base.files import decode
 from crew.cli import session
 from crew.cli.follow import Follower
@@ -61,7 +61,7 @@ def ask(
     """Run one turn and print the reply. With - as TEXT, read it from standard input."""
     _prepare(agent, conversation)
     if text == "-":
-        text = decode(sys.stdin.buffer.read(LONGEST_MESSAGE * 4 + 1))
+        text = _piped_text()
     _finish_earlier_turn(conversation, "ask", prompt=sys.stdin.isatty())
     run = start_turn(text, agent_id=agent, conversation_ref=conversation, autonomous=autonomous)
     run = Follower(run, "ask", stream=False).follow(prompt=sys.stdin.isatty(), wait=wait)
@@ -175,3 +175,11 @@ def _explain_in_chat(run: Run) -> None:
         warn(f"{explain_ending(run).state} /continue goes on from there.")
     else:
         _explain_unless_done(run)
+
+
+def _piped_text() -> str:
+    data = sys.stdin.buffer.read(most := LONGEST_MESSAGE * 4 + 1)
+    try:  # What is too long is refused later, and its last character may be half.
+        return decode(data, "replace" if len(data) == most else "strict")
+    except UnicodeDecodeError:
+        raise BadInput("The input is not UTF-8. Convert it, as with `iconv -f cp1252`.") from None

@@ -24,6 +24,7 @@ from crew.config.values import (
     Dollars,
     Host,
     HostOrNetwork,
+    Language,
     Many,
     Maybe,
     Names,
@@ -74,7 +75,7 @@ class Telegram(Strict):
 
 
 class WebSearch(Strict):
-    provider: Maybe[Literal["brave", "tavily", "searxng", "keyless"]] = None
+    provider: Maybe[AnyCase[Literal["brave", "tavily", "searxng", "keyless"]]] = None
     url: Maybe[Url] = None
     api_key_env: Maybe[VariableName] = None
 
@@ -122,10 +123,10 @@ class ScheduleSpec(Strict):
     script: Maybe[Python] = None
     then_prompt: Maybe[Annotated[str, Field(max_length=100_000)]] = None
     flow: Maybe[str] = None
-    memory: Maybe[Literal["consolidate", "wiki"]] = None
+    memory: Maybe[AnyCase[Literal["consolidate", "wiki"]]] = None
     inputs: Section[dict[str, str]] = {}
     output: Maybe[str] = None
-    missed: Literal["run", "skip"] = "run"
+    missed: AnyCase[Literal["run", "skip"]] = "run"
     approval_ttl_seconds: Seconds | None = None
 
     @property
@@ -184,7 +185,7 @@ class Config(Shared):
     whisper_model: str = "base"
     model_timeout_seconds: Seconds = 300
     timezone: Maybe[Zone] = None
-    language: AnyCase[Literal["en", "vi"]] = "en"
+    language: Language = "en"
     workers: Annotated[int, Field(ge=1, le=256)] = 16
     daily_cost_cap_usd: Cap = 5
     prune_after_days: OrOff[Days] = 30
@@ -227,7 +228,7 @@ class AgentSettings(Shared):
     shell_network: bool = True
     private: bool = False
     mcp: Names[str] = []
-    script_calls: Literal["read_only", "gated", "none"] = "read_only"
+    script_calls: AnyCase[Literal["read_only", "gated", "none"]] = "read_only"
     memory_consolidate: OrOff[Cron] = None
     schedules: Many[ScheduleSpec] = []
 

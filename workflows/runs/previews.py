@@ -8,12 +8,12 @@ from pathlib import Path
 from crew import agents, workspace
 from crew.agents import Agent
 from crew.base.errors import CrewError, ToolError
-from crew.base.files import decode, digest, fingerprint
+from crew.base.files import digest, fingerprint
 from crew.db.tables import Call, Run
 from crew.text import diffs, t
 from crew.tools.context import ToolContext
 from crew.workspace.handover import Copy
-from crew.workspace.reading import LARGEST_FILE
+from crew.workspace.reading import LARGEST_FILE, text_in
 from workflows.seams import equipment_of
 
 
@@ -24,6 +24,7 @@ class Preview:
     before: bytes | None = b""  # None if it is too large to read.
     after: bytes = b""
     obstacle: str | None = None  # Why it would fail just now.
+    encoding: str = ""  # The file's, if the call names it.
 
     @property
     def changes_nothing(self) -> bool:
@@ -31,8 +32,8 @@ class Preview:
 
     def diff(self, budget: int = diffs.BUDGET) -> tuple[str, ...]:
         """It has no lines if nothing changes, or if either side is not text."""
-        before = None if self.before is None else as_text(self.before)
-        after = as_text(self.after)
+        before = None if self.before is None else as_text(self.before, self.encoding)
+        after = as_text(self.after, self.encoding)
         return () if before is None or after is None else diffs.diff(before, after, budget)
 
     def warning(self) -> str:
@@ -71,17 +72,17 @@ def of(call: Call) -> Preview:
         if not (tool and tool.preview and names):
             return Preview(places)
         after = tool.preview(**tool.signature.bind(context, call.arguments))
-        return Preview(places, names[0], _present(places[1]), after)
+        encoding = str(call.arguments.get("encoding") or "")
+        return Preview(places, names[0], _present(places[1]), after, encoding=encoding)
     except (ToolError, CrewError, OSError) as error:
         return Preview(obstacle=str(error))
 
 
-def as_text(data: bytes) -> str | None:
+def as_text(data: bytes, encoding: str = "") -> str | None:
     try:
-        text = decode(data, "strict") if len(data) <= LARGEST_FILE else "\0"
-    except UnicodeDecodeError:
+        return text_in(data, "", encoding) if len(data) <= LARGEST_FILE else None
+    except ToolError:
         return None
-    return None if "\0" in text else text
 
 
 def _present(target: Path) -> bytes | None:

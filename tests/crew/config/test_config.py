@@ -167,3 +167,11 @@ def test_the_real_environment_wins_and_a_bad_env_line_is_not_echoed(home, monkey
     assert secrets.key("MY_KEY") == "from-the-shell"
     write(home / "env", "A=1\n\nsk-or-pasted-alone\n")
     assert secrets.env_problem() == f"{home}/env:3: write this line as NAME=value."
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("EN", "en"), ("en_US.UTF-8", "en"), ("", "en"), ("vi-VN", "vi"), ("Tiếng Việt", "vi")],
+)
+def test_a_language_is_read_by_its_code_locale_or_name(home, typed, meant):
+    assert parse_config(f"language: {typed}").language == meant

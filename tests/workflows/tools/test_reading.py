@@ -267,6 +267,7 @@ def test_an_edit_of_another_encoding_is_refused_unasked_or_keeps_it(server):
     assert "`encoding`" in result_of(server, "workspace_edit", **edit)
     run = start_call(server, "workspace_edit", encoding="windows-1252", **edit)
     (approval,) = server.approvals()
+    assert "+Müsli;4,90 €" in approval["diff"]
     server.decide(approval)
     server.wait(run)
     assert server.file("a.csv").read_bytes() == "Müsli;4,90 €\n".encode("cp1252")
