@@ -12,6 +12,7 @@ from crew.models.markup import without_thinking
 from crew.tools.base import Tool
 
 LONGEST_REPLY = 16_000
+MOST_CALLS = 128
 CACHE_WRITE_FACTOR = 1.25  # Of the input price, at the providers that report writes.
 
 

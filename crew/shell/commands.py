@@ -16,6 +16,7 @@ from crew.db.enums import CallStatus
 from crew.tools.results import Result
 
 _KEEPER = Path(__file__).with_name("keeper.py")
+REPLACEMENT = "\ufffd"
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,10 @@ class Command:
         else:
             verdict = f"exit code {ended['code']}"
         status = CallStatus.ERROR if ended["stopped"] or ended["code"] else CallStatus.OK
-        data = {"exit_code": None if ended["stopped"] else ended["code"], "trailer": f"[{verdict}]"}
-        return Result(f"{output}\n[{verdict}]".lstrip("\n"), status, data)
+        loss = "[Bytes that are not UTF-8 show as \ufffd. iconv converts them.]\n"
+        trailer = f"{loss if REPLACEMENT in output else ''}[{verdict}]"
+        data = {"exit_code": None if ended["stopped"] else ended["code"], "trailer": trailer}
+        return Result(f"{output}\n{trailer}".lstrip("\n"), status, data)
 
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""What grows with a reply, a chat or a turn, at a large size and at ten times that. Run: make bench"""
+"""What grows with a reply, a chat or a turn, at one size and at ten times that. Run: make bench"""
 
 import statistics
 import time

@@ -20,7 +20,7 @@ from crew.base.files import storable
 from crew.config.settings import owners_language
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Conversation, Message, Run
-from crew.models.messages import ProposedCall, Reply
+from crew.models.messages import MOST_CALLS, ProposedCall, Reply
 from crew.text import t
 from crew.text.silence import is_silent
 from crew.tools import gate
@@ -36,7 +36,6 @@ from workflows.seams import Equipment, equipment_of, kind_of, step
 from workflows.turn import answers, rounds
 from workflows.turn.rounds import JudgedCall
 
-MOST_CALLS = 128
 WATCHED_SECONDS = 60  # After that, the owner has probably looked away.
 
 

@@ -6,7 +6,14 @@ from itertools import pairwise
 from typing import Any
 
 from crew.config.providers import Quirk
-from crew.models.messages import ModelMessage, ModelRequest, PastCall, ProposedCall, Reply
+from crew.models.messages import (
+    MOST_CALLS,
+    ModelMessage,
+    ModelRequest,
+    PastCall,
+    ProposedCall,
+    Reply,
+)
 from crew.models.protocols.base import ModelProtocol, arguments_of, fitted_id, name_of, url_of
 from crew.models.protocols.usage import usage_in
 from crew.models.routes import model_of
@@ -120,7 +127,8 @@ def _absorb_call(reply: Reply, piece: dict[str, Any], whole: bool) -> None:
     if not isinstance(arguments, str):
         arguments = "" if arguments is None else json.dumps(arguments)
     # Some providers give no index, or the same one to every call, or one in the first piece.
-    call = next((call for call in reversed(reply.calls) if index in (None, call.index)), None)
+    recent = reversed(reply.calls[-MOST_CALLS:])  # More are refused, and must not be slow to read.
+    call = next((call for call in recent if index in (None, call.index)), None)
     if call is None or whole or (name and _is_another(call, index, call_id, name, arguments)):
         call = ProposedCall(index)
         reply.calls.append(call)

@@ -84,3 +84,9 @@ def test_a_process_left_in_the_background_can_go_on_printing(server, model):
     assert server.turn("go", autonomous=True)["reply"].startswith("started")
     server.put("go", "")
     until(server.file("alive").exists)
+
+
+def test_output_and_input_that_are_not_utf8_are_named(crew, model):
+    model.script("go", use(call("shell_run", command=r"printf 'M\374sli'")), echo)
+    assert "not UTF-8" in crew.cli("ask", "--autonomous", "go").stdout
+    assert "not UTF-8" in crew.cli("ask", "-", stdin="M\udcfcsli", expect=2).stderr

@@ -97,6 +97,7 @@ def test_a_full_disk_at_start_is_named_and_worth_a_restart(crew):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
+    crew.env["PYTHONDONTWRITEBYTECODE"] = "1"  # Python would leave its caches cut short.
     process = crew.spawn("serve", "--port", "0", stderr=subprocess.PIPE, preexec_fn=fill_disk)
     said = process.communicate(timeout=100)[1]
     assert process.returncode == 1 and "Free some" in said and "restore" not in said
