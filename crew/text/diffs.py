@@ -31,10 +31,6 @@ def diff(before: str, after: str, budget: int = BUDGET) -> tuple[str, ...]:
     return (*remarks, *_Unified(before, after, budget - ROOM_FOR_REMARKS).lines())
 
 
-def diff_or_whole(before: str, after: str) -> tuple[str, ...]:
-    return diff(before, after)
-
-
 def _remark(words: str) -> str:
     return f"\\ {words}"
 

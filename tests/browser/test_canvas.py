@@ -81,9 +81,25 @@ def test_a_long_canvas_merges_pages_its_history_and_hides_no_new_one(desktop, se
     expect(page.locator("#canvas .prose h1")).to_have_text("Three")
 
 
+def test_an_export_shows_what_it_replaces_and_writes_what_was_shown(desktop, server, model):
+    page, text = desktop, "".join(f"row {n}\n" for n in range(5000))
+    server.put("rows.txt", text)
+    made = call("canvas_create", title="Rows", content=text.replace("row 4000", "new"), kind="code")
+    model.script("go", use(made), use(call("canvas_export", id="d1", path="rows.txt")), say("Out."))
+    server.turn("go", "waiting")
+    log_in(page, server, "/chats/c1")
+    changed = page.locator(".approval .diff :is(.removed, .added)")
+    expect(changed).to_have_text(["-row 4000", "+new"])
+    owner_saves(server, text.replace("row 4000", "newer"), 1)
+    expect(changed).to_have_text(["-row 4000", "+newer"])
+    button(page, "Approve").click()
+    expect(page.get_by_text("Out.")).to_be_visible()
+    assert server.lines("rows.txt")[4000] == "newer"
+
+
 APP = """<button onclick="this.textContent = confirm('Clear?') ? 'Cleared' : 'Kept'">Clear</button>
 <a href="SITE/recipe?for=2">Recipe</a> <a href="about.html">About</a>
-<button onclick="location = 'SITE/away'">Leave</button>"""
+<button onclick="location.reload()">Again</button>"""
 
 
 def test_an_html_canvas_can_ask_and_its_links_are_offered(browser, server, model, site):  # noqa: F811
@@ -106,7 +122,7 @@ def test_an_html_canvas_can_ask_and_its_links_are_offered(browser, server, model
             link(bar, "Open in a new tab").click()
         expect(opened.value.locator("body")).to_have_text("Pho")
         opened.value.close()
-        button(app, "Leave").click()
+        button(app, "Again").click()
         expect(bar).to_contain_text("started again")
         expect(button(app, "Clear")).to_be_visible()
 

@@ -1,9 +1,9 @@
 // A canvas can visit nothing. Where it links to, the owner is shown the address, and may open it.
-const GREETING_WAIT_MS = 500;
+const GREETING_WAIT_MS = 300;
+const SHORTEST_LIFE_MS = 2000;
 const bar = document.getElementById("canvas-link");
 const frame = () => document.querySelector("#canvas iframe");
-const isInUse = () => document.activeElement === frame();
-let greetedAt = -Infinity;
+const records = new WeakMap();
 
 function tell(words, address = "", canOpen = false) {
   const link = bar.querySelector("a");
@@ -21,13 +21,20 @@ function offer(address) {
   else tell(bar.dataset.textNowhere, address.slice(0, 200));
 }
 
-// A load with no greeting is the browser's error page: a script, or an SVG's link, tried to leave.
-function bringBackIfGone({ target }) {
+function recordOf(element) {
+  if (!records.has(element)) records.set(element, { loads: 0, greetings: 0, since: performance.now() });
+  return records.get(element);
+}
+
+// A later load with no greeting is the browser's error page: the canvas tried to leave or reload.
+function restartIfGone({ target }) {
   if (target !== frame()) return;
-  const [wasInUse, loadedAt] = [isInUse(), performance.now()];
+  const record = recordOf(target);
+  if (++record.loads === 1) return;
+  // One that leaves as soon as it loads would be restarted for ever.
+  if (performance.now() - record.since < SHORTEST_LIFE_MS && !navigator.userActivation?.isActive) return;
   setTimeout(() => {
-    const hasGreeted = greetedAt > loadedAt - GREETING_WAIT_MS;
-    if (!wasInUse || hasGreeted || !target.isConnected) return;
+    if (record.greetings >= record.loads || !target.isConnected) return;
     target.replaceWith(target.cloneNode());
     tell(bar.dataset.textLeft);
   }, GREETING_WAIT_MS);
@@ -35,8 +42,8 @@ function bringBackIfGone({ target }) {
 
 addEventListener("message", ({ source, data }) => {
   if (source !== frame()?.contentWindow) return;
-  if (data?.greeting) greetedAt = performance.now();
-  if (isInUse() && typeof data?.link === "string") offer(data.link);
+  if (data?.greeting) recordOf(frame()).greetings++;
+  if (document.activeElement === frame() && typeof data?.link === "string") offer(data.link);
 });
-document.addEventListener("load", bringBackIfGone, true);
+document.addEventListener("load", restartIfGone, true);
 bar.addEventListener("click", ({ target }) => target.closest("a, button") && (bar.hidden = true));

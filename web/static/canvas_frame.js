@@ -3,7 +3,7 @@
   // No policy covers WebRTC. This stops its plain use, but not one from a frame inside the canvas.
   window.RTCPeerConnection = window.webkitRTCPeerConnection = null;
 
-  addEventListener("load", () => parent.postMessage({ greeting: true }, "*"));
+  parent.postMessage({ greeting: true }, "*");
 
   // The frame may go nowhere, so the page around it offers the address to the owner.
   const offer = (address) => parent.postMessage({ link: String(address) }, "*");

@@ -97,13 +97,18 @@ def canvas_import(context: ToolContext, path: str, title: str = "") -> InCommit:
     return made
 
 
-@tool(repeatable=True, paths=["path"], rare=True)
-def canvas_export(context: ToolContext, id: str, path: str) -> Result:
-    """Save a canvas as a file in the workspace."""
+def _exported(context: ToolContext, id: str, path: str) -> bytes:
     canvas = store.find(store.place_of(context.run), id)
     if (target := context.path(path)).exists() and not target.is_file():
         raise ToolError(f"'{path}' is not a file. Give a file name.")
-    write_file(target, store.version_of(canvas).content.encode())
+    return store.version_of(canvas).content.encode()
+
+
+@tool(repeatable=True, paths=["path"], rare=True, preview=_exported)
+def canvas_export(context: ToolContext, id: str, path: str) -> Result:
+    """Save a canvas as a file in the workspace."""
+    canvas = store.find(store.place_of(context.run), id)
+    write_file(context.path(path), _exported(context, id, path))
     return Result(f"Wrote version {canvas.version} of {canvas.ref} to {path}.", files=[path])
 
 

@@ -27,4 +27,4 @@
 "A canvas cannot open this address:": "Bản thảo không thể mở địa chỉ này:"
 "Open in a new tab": "Mở trong thẻ mới"
 "This is over {n} characters, so it is shown without formatting.": "Nội dung này dài hơn {n} ký tự nên được hiển thị không có định dạng."
-"A canvas cannot go to another page, so it was started again.": "Bản thảo không thể chuyển sang trang khác nên đã được chạy lại."
+"The canvas was started again. It cannot go to another page.": "Bản thảo đã được chạy lại. Nó không thể chuyển sang trang khác."
