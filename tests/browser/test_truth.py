@@ -56,7 +56,7 @@ def test_a_command_is_drawn_as_work_and_times_are_told_apart(desktop, server, mo
     server.sql(f"UPDATE step SET state = {earlier}, created_at = created_at - 100 WHERE id = 2")
     log_in(desktop, server, "/runs/r1?step=s2")
     expect(desktop.locator("#s2")).to_contain_text(re.compile(r"Working\d min \d+ s\s*Waiting0 ms"))
-    expect(desktop.locator("#s2 .badge")).to_have_text("running")
+    expect(desktop.locator("#s2 .badge.running")).to_be_visible()
 
 
 def test_halted_turns_are_counted_paged_and_folded(desktop, server, model):

@@ -40,7 +40,6 @@
 "Archive": "Lưu trữ"
 "Unarchive": "Bỏ lưu trữ"
 "archived": "đã lưu trữ"
-"There is no agent {agent} any more. If you deleted it, move its folder from trash/ back to agents/ in the home.": "Không còn trợ lý {agent}. Nếu bạn đã xóa, hãy chuyển thư mục của nó từ trash/ về agents/ trong thư mục nhà."
 "This reminder has been removed.": "Lời nhắc này đã bị gỡ."
 "A change to memory waits for your decision.": "Một thay đổi trong bộ nhớ đang chờ bạn quyết định."
 "There is no agent {agent} any more.": "Không còn trợ lý {agent}."
