@@ -10,6 +10,7 @@ from crew.canvas import diagrams
 from crew.text import language, t, visible
 from web.tags import link_to
 
+LONGEST_SHORT = 4000
 LONGEST_PARSED = 60_000
 _ADDRESS = re.compile(r"""(https?://[^\s<>"]*[^\s<>".,;:!?)'])""")
 
@@ -24,7 +25,8 @@ def markdown(text: str) -> str:
         limit = f"{LONGEST_PARSED:,}"
         why = t("This is over {n} characters, so it is shown without formatting.", n=limit)
         return f'<p class="notice">{escape(why)}</p><p class="verbatim">{as_text(text)}</p>'
-    return _rendered(_showable(text), language.get())
+    cached = _short if len(text) <= LONGEST_SHORT else _long
+    return cached(_showable(text), language.get())
 
 
 def with_links(text: str) -> str:
@@ -53,9 +55,12 @@ def _showable(text: str) -> str:
     return visible(mask(text).replace("\r\n", "\n"))
 
 
-@lru_cache(maxsize=256)
 def _rendered(text: str, in_language: str) -> str:
     return _render(text)
+
+
+# Two caches, so that together they hold a few megabytes at most.
+_short, _long = (lru_cache(maxsize=count)(_rendered) for count in (256, 16))
 
 
 def _render(text: str, **env: object) -> str:

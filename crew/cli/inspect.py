@@ -41,7 +41,7 @@ def runs(
                 _local(r["created_at"]),
                 r["agent"],
                 r["status"],
-                money(r["cost_usd"]),
+                money(r["total_cost_usd"]),
                 r["title"],
             ]
             for r in found
@@ -120,7 +120,7 @@ def show(run: str, as_json: bool) -> None:
     unpriced = (
         f" (calls of unknown cost: {view['unpriced_calls']})" if view["unpriced_calls"] else ""
     )
-    cost = money(view["cost_usd"]) + (unpriced if view["cost_usd"] else "")
+    cost = money(view["total_cost_usd"]) + (unpriced if view["total_cost_usd"] else "")
     say(f"{view['id']} {view['agent']}: {view['title']}")
     say(f"{view['status']}, in conversation {view['conversation_id']}, cost {cost}")
     for label, refs in (("Parent", [view["parent_id"]]), ("Children", view["children"])):

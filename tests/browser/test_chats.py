@@ -53,6 +53,6 @@ def test_words_begun_before_a_question_need_a_second_enter_and_files_answer_too(
     desktop.get_by_label("Attach files").set_input_files(note)
     expect(desktop.locator(".attached [data-path]")).to_have_count(1)
     box(desktop).press("Enter")
-    expect(button(desktop, "Send answer")).to_be_focused()
+    expect(desktop.get_by_role("status")).to_contain_text("A question has come since")
     desktop.keyboard.press("Enter")
     assert server.wait(run)["reply"] == "The owner answered: this one\nFILE: inbox/a.txt"

@@ -44,7 +44,7 @@ def test_every_table_of_costs_adds_up(desktop, server, model):
     desktop.goto(f"{server.url}/runs/r1")
     expect(desktop.locator("#figures")).to_contain_text("Cost, with children$0.80")
     expect(desktop.locator("#waterfall")).to_contain_text("$0.80 in all")
-    assert server.run("r1")["cost_usd"] == server.run(job_id)["cost_usd"] == 0.8
+    assert server.run("r1")["total_cost_usd"] == server.run(job_id)["cost_usd"] == 0.8
     desktop.goto(f"{server.url}/runs")
     expect(desktop.get_by_role("link", name="Report: toil")).to_be_visible()
 

@@ -35,7 +35,7 @@ def test_every_route_needs_the_login_and_every_change_the_pages_own_origin(serve
     requests = [(r["method"], server.url + re.sub(r"<\w+>", "1", r["path"])) for r in routes]
     for method, url in requests:
         response = server.http.request(method, url)
-        assert response.status_code == 401 or response.headers["Location"] == "/login", url
+        assert response.status_code == 401 or response.headers["Location"].split("?")[0] == "/login"
     server.http.get(server.link)
     for url in (url for method, url in requests if method == "POST"):
         for headers in ({}, {"Origin": "https://evil.example"}):
@@ -209,7 +209,7 @@ def test_costs_and_the_export_add_up_across_agents_and_routes(server, model, own
     )
     server.turn("go")
     words = " ".join(re.sub(r"<[^>]+>", " ", owner("/costs")).split())
-    for row in ("Today $0.37 / $5.00", "helper $0.25 1", "local:one $0.12 2", "go $0.37 $0.50"):
+    for row in ("Today $0.37 / $5.00", "helper $0.25 1", "local:one $0.12 2", "$0.37 $0.50 By day"):
         assert row in words
     assert ">fallback<" in owner("/runs/r1")
     [step] = server.get("runs/r1/export")["children"][0]["steps"]

@@ -26,11 +26,10 @@ def show() -> str:
         oldest = None if load.oldest_due_at is None else clock.now() - load.oldest_due_at
         figures = {"load": load, "oldest": oldest, "workers": config().workers}
         figures["schedules"] = count_with_timers()
-        halted, figures["more_halted"] = listings.halted_page(HALTED_SHOWN, query("halted"))
+        halted, more_halted = listings.halted_page(HALTED_SHOWN, query("halted"))
+        paging = {"following": following, "more_halted": more_halted}
         stopped = [(run, earlier, explain_ending(run)) for run, earlier in halted]
-        return page(
-            "queue", "queue", t("Queue"), rows=rows, halted=stopped, following=following, **figures
-        )
+        return page("queue", "queue", t("Queue"), rows=rows, halted=stopped, **paging, **figures)
 
 
 @routes.post("/steps/<ref>/retry")

@@ -9,6 +9,7 @@ from crew import agents, workspace
 from crew.agents import Agent
 from crew.base.errors import CrewError, ToolError
 from crew.base.files import digest, fingerprint
+from crew.base.home import home
 from crew.db.tables import Call, Run
 from crew.text import diffs, t
 from crew.tools.context import ToolContext
@@ -53,7 +54,7 @@ class Preview:
             change: object = fingerprint(self.places[1]), digest(self.after.decode("latin-1"))
         else:
             change = _changed_lines(self.before, self.after)
-        return digest([list(map(str, self.places[1:] or self.places)), change])[:16]
+        return digest([list(map(_place, self.places[1:] or self.places)), change])[:16]
 
 
 def context_of(call: Call, run: Run, agent: Agent) -> ToolContext:
@@ -83,6 +84,11 @@ def as_text(data: bytes, encoding: str = "") -> str | None:
         return text_in(data, "", encoding) if len(data) <= LARGEST_FILE else None
     except ToolError:
         return None
+
+
+def _place(path: Path) -> str:
+    """It is the same place in a home that has been moved or restored."""
+    return str(path.relative_to(home.root) if path.is_relative_to(home.root) else path)
 
 
 def _present(target: Path) -> bytes | None:

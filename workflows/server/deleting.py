@@ -86,7 +86,7 @@ def delete(agent_id: str, stamp: str | None) -> Path:
         if deletion.runs and stamp != deletion.stamp:
             busy = {"id": agent_id, "run": deletion.runs[-1].ref}
             raise ChangedMeanwhile(
-                t("{id} is at work on run {run}. Look again, or cancel that first.", **busy)
+                t("{id} is at work on run {run}. Cancel that first, or look again.", **busy)
             )
         for run in deletion.runs:
             controls.cancel(run.ref)

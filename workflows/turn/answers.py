@@ -17,7 +17,7 @@ ANSWERED_ABOVE = "[Answered above.]"
 ROUNDS_SEARCHED = 3
 LONGEST_RECEIPT = 300  # A write's result that is longer has told the model something new.
 LONGEST_ACKNOWLEDGEMENT = 80
-SHORTEST_UNMISTAKABLE = 300  # Such a text is no chatter, whatever call it stands beside.
+SHORTEST_UNMISTAKABLE = 300
 
 _SENTENCE = re.compile(r"[^.!?\n]+(?:[.!?](?=\S)[^.!?\n]*)*")
 _LEAD_IN = re.compile(
@@ -32,6 +32,7 @@ _LEAD_IN = re.compile(
 
 def said_before(run: Run, ending: str) -> list[Message]:
     """The messages of the last rounds that belong to an answer which ends like this."""
+    is_empty = not ending
     ending = "" if is_silent(ending) and len(ending) < LONGEST_ACKNOWLEDGEMENT else ending
     found: list[Message] = []
     for message in _latest(run.id):
@@ -43,7 +44,7 @@ def said_before(run: Run, ending: str) -> list[Message]:
             if only_keeps:
                 belongs = len(ending) <= max(len(text), LONGEST_ACKNOWLEDGEMENT)
             else:
-                belongs = len(text) >= max(SHORTEST_UNMISTAKABLE, 2 * len(ending))
+                belongs = is_empty and len(text) >= SHORTEST_UNMISTAKABLE
             found += [message] if belongs else []
         if not only_keeps:
             break
@@ -59,9 +60,10 @@ def is_substance(text: str) -> bool:
 
 
 def _only_keeps(call: Call) -> bool:
-    is_receipt = call.status == CallStatus.OK and len(call.result or "") <= LONGEST_RECEIPT
-    has_output = "exit_code" in call.data or call.source
-    return is_receipt and not has_output and (call.writes or call.tool == "progress_note")
+    """Whether it can have told the model nothing that an answer had to wait for."""
+    has_output = len(call.result or "") > LONGEST_RECEIPT or "exit_code" in call.data or call.source
+    reads_nothing = call.writes or call.status == CallStatus.REFUSED or call.tool == "progress_note"
+    return reads_nothing and not has_output
 
 
 @compiled.rows

@@ -104,7 +104,8 @@ def spent_in(conversation: Conversation, series: Sequence[str] = ()) -> float | 
 
 def by_job(first_day: str, limit: int, skip: int) -> list[tuple[Run, Total]]:
     """The dearest first. Each call belongs to one job: the run whose budget it has now."""
-    lineage, spends = [Run], Spend.select().join(Run, on=Spend.run_id == Run.id)
+    lineage: list[Any] = [Run]
+    spends = Spend.select().join(Run, on=Spend.run_id == Run.id)
     for _ in range(ANCESTORS):
         parent = Run.alias()
         spends = spends.join(parent, JOIN.LEFT_OUTER, on=lineage[-1].parent_id == parent.id)

@@ -57,7 +57,7 @@ def counts_by_status() -> dict[RunStatus, int]:
 
 
 def run_summary(run: Run) -> View:
-    why, total = explain_run(run), total_of(run)
+    why = explain_run(run)
     view = {
         "id": run.ref,
         "agent": run.agent,
@@ -72,8 +72,9 @@ def run_summary(run: Run) -> View:
         "reply": run.reply,
         "background": run.background,
         "autonomous": run.autonomous,
-        "cost_usd": total.known_cost,
-        "unpriced_calls": total.unpriced,
+        "cost_usd": run.known_cost,
+        "total_cost_usd": total_of(run).known_cost,
+        "unpriced_calls": run.unpriced_calls,
         "created_at": iso(run.created_at),
         "ended_at": iso(run.ended_at),
     }

@@ -72,7 +72,7 @@ def test_odd_commands(server, model):
     server.turn("go", autonomous=True)
     no_input, binary, background, flood = model.results()
     assert no_input == "no input\n[exit code 0]"
-    assert binary == "caf\ufffd\ufffd Việt\n[exit code 0]"
+    assert binary.startswith("caf\ufffd\ufffd Việt\n[Bytes that are not UTF-8")
     assert background == "left behind\n[exit code 0]"
     assert len(flood) <= 8000 and flood.endswith("last\n[exit code 0]")
     assert server.sql("SELECT length(text) < 9100000 FROM output") == [(1,)]

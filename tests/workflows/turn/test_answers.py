@@ -44,7 +44,13 @@ def test_an_answer_beside_a_call_is_the_reply_and_chatter_is_not(running, model)
         (beside("Let me save that.", **SAVE), "NO_REPLY", "NO_REPLY"),
         (beside("You like maps.", **SAVE), ESSAY, ESSAY),
         (beside("It may be empty.", **LOOK), "It is.", "It is."),
-        (beside(ESSAY, **LOOK), "Done.", f"{ESSAY}\n\nDone."),
+        (beside(ESSAY, **LOOK), "NO_REPLY", "NO_REPLY"),
+        (beside(ESSAY, **LOOK), "", ESSAY),
+        (
+            beside("It is Paris.", "memory_save"),
+            "I could not save.",
+            "It is Paris.\n\nI could not save.",
+        ),
     ]
     with running():
         for number, (first, last, reply) in enumerate(cases):

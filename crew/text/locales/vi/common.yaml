@@ -216,7 +216,7 @@
 "This stops until it is restored: {what}": "Việc này dừng cho tới khi khôi phục: {what}"
 "{agent} can no longer delegate to it.": "{agent} sẽ không thể giao việc cho trợ lý này nữa."
 "The flow {name} cannot run without it.": "Quy trình {name} không thể chạy nếu thiếu trợ lý này."
-"{id} is at work on run {run}. Look again, or cancel that first.": "{id} đang làm lượt {run}. Hãy xem lại, hoặc hủy lượt đó trước."
+"{id} is at work on run {run}. Cancel that first, or look again.": "{id} đang làm lượt {run}. Hãy xem lại, hoặc hủy lượt đó trước."
 "The trash holds no agent called {id}.": "Trong thùng rác không có trợ lý nào tên {id}."
 "There is another agent called {id} now. Delete that one first.": "Hiện đã có một trợ lý khác tên {id}. Hãy xóa trợ lý đó trước."
 "Delete {agent}?": "Xóa {agent}?"
