@@ -75,18 +75,6 @@ def _status_with_jobs(run: Run) -> str:
     return status_of(next(jobs, run) if run.ended and not run.has_stopped else run)
 
 
-def dearest_schedules(moment: float, limit: int) -> list[tuple[str, int, float]]:
-    """Each one's title, how often it has run since then, and what that cost."""
-    cost, times = fn.total(Run.cost), fn.count(Conversation.id.distinct())
-    spent = _runs_since(moment, Conversation.series, times, cost).where(
-        Conversation.series.is_null(False)
-    )
-    dearest = (
-        spent.group_by(Conversation.series).having(cost > 0).order_by(cost.desc()).limit(limit)
-    )
-    return [(schedules.title_of(Schedule.named(ref)), n, usd) for ref, n, usd in dearest.tuples()]
-
-
 def count_with_timers() -> int:
     return int(Schedule.select().where(Schedule.next_at.is_null(False)).count())
 
@@ -109,10 +97,6 @@ def _latest_occurrences(schedule_id: int) -> Query[Occurrence]:
 
 @compiled.tuples
 def _cost_since(series: str, moment: float) -> Any:
-    totals = _runs_since(moment, fn.total(Run.cost), fn.total(Run.unpriced_calls))
-    return totals.where(Conversation.series == series)
-
-
-def _runs_since(moment: float, *columns: object) -> Any:
-    with_runs = Conversation.select(*columns).join(Run, on=Run.conversation_id == Conversation.id)
-    return with_runs.where(Conversation.created_at >= moment)
+    totals = Conversation.select(fn.total(Run.cost), fn.total(Run.unpriced_calls))
+    with_runs = totals.join(Run, on=Run.conversation_id == Conversation.id)
+    return with_runs.where(Conversation.series == series, Conversation.created_at >= moment)

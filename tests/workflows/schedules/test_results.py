@@ -92,3 +92,11 @@ def test_a_silent_job_that_cost_money_goes_when_old_and_its_spend_stays(
     assert crew.sql("SELECT run_id, cost FROM spend ORDER BY id") == [
         *((None, 0.125), (None, 0.125), (3, 0.125))
     ]
+
+
+def test_a_schedules_chat_counts_what_its_occurrences_cost(crew, model):
+    crew.agent("master", schedules=[{"id": "watch", "every": "1d", "prompt": "look"}])
+    model.script("look", say("It fell.", cost=None))
+    crew.start().post("schedules/watch/run")
+    [(chat,)] = until(lambda: crew.sql("SELECT conversation_id FROM message WHERE role = 'posted'"))
+    assert "spent: unknown" in crew.request("GET", f"/chats/c{chat}").text
