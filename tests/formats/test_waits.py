@@ -180,7 +180,7 @@ def test_a_background_job_goes_on_and_its_result_starts_a_turn(opened, parent, j
     assert opened.asking(job)["tool"] == tool
     opened.approve(job)
     assert f"Background job {opened.runs[job]} " in opened.told(OWNERS_CHAT, result)["text"]
-    turn, ended = _runs(crew, job)
+    [turn], [ended] = _runs(crew, f"Report: {job}"), _runs(crew, job)
     assert (turn["status"], ended["status"], ended["background"]) == ("done", "done", True)
     assert turn["conversation_id"] == crew.run(opened.runs[parent])["conversation_id"]
 

@@ -45,6 +45,10 @@ def continued_by(run: Run) -> Run | None:
 def explain_wait(step: Step) -> Explanation | None:
     if (child := child_of(step)) is None:
         return None
+    if child.ended:
+        return Explanation(
+            t("{agent} has ended, and its files wait to be copied.", agent=child.agent)
+        )
     state = t(
         "Waiting {time} so far for {agent} to finish run {run}.",
         time=since(step.created_at),

@@ -54,10 +54,10 @@ def test_an_answer_beside_a_call_is_the_reply_and_chatter_is_not(running, model)
     ]
     with running():
         for number, (first, last, reply) in enumerate(cases):
-            model.script(f"case {number}", first, say(last))
-            run = start_turn(f"case {number}")
+            model.script(f"case {number}.", first, say(last))
+            run = start_turn(f"case {number}.")
             until(lambda run=run: Run.load(run.id).ended)
-            assert (Run.load(run.id).reply, len(model.asked(f"case {number}"))) == (reply, 2)
+            assert (Run.load(run.id).reply, len(model.asked(f"case {number}."))) == (reply, 2)
 
 
 def test_it_reaches_telegram_from_a_chat_a_schedule_and_before_a_sleep(crew, model, telegram):

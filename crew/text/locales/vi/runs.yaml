@@ -142,3 +142,5 @@
 "Waiting {time} so far for your permission to go on; {left} left.": "Đã chờ {time} để bạn cho phép tiếp tục; còn {left}."
 "more money or steps": "thêm tiền hoặc số bước"
 "Earlier runs of this job that halted: {n}": "Số lượt trước của công việc này đã dừng: {n}"
+"{agent} has ended, and its files wait to be copied.": "{agent} đã xong, và các tệp đang chờ được sao chép."
+"{agent} has handed this file back.": "{agent} đã trả lại tệp này."
