@@ -1,19 +1,16 @@
 """Schedules as the API, the command line and the page show them."""
 
-from typing import Any
-
-from peewee import fn
-
 from crew import schedules
 from crew.base import clock
 from crew.base.secrets import redact
 from crew.db import compiled
 from crew.db.compiled import Query
-from crew.db.tables import Conversation, Run
+from crew.db.tables import Run
 from crew.schedules.tables import Occurrence, Schedule
 from workflows.runs.explain import explain_run
 from workflows.schedules.results import runs_of_occurrence
 from workflows.views import View, iso, status_of
+from workflows.views.costs import total_of_series
 
 OCCURRENCES_SHOWN = 10
 COST_DAYS = 30
@@ -22,7 +19,6 @@ COST_DAYS = 30
 def schedule_view(schedule: Schedule) -> View:
     spec = schedules.spec_of(schedule)
     latest = _latest_occurrences(schedule.id)
-    [(cost, unpriced)] = _cost_since(schedule.ref, clock.now() - COST_DAYS * 86400)
     view = {
         "id": schedule.ref,
         "name": schedules.title_of(schedule),
@@ -37,7 +33,7 @@ def schedule_view(schedule: Schedule) -> View:
         "failing": schedule.failing,
         "next_at": iso(schedule.next_at),
         "held_at": iso(schedule.held_at),
-        "cost_usd": None if unpriced and not cost else round(cost, 10),
+        "cost_usd": total_of_series(schedule.ref, clock.now() - COST_DAYS * 86400).known_cost,
         "occurrences": [_occurrence_view(occurrence) for occurrence in latest],
     }
     return redact(view)
@@ -93,10 +89,3 @@ def made_by(call_id: int) -> Query[Schedule]:
 def _latest_occurrences(schedule_id: int) -> Query[Occurrence]:
     own = Occurrence.select().where(Occurrence.schedule_id == schedule_id)
     return own.order_by(Occurrence.id.desc()).limit(OCCURRENCES_SHOWN)
-
-
-@compiled.tuples
-def _cost_since(series: str, moment: float) -> Any:
-    totals = Conversation.select(fn.total(Run.cost), fn.total(Run.unpriced_calls))
-    with_runs = totals.join(Run, on=Run.conversation_id == Conversation.id)
-    return with_runs.where(Conversation.series == series, Conversation.created_at >= moment)

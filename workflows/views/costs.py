@@ -97,9 +97,23 @@ def spent_in(conversation: Conversation, series: Sequence[str] = ()) -> float | 
         return total_of(first).known_cost
     theirs = Conversation.select(Conversation.id).where(Conversation.series.in_(series))
     is_here = (Run.conversation_id == conversation.id) | Run.conversation_id.in_(theirs)
-    roots = Run.select(Run.id).where(is_here)
-    in_trees = Run.select(Run.id).where(Run.id.in_(roots) | Run.root_id.in_(roots))
-    return _total(Spend.run_id.in_(in_trees)).known_cost
+    return _total(_in_trees_of(is_here)).known_cost
+
+
+def total_of_series(series: str, since: float) -> Total:
+    return Total().add(*_figures_of_series(series, since)[0])
+
+
+@compiled.tuples
+def _figures_of_series(series: str, since: float) -> Any:
+    recent = Conversation.series == series, Conversation.created_at >= since
+    theirs = Conversation.select(Conversation.id).where(*recent)
+    return Spend.select(*_FIGURES).where(_in_trees_of(Run.conversation_id.in_(theirs)))
+
+
+def _in_trees_of(is_root: Any) -> Any:
+    roots = Run.select(Run.id).where(is_root)
+    return Spend.run_id.in_(Run.select(Run.id).where(Run.id.in_(roots) | Run.root_id.in_(roots)))
 
 
 def by_job(first_day: str, limit: int, skip: int) -> list[tuple[Run, Total]]:
