@@ -62,7 +62,7 @@ def approval_text(approval: dict[str, Any]) -> str:
     ]
     for name, text in arguments_of(arguments):
         lines.append(f"  {name}: " + text.replace("\n", "\n    | "))
-    if any(line.startswith(("-", "\\")) for line in approval["diff"]):  # Something would go.
+    if any(line.startswith(("-", " ", "\\")) for line in approval["diff"]):  # The file exists.
         lines += [
             "  It changes the file like this:",
             *(f"    {exact(line)}" for line in approval["diff"]),

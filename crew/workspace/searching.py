@@ -97,7 +97,9 @@ def _text(file: Path, name: str, encoding: str, missed: Missed) -> str:
             with suppress(Binary, OtherEncoding):
                 return text_in(data, name, each)
         text = text_in(data, name, errors="backslashreplace")
-        missed["Not UTF-8, so some letters cannot match until you give the `encoding`"].append(name)
+        missed[
+            "Not UTF-8, so some letters cannot match without an `encoding` such as cp1252"
+        ].append(name)
         return text
     except Binary:
         missed["Not searched, being binary"].append(name)

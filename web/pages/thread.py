@@ -17,7 +17,7 @@ from workflows.runs.explain import (
     explain_step,
     telling_steps,
 )
-from workflows.runs.queries import failed_step, holder_of
+from workflows.runs.queries import failed_step, holder_of, runs_in
 from workflows.seams import Explanation, kind_of
 from workflows.views import chats
 from workflows.views.chats import NEWEST
@@ -61,6 +61,7 @@ class Thread:
         return [
             Standing(run, step, explain_step(step))
             for run in asleep
+            if not approvals.asked_by(run)
             for step in control.unfinished_steps(run.id)[:1]
         ]
 
@@ -94,7 +95,8 @@ class Thread:
     def other_requests(self) -> list[ApprovalCard]:
         """Those of calls that Crew made itself, such as to copy a child's file."""
         placed = {a.approval.id for e in self.entries for card in e.cards for a in card.asking}
-        asked = approvals.asked_by(self.busy) if self.busy and self.is_latest else []
+        runs = runs_in(self._conversation.id, RunStatus.RUNNING) if self.is_latest else []
+        asked = [each for run in runs for each in approvals.asked_by(run)]
         return [ApprovalCard(each) for each in asked if each.id not in placed]
 
     @property

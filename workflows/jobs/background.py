@@ -8,15 +8,15 @@ from crew.db.compiled import Query
 from crew.db.enums import RunStatus
 from crew.db.tables import Conversation, Inbox, Run
 from crew.text import t
-from tasks.steps import Commit, Wait
+from tasks.steps import Commit, Outcome, Wait
 from tasks.table import Lane, Step
 from workflows.channels import outbox
 from workflows.channels.events import Stopped
 from workflows.jobs import reports, returning
-from workflows.runs import approvals
+from workflows.runs import approvals, lifecycle
 from workflows.runs.queries import failed_steps, unfinished_runs
 from workflows.runs.starting import start_turn
-from workflows.seams import AtLimit, RunKind, kind_of, queue_model_call, queue_step, step
+from workflows.seams import AtLimit, RunKind, kind_of, queue_step, step
 from workflows.views.listings import RESUMABLE_SECONDS
 
 MOST_JOBS = 20
@@ -79,13 +79,22 @@ def job_files(step: Step) -> Commit:
     """Opens the turn that reports on a job, since that turn has the parent's gate."""
     job, files = Run.load(step.input["job"]), step.input["files"]
     handed = Step.load(job.parent_step_id).state["files"]
-    if write := returning.next_write(step, job, files, handed):
-        return write
+    write = returning.next_write(step, job, files, handed)
 
-    def commit() -> None:
+    def commit() -> Outcome:
         turn = Run.load(step.run_id)
-        Inbox.add(run_id=turn.id, text="[Crew] " + "\n".join(returning.report(step, files)))
-        queue_model_call(turn)
+        usual_seconds = step.state.setdefault("usual_seconds", turn.approval_ttl)
+        if write:
+            turn.change(approval_ttl=max(usual_seconds, job.approval_ttl))
+            waiting = write()
+            if approvals.asked_by(turn) and turn.holds_conversation:  # The owner may be asleep.
+                lifecycle.give_up_conversation(turn)
+            return waiting
+        turn.change(approval_ttl=usual_seconds)
+        lines = [f"[Crew] Background job {job.ref}:", *returning.report(step, files)]
+        Inbox.add(run_id=turn.id, text="\n".join(lines))
+        lifecycle.ask_model_again(turn)
+        return None
 
     return commit
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from peewee import fn
@@ -132,9 +133,13 @@ class StartChild(StartsChild):
     budget: float | None
     folder: str | None
 
+    @classmethod
+    def places(cls, arguments: dict[str, Any]) -> list[Path]:
+        return [Path(folder).expanduser().resolve()] if (folder := arguments.get("folder")) else []
+
     def carry_out(self, step: Step, call: Call, context: ToolContext) -> Commit:
         handed = hand_over(context.agent, self.agent.working_in(self.folder), self.files)
-        listing = "".join(f"\n- {file.copy}" for file in handed)
+        listing = "".join(f"\n- {_listed(file)}" for file in handed)
         task = self.task + (f"\n\nFiles for you, in your workspace:{listing}" if handed else "")
 
         def commit() -> Outcome:
@@ -157,6 +162,12 @@ class StartChild(StartsChild):
     def refusal(self, run: Run) -> str | None:
         is_one_too_many = self.background and background.has_too_many(run)
         return super().refusal(run) or (background.TOO_MANY if is_one_too_many else None)
+
+
+def _listed(file: Handed) -> str:
+    if file.copy == file.original:
+        return file.copy
+    return f"{file.copy} (the task calls it {file.original}; your file of that name is another)"
 
 
 @compiled.scalar

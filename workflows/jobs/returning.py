@@ -62,8 +62,9 @@ def _write_for(
         step.state[_KEY][path] = f"Its file {path} is now {name} in your workspace."
         return None
     # It is tried again only if another file has taken its place meanwhile.
-    if last and (last.status == CallStatus.DENIED or last.arguments["path"] == name):
-        raise ToolError(last.data.get("error") or last.result)
+    if last and (last.status == CallStatus.DENIED or step.state["planned"] == name):
+        raise ToolError(f"{last.data.get('error') or last.result} Your {name} is unchanged.")
+    step.state["planned"] = name
     data = copy.content_for(resolve(parent, f"./{name}"))
     text = previews.as_text(data)
     about = f"[{copy.name} from {child.agent}: {len(data):,} bytes that are not shown]"

@@ -1,6 +1,8 @@
 """Handing work to another run gives the caller no freedom that it lacks itself."""
 
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from crew import agents, workspace
 from crew.base.errors import CrewError
@@ -9,6 +11,7 @@ from crew.db.tables import Run, StandingGrant
 from crew.text import t
 from crew.tools import gate
 from crew.tools.builtin.files import workspace_read, workspace_write
+from crew.workspace.handover import MOST_FILES
 from workflows.seams import equipment_of
 
 
@@ -18,18 +21,29 @@ def files_for_child(call: gate.Proposed) -> gate.Refuse | gate.Ask | None:
         return None
     if call.agent.rule_for(workspace_read.name) == "deny":
         return gate.Refuse(f"{call.agent.id} may not read files, so it cannot hand any over.")
+    judge, folder = (
+        partial(equipment_of(agents.agent_in(call.run)).judge, call.run),
+        _folder_of(call),
+    )
+    verdicts = [judge(workspace_read.name, {"path": path}) for path in paths[:MOST_FILES]]
+    if folder:
+        verdicts.append(writing := judge(workspace_write.name, {"path": paths[0], "content": ""}))
+        if isinstance(writing, gate.Refuse):
+            return gate.Refuse(f"Handing over files would write to {folder}. {writing.why}")
+    if all(isinstance(verdict, gate.Allow) for verdict in verdicts):
+        return None
+    with owners_language():
+        where = folder or call.arguments["agent"]
+        return gate.Ask(call.tool, why=t("It copies files to {where}.", where=where))
+
+
+def _folder_of(call: gate.Proposed) -> Path | None:
+    """The child's, if the owner has chosen it and the caller does not work there."""
     with suppress(CrewError):  # The tool says so.
         child = agents.agent(call.arguments["agent"]).working_in(call.arguments.get("folder"))
         there = workspace.root_of(child)
-        if not child.settings.workspace or there == workspace.root_of(call.agent):
-            return None
-        equipment = equipment_of(agents.agent_in(call.run))
-        verdict = equipment.judge(call.run, workspace_write.name, {"path": paths[0], "content": ""})
-        if isinstance(verdict, gate.Refuse):
-            return gate.Refuse(f"Handing over files would write to {there}. {verdict.why}")
-        if not isinstance(verdict, gate.Allow):
-            with owners_language():
-                return gate.Ask(call.tool, why=t("It copies files into {folder}.", folder=there))
+        if child.settings.workspace and there != workspace.root_of(call.agent):
+            return there
     return None
 
 

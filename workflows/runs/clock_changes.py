@@ -8,16 +8,12 @@ from peewee import fn
 
 from crew.base import clock
 from crew.db.connection import transaction
-from crew.db.tables import Approval
 from tasks import control
 from tasks.table import Cause, Step, StepStatus
-from workflows.seams import engine, kind_of_step
+from workflows.seams import CoreStep, engine, kind_of_step
 
 SLACK_SECONDS = 2
 SHORT_SECONDS = 60
-WRONG_SECONDS = (
-    86400  # Past this, no time of day that was read from that clock can have been meant.
-)
 
 
 @dataclass
@@ -40,13 +36,11 @@ def follow_clock() -> None:
 
 
 def _mend(step: Step, now: float) -> None:
-    parked_at = step.spans[-1][1] if step.spans else step.created_at
-    length, ahead = (step.due_at or 0) - parked_at, parked_at - now
-    if kind_of_step(step).is_timer:  # Its feature knows what time it is for.
-        return
+    """A long wait is left alone, since it may be the clock of this moment that is wrong."""
+    length = (step.due_at or 0) - (step.spans[-1][1] if step.spans else step.created_at)
+    keeps_own_time = kind_of_step(step).is_timer or step.kind == CoreStep.APPROVAL_WAIT
     if step.cause == Cause.RETRY:
         control.end_wait(step.id)
-    elif length < SHORT_SECONDS or ahead > WRONG_SECONDS:
-        step.change(due_at=now + length, created_at=now, claimed_at=None, spans=[])
-        for approval in list(Approval.select().where(Approval.step_id == step.id)):
-            approval.change(created_at=now, expires_at=approval.expires_at - ahead)
+    elif length < SHORT_SECONDS and not keeps_own_time:
+        until = {"until": now + length} if "until" in step.input else {}  # A sleep's.
+        step.change(due_at=now + length, input=step.input | until)

@@ -13,10 +13,25 @@ from crew.db.enums import CallStatus, MessageRole, RunStatus
 from crew.db.tables import Call, Conversation, Message, Run
 from crew.text import t
 from tasks import control
+from tasks.steps import Wait
 from tasks.table import Step
 from workflows.runs import inbox, keys
-from workflows.runs.queries import call_of, failed_steps, last_message, runs_in, step_of_call
-from workflows.seams import engine, is_at_its_tool, kind_of, kind_of_step, request_of
+from workflows.runs.queries import (
+    call_of,
+    failed_steps,
+    holder_of,
+    last_message,
+    runs_in,
+    step_of_call,
+)
+from workflows.seams import (
+    engine,
+    is_at_its_tool,
+    kind_of,
+    kind_of_step,
+    queue_model_call,
+    request_of,
+)
 
 _CUT_SHORT = {
     RunStatus.CANCELLED: "the turn was cancelled",
@@ -77,6 +92,17 @@ def give_up_conversation(run: Run) -> None:
                 conversation = Conversation.load(queued.conversation_id)
                 queued.change(**settings_for(conversation, agents.agent(queued.agent)))
         begin(queued)
+
+
+def ask_model_again(run: Run) -> None:
+    """A run that has given up its conversation waits for that first."""
+    if run.holds_conversation:
+        queue_model_call(run)
+        return
+    run.change(status=RunStatus.QUEUED)
+    queue_model_call(run, Wait(key=keys.turn_of(run)))
+    if not holder_of(run.conversation_id):
+        begin(run)
 
 
 def fail_run_of(step: Step, why: str) -> None:

@@ -15,7 +15,7 @@ from crew.text import diffs, t
 from crew.tools.context import ToolContext
 from crew.workspace.handover import Copy
 from crew.workspace.reading import LARGEST_FILE, text_in
-from workflows.seams import equipment_of
+from workflows.seams import equipment_of, request_of
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,14 @@ class Preview:
 
 
 def context_of(call: Call, run: Run, agent: Agent) -> ToolContext:
-    copy = call.extra.get("copy") if call.caller_id else None  # Else a provider filled `extra`.
-    return ToolContext(agent, run, call.key, Copy(*copy) if copy else None)
+    return ToolContext(agent, run, call.key, copy_in(call))
+
+
+def copy_in(call: Call) -> Copy | None:
+    """A provider fills the `extra` of a model's call, and a hook may put other content in."""
+    is_one = call.caller_id and "copy" in call.extra
+    is_one = is_one and call.extra["copy_of"] == digest(call.arguments.get("content"))
+    return Copy(*call.extra["copy"]) if is_one else None
 
 
 def of(call: Call) -> Preview:
@@ -71,7 +77,8 @@ def of(call: Call) -> Preview:
         names = tool.paths_in(call.arguments) if tool else []
         places = workspace.root_of(agent), *(workspace.resolve(agent, name) for name in names)
         if not (tool and tool.preview and names):
-            return Preview(places)
+            request = request_of(call.tool)
+            return Preview((*places, *(request.places(call.arguments) if request else ())))
         after = tool.preview(**tool.signature.bind(context, call.arguments))
         encoding = str(call.arguments.get("encoding") or "")
         return Preview(places, names[0], _present(places[1]), after, encoding=encoding)

@@ -1,7 +1,8 @@
 """A tool never touches the queue. One that needs it returns a request, which carries itself out."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 from crew.db.tables import Call, Run
 from crew.tools.context import ToolContext
@@ -47,6 +48,11 @@ class Request(Deferred, ABC):
     @classmethod
     def output_so_far(cls, call: Call) -> str:
         return ""
+
+    @classmethod
+    def places(cls, arguments: dict[str, Any]) -> list[Path]:
+        """Where it would work, if outside the workspace. An approval is for these alone."""
+        return []
 
     @classmethod
     def at_work_since(cls, step: Step) -> float | None:

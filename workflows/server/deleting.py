@@ -71,7 +71,7 @@ def plan(agent_id: str) -> Deletion:
     named = {each: _delegates_of(each) or [] for each in agents.agent_ids() if each != agent_id}
     return Deletion(
         agent_id,
-        list(unfinished_runs(Run.agent == agent_id)),
+        [run for run in unfinished_runs() if agent_id in (run.agent, run.root.agent)],
         shelving.describe(agent_id),
         {each: names.index(agent_id) for each, names in named.items() if agent_id in names},
         _flows_naming(agent_id),
@@ -89,7 +89,10 @@ def delete(agent_id: str, stamp: str | None) -> Path:
                 t("{id} is at work on run {run}. Cancel that first, or look again.", **busy)
             )
         for run in deletion.runs:
-            controls.cancel(run.ref)
+            # A job that it started has no one left to report to.
+            controls.cancel(
+                run.ref, "parent" if run.parent_id and run.root.agent == agent_id else "owner"
+            )
         shelving.shelve(agent_id)
         write_file(folder / _CALLERS, json.dumps(deletion.callers).encode())
         make_folder(home.trash)

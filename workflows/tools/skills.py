@@ -36,7 +36,7 @@ def skill_read(context: ToolContext, name: str, path: str = "") -> str:
 
 @tool(read_only=True)
 def skill_search(context: ToolContext, query: str) -> str:
-    """Find skills by what they do."""
+    """Find skills by words in their names and descriptions. Try synonyms too."""
     found = skills.search(skills.offered_to_model(context.agent), query)
     return found or "No skill matches. Try other words."
 

@@ -27,6 +27,11 @@ from workflows.turn import rounds
 
 log = logging.getLogger(__name__)
 
+_CHANGED_MEANWHILE = (
+    "The file or its folder changed while this waited for approval. "
+    "Read it again, and redo your change on what is there now."
+)
+
 
 def run_call(step: Step) -> Commit:
     """Runs the tool. If that returns a request which parks the step, it is taken up again here."""
@@ -47,9 +52,7 @@ def run_call(step: Step) -> Commit:
     # Files and settings may have changed while the call waited.
     verdict = equipment_of(agent).judge(run, call.tool, call.arguments, call.screening)
     if isinstance(verdict, gate.Allow | gate.Ask) and _is_not_as_approved(call):
-        with owners_language():
-            why = t("What this would change is no longer what you approved. Look at it again.")
-        verdict = gate.Ask(verdict.tool, why=why)
+        verdict = gate.Refuse(_CHANGED_MEANWHILE)
     elif isinstance(verdict, gate.Allow) or (isinstance(verdict, gate.Ask) and call.approved):
         return _invoke(step, call, verdict.tool, previews.context_of(call, run, agent))
     return partial(rounds.follow_verdict, call, verdict)

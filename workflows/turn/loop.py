@@ -28,7 +28,6 @@ from crew.tools.signature import parse_arguments
 from tasks.steps import Commit
 from tasks.table import Lane, Step
 from workflows.channels import outbox
-from workflows.channels.events import Said
 from workflows.model import spending
 from workflows.model.asking import ask_model
 from workflows.runs import halting, inbox, lifecycle, limits
@@ -84,7 +83,7 @@ def model_call(step: Step) -> Commit:
 
 
 def _has_answered(run: Run) -> bool:
-    return not run.contract and bool(answers.said_before(run, ""))
+    return not run.contract and bool(answers.said_before(run))
 
 
 def _judge_calls(run: Run, equipment: Equipment, reply: Reply) -> list[JudgedCall]:
@@ -111,9 +110,7 @@ def _judge_call(run: Run, equipment: Equipment, call: ProposedCall, objection: s
 def _give_answer(run: Run, messages: list[Message], reply: Reply) -> None:
     conversation = Conversation.load(run.conversation_id)
     parts = [each for each in messages if each.text != answers.ANSWERED_ABOVE] or messages
-    if not conversation.delegated:  # Otherwise it is heard when the run ends, as its kind says.
-        for part in parts:
-            outbox.send(Said(run.id, part), outbox.listeners(run))
+    answers.deliver(run, parts)
     if run.unattended or clock.now() - run.created_at > WATCHED_SECONDS:
         conversation.announce(parts[-1])
     elif conversation.is_archived:

@@ -7,6 +7,7 @@ from typing import Any
 
 from peewee import fn
 
+from crew.base.files import digest
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.enums import ApprovalCause
@@ -27,7 +28,9 @@ def make_call(
     may_wait: bool = True,
     copy: Copy | None = None,
 ) -> Wait:
-    extra = ({} if may_wait else {"script": True}) | ({"copy": copy} if copy else {})
+    extra: dict[str, Any] = {} if may_wait else {"script": True}
+    if copy:
+        extra |= {"copy": copy, "copy_of": digest(arguments["content"])}
     call = _add_call(step, name, arguments, extra=extra)
     rounds.follow_verdict(call, verdict)
     return wait_for(call)

@@ -17,6 +17,7 @@ from workflows.model import setbacks
 from workflows.model.metering import ask_aside
 from workflows.runs import approvals
 from workflows.seams import Request
+from workflows.turn import answers
 from workflows.turn.calls import give_result
 
 
@@ -67,4 +68,10 @@ class AskOwner(Request):
     """The question is in the call's arguments."""
 
     def carry_out(self, step: Step, call: Call, context: ToolContext) -> Commit:
-        return partial(approvals.request, call, ApprovalCause.QUESTION)
+        def commit() -> None:
+            if Call.of_message(call.message_id)[:1] == [call]:
+                earlier = answers.said_before(context.run, before=call.message_id)
+                answers.deliver(context.run, earlier)
+            approvals.request(call, ApprovalCause.QUESTION)
+
+        return commit

@@ -2,16 +2,13 @@
 
 from crew.base import clock
 from crew.config.settings import local_time, owners_language
-from crew.db.enums import MessageRole, RunStatus
-from crew.db.tables import Conversation, Inbox, Run
+from crew.db.tables import Inbox, Run
 from crew.text import duration, since, t
 from tasks.steps import Commit, Wait
 from tasks.table import Lane, Step
 from workflows.channels import outbox
-from workflows.channels.events import Said
-from workflows.runs import inbox, keys, lifecycle
-from workflows.runs.queries import holder_of, last_message
-from workflows.seams import Action, Explanation, queue_model_call, queue_step, step
+from workflows.runs import inbox, lifecycle
+from workflows.seams import Action, Explanation, queue_step, step
 from workflows.turn import answers
 
 TOLD_AFTER_SECONDS = 60
@@ -21,10 +18,7 @@ def fall_asleep(run: Run) -> None:
     # Words that the owner has already added should not wait for weeks.
     due = clock.now() if inbox.unread(run.id) else run.wake_at
     queue_step(sleep, run, Wait(due), until=run.wake_at)
-    said = last_message(run.id, MessageRole.ASSISTANT)
-    is_heard = not Conversation.load(run.conversation_id).delegated
-    if is_heard and said and answers.is_substance(said.text):  # It may not speak again for weeks.
-        outbox.send(Said(run.id, said), outbox.listeners(run))
+    answers.deliver(run, answers.said_before(run))  # It may not speak again for weeks.
     if due and due > clock.now() + TOLD_AFTER_SECONDS and not run.unattended and not run.parent_id:
         with owners_language():
             outbox.tell(run, t("Asleep until {time}. /wake ends that early.", time=local_time(due)))
@@ -55,9 +49,7 @@ def sleep(step: Step) -> Commit:
         Inbox.add(
             run_id=run.id, text=f"[Crew] {how}. It began at {began}, for “{run.title}”. Go on."
         )
-        run.change(status=RunStatus.QUEUED, unattended=run.unattended or not is_early)
-        queue_model_call(run, Wait(key=keys.turn_of(run)))
-        if not holder_of(run.conversation_id):
-            lifecycle.begin(run)
+        run.change(unattended=run.unattended or not is_early)
+        lifecycle.ask_model_again(run)
 
     return commit

@@ -11,7 +11,6 @@ from crew.db.compiled import Query
 from crew.db.enums import ApprovalCause, ApprovalStatus, RunStatus
 from crew.db.tables import Approval, Call, Conversation, Run, StandingGrant
 from crew.text import exact, t
-from crew.workspace.handover import Copy
 from workflows.runs import approvals, previews
 from workflows.seams import program_of, request_of
 from workflows.views.shapes import View, iso
@@ -73,8 +72,8 @@ def why_it_asks(approval: Approval, call: Call) -> str:
     why = t("{tool} asks first unless the conversation is autonomous.", tool=call.tool)
     if approval.cause == ApprovalCause.PATTERN:
         why = t("The command contains “{pattern}”, which always asks.", pattern=approval.pattern)
-    if call.caller_id and (copy := call.extra.get("copy")):
-        giver = Run.load(Copy(*copy).run_id).agent
+    if copy := previews.copy_in(call):
+        giver = Run.load(copy.run_id).agent
         why = t("{agent} has handed this file back.", agent=giver) + f" {why}"
     request = request_of(call.tool)
     return f"{why} {request.warning(Run.load(call.run_id)) if request else ''}".strip()

@@ -108,7 +108,7 @@ def test_search_names_the_files_that_it_could_not_read_rightly(context):
     with (context.workspace / "big.log").open("w") as big:
         big.truncate(10_000_001)
     found, large, binary, other = workspace_search(context, "müsli").splitlines()
-    assert found == "mac.txt:1: Müsli" and other.endswith("`encoding`: old.csv]")
+    assert found == "mac.txt:1: Müsli" and other.endswith("such as cp1252: old.csv]")
     assert large.endswith("bytes: big.log]") and binary.endswith("binary: menu.pdf]")
     found = workspace_search(context, "müsli", encoding="cp1252")
     assert found.startswith("mac.txt:1: Müsli\nold.csv:1: Müsli\n") and "`encoding`" not in found

@@ -134,7 +134,7 @@ def test_a_scheduled_job_starts_a_background_job_within_its_caps(crew, model):
     posted = "SELECT text FROM message WHERE role = 'posted' AND run_id = 3"
     [(text,)] = until(lambda: crew.sql(posted))
     assert "Finished." in str(model.requests[-1]) and "cannot be started from here" in text
-    assert crew.get("schedules")["schedules"][0]["cost_usd"] == 0.504
+    assert crew.get("schedules")["schedules"][0]["cost_usd"] == 0.505
 
 
 def test_a_child_starts_no_background_job(crew, model):

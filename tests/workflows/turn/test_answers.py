@@ -22,6 +22,13 @@ def beside(words, name, **arguments):
         ("It costs $3.50. I'll note that.", True),
         ("Thủ đô là Hà Nội.", True),
         ("Nothing is due today.", True),
+        ("Looking at your calendar, the dentist is at 3pm.", True),
+        ("Working hours are nine to five.", True),
+        ("Saving $200 a month gets you there in May.", True),
+        ("Đang mưa ở Hà Nội, 22 độ.", True),
+        ("Probably Tuesday...", True),
+        ("I'll be brief: no.", True),
+        ("Checking the file...", False),
         ("Sure! Let me save that.", False),
         ("OK, now I'll write notes.md.", False),
         ("Saving a note", False),
@@ -64,13 +71,16 @@ def test_it_reaches_telegram_from_a_chat_a_schedule_and_before_a_sleep(crew, mod
     crew.configure(telegram={"api_url": telegram.url, "allow": [OWNER]})
     crew.write("env", f"TELEGRAM_BOT_TOKEN={TOKEN}\n")
     model.script("capital", beside("It is Paris.", **SAVE), say(""))
-    model.script("later", beside("It has not shipped.", "sleep", seconds=9999))
+    model.script("later", beside("It has not shipped.", **SAVE), use(call("sleep", seconds=9999)))
+    model.script("size", beside("It is large.", **SAVE), use(call("ask_user", question="Buy?")))
     model.script("weather", beside("Rain at noon.", **SAVE), say("NO_REPLY"))
     crew.start()
     telegram.write("capital")
     telegram.expect("It is Paris.")
     telegram.write("later")  # The history that it sends holds no empty message.
     telegram.expect("It has not shipped.")
+    telegram.write("size")
+    telegram.expect("It is large.")
     crew.agent("master", schedules=[{"id": "w", "at": "in 1s", "prompt": "weather"}])
     telegram.expect("Rain at noon.")
     shown = "".join(telegram.texts()) + crew.request("GET", "/chats/c1").text

@@ -59,7 +59,7 @@ def test_cancelled_messages_leave_room_in_the_inbox(running, model):
 
 def test_waits_recover_from_a_clock_that_was_wrong(running, model, monkeypatch):
     model.script("retry", tries(fail(429, **{"Retry-After": "50"}), say("Back.")))
-    model.script("nap", use(call("sleep", seconds=600)))
+    model.script("nap", use(call("sleep", seconds=50)))
 
     def parked(text, kind, ahead):
         monkeypatch.setattr(clock, "now", lambda: time.time() + ahead)
@@ -74,8 +74,8 @@ def test_waits_recover_from_a_clock_that_was_wrong(running, model, monkeypatch):
     with running():
         run = parked("retry", "model_call", 7200)
         assert until(lambda: Run.load(run.id).reply) == "Back."
-        [sleep] = control.unfinished_steps(parked("nap", "sleep", 10**9).id)
-        assert 0 < sleep.due_at - time.time() <= 600
+        [sleep] = control.unfinished_steps(parked("nap", "sleep", 7200).id)
+        assert 0 < sleep.due_at - time.time() <= 50
 
 
 def test_what_turns_keep_in_memory_is_bounded_and_given_back(running, crew, model, monkeypatch):
