@@ -10,6 +10,7 @@ _NOT_AT_THE_TOP = (*_CHOICES, "$ref", "not", "enum", "const", "if", "then", "els
 _NAMED_SCHEMAS = ("properties", "$defs", "definitions")
 _ANYTHING = {"anyOf": [{"type": kind} for kind in ("string", "number", "boolean", "object")]}
 DEEPEST = 40
+LARGEST_COUNT = 1000  # llama.cpp unrolls a count into its grammar, and drops one that gets too big.
 
 
 def acceptable(schema: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +53,7 @@ def _target_of(node: dict[str, Any], root: dict[str, Any]) -> Any:
 def _mended(node: Any, depth: int) -> Any:
     if not isinstance(node, dict) or depth > DEEPEST:
         return node if isinstance(node, dict) else _ANYTHING
-    node = {key: value for key, value in node.items() if key != "$schema"}
+    node = {key: value for key, value in node.items() if not _is_left_out(key, value)}
     for key in filter(node.__contains__, _NAMED_SCHEMAS):
         node[key] = {n: _mended(each, depth + 1) for n, each in _typed(node, key, dict).items()}
     for key in filter(node.__contains__, (*_CHOICES, "prefixItems")):
@@ -66,6 +67,11 @@ def _mended(node: Any, depth: int) -> Any:
     required = [name for name in _typed(node, "required", list) if str(name) in named]
     node.pop("required", None)
     return node | {"required": required} if required else node
+
+
+def _is_left_out(key: str, value: Any) -> bool:
+    is_count = key in ("maxLength", "maxItems") and isinstance(value, int)
+    return key == "$schema" or (is_count and value > LARGEST_COUNT)
 
 
 def _typed(node: dict[str, Any], key: str, kind: type) -> Any:

@@ -38,3 +38,8 @@ ANY = st.recursive(
 def test_whatever_a_server_lists_becomes_an_object(schema):
     sent = acceptable(schema)
     assert sent["type"] == "object" and not sent.keys() & {"anyOf", "allOf", "$ref"}
+
+
+def test_a_count_too_large_for_a_grammar_is_left_out():
+    sent = acceptable({"properties": {"a": {"maxLength": 200_000}, "b": {"maxLength": 80}}})
+    assert sent["properties"] == {"a": {}, "b": {"maxLength": 80}}
