@@ -41,7 +41,10 @@ class Frame:
 
     @cached_property
     def conversations(self) -> list[Conversation]:
-        return chats.open_chats(CONVERSATIONS_IN_SIDEBAR)
+        """The latest, and any older ones that have news."""
+        latest = chats.open_chats(CONVERSATIONS_IN_SIDEBAR)
+        unseen = chats.unseen_chats(CONVERSATIONS_IN_SIDEBAR)
+        return latest + [each for each in unseen if each not in latest]
 
     @property
     def has_news(self) -> bool:

@@ -38,9 +38,10 @@ def test_a_send_waits_for_an_upload_and_the_attachment_stays_as_sent(desktop, se
     desktop.locator("[type=file]").set_input_files(file)
     send(desktop, "first")
     expect(desktop.get_by_role("status")).to_contain_text("Sending as soon as")
+    box(desktop).press_sequentially(" sec")
     until(lambda: desktop.title() and uploads).pop().continue_()
     until(lambda: desktop.title() and sends)
-    box(desktop).press_sequentially(" second")
+    box(desktop).press_sequentially("ond")
     box(desktop).press("Enter")
     expect(desktop.get_by_role("status")).to_contain_text("Sending as soon as")
     for _ in range(2):

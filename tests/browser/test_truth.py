@@ -100,3 +100,20 @@ def test_only_standing_grants_and_true_rights_are_listed(desktop, server, model)
     go_to(desktop, "Crew")
     row = desktop.get_by_role("row", name="shell_run")
     expect(row.locator("th, td")).to_have_text(["shell_run", "asks", "✓"])
+
+
+def test_an_unread_chat_keeps_its_dot_behind_newer_ones(desktop, server):
+    for _ in range(27):
+        server.turn("hello")
+    server.sql("UPDATE conversation SET unseen_id = 2 WHERE id = 1")
+    log_in(desktop, server, "/chats")
+    expect(desktop.locator("#link-c1 .dot, #c1 .dot")).to_have_count(2)
+
+
+def test_the_search_of_all_chats_looks_at_every_agents(desktop, server):
+    server.agent("helper")
+    server.turn("my zanzibar passport", agent="helper")
+    log_in(desktop, server, "/chats")
+    desktop.get_by_role("searchbox").fill("zanzibar")
+    button(desktop, "Search").click()
+    expect(desktop.locator("#hits")).to_contain_text("zanzibar passport")

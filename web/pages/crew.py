@@ -13,6 +13,7 @@ from crew.config.settings import config
 from crew.mcp.tools import connect_servers_of
 from crew.memory import layers
 from crew.text import t
+from crew.tools.base import Tool
 from web.http import Routes, form, query, whole_number
 from web.pages.chat import readable_agent
 from web.rendering import go_back, page, see_other
@@ -110,16 +111,16 @@ def change_routes() -> str:
     return _reorder(Editable(home.config), config().routes)
 
 
-def _rights_of(agent: agents.Agent) -> dict[str, bool]:
+def _rights_of(agent: agents.Agent) -> dict[str, str]:
     """The tools that it holds, and whether each asks in a chat as it starts."""
-    is_free = agent.settings.autonomous
-    rules = {
-        name: (tool, agent.rule_for(name)) for name, tool in equipment_of(agent).held().items()
-    }
-    return {
-        name: rule == "ask" or (tool.asks and rule != "allow" and not is_free)
-        for name, (tool, rule) in rules.items()
-    }
+
+    def right_to(tool: Tool) -> str:
+        rule = agent.rule_for(tool.name)
+        if rule == "ask" or (tool.asks and rule != "allow" and not agent.settings.autonomous):
+            return t("asks")
+        return t("may ask") if tool.review else "✓"
+
+    return {name: right_to(tool) for name, tool in equipment_of(agent).held().items()}
 
 
 def _whole_prompt(agent: agents.Agent) -> str:

@@ -47,6 +47,7 @@ def show() -> str:
         agent_ids=agents.agent_ids(),
         tab=tab,
         words=words,
+        everyone=query("everyone"),
         part=f"parts/memory_{part}",
         file_link=_file_link,
         **values,
@@ -70,7 +71,8 @@ def _overview(agent: Agent) -> dict[str, object]:
 
 
 def _hits(agent: Agent, words: str) -> dict[str, object]:
-    found = search(words, [agent.id], whole_number("skip") + HITS + 1)
+    whose = agents.agent_ids() if query("everyone") else [agent.id]
+    found = search(words, whose, whole_number("skip") + HITS + 1)
     return {"hits": paged(found, HITS), "link_to": _link_to}
 
 

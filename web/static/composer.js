@@ -10,7 +10,7 @@ export function setUpComposer(form) {
   const picker = form.querySelector("[type=file]");
   const hint = form.querySelector(".hint");
   let begunFor = ""; // The question that was open when these words were begun.
-  let held = null; // A press that waits for an upload, or for the last message.
+  let held = null; // A press that waits for an upload or for the last message, with its words.
   let unsent = `unsent:${location.pathname}`;
 
   // The same message sent twice keeps its id, so the server starts one turn. An edit is a new one.
@@ -83,13 +83,16 @@ export function setUpComposer(form) {
 
   function sendHeld() {
     if (!held || isBusy()) return;
-    const button = document.getElementById(held) ?? form.querySelector("#send");
+    const { id, words } = held;
+    const all = text.value;
     dropHeld();
-    if (!isEmpty()) form.requestSubmit(button);
+    if (all.startsWith(words)) text.value = words; // What was typed after the press stays here.
+    if (!isEmpty()) form.requestSubmit(document.getElementById(id) ?? form.querySelector("#send"));
+    text.value = all;
   }
 
   function obstacleTo(button) {
-    if (isBusy()) return (held = button.id), form.dataset.textHeld;
+    if (isBusy()) return (held = { id: button.id, words: text.value }), form.dataset.textHeld;
     if (isEmpty()) return form.dataset.textEmpty;
     if (button.name !== "answers" || button.value === begunFor) return null;
     begunFor = button.value;
@@ -130,7 +133,9 @@ export function setUpComposer(form) {
     // Whatever is typed meanwhile stays, and follows a new chat to its own address.
     sessionStorage.removeItem(unsent);
     unsent = `unsent:${new URL(url).pathname}`;
-    if (text.value.startsWith(sent.get("text"))) text.value = text.value.slice(sent.get("text").length);
+    const rest = (words) => (words.startsWith(sent.get("text")) ? words.slice(sent.get("text").length) : words);
+    text.value = rest(text.value);
+    if (held) held.words = rest(held.words);
     const gone = sent.get("files").split("\n");
     [...chips.children].filter((chip) => gone.includes(chip.dataset.path)).forEach((chip) => chip.remove());
     begunFor = "";

@@ -53,7 +53,8 @@ def _was_refused_more(run: Run) -> bool:
 def _ask_for_more(run: Run, asker: Run, reason: str, limit: str) -> None:
     """The request is a call that the model never sees."""
     with owners_language():
-        said = t("The job is at a limit ({limit}).", limit=limit), _offer(run, asker, reason)
+        named = "budget_usd" if limit == "cost_cap_usd" and asker.own_budget else limit
+        said = t("The job is at a limit ({limit}).", limit=named), _offer(run, asker, reason)
         why = " ".join([*said, limits.daily_cap_warning(asker)]).strip()
     notice = run.add_message(MessageRole.NOTICE, why)
     call = run.add_call(

@@ -29,6 +29,14 @@ def open_chats(limit: int) -> Query[Conversation]:
     return own.order_by(Conversation.active_at.desc()).limit(limit)
 
 
+@compiled.rows
+def unseen_chats(limit: int) -> Query[Conversation]:
+    unseen = Conversation.delegated == 0, Conversation.unseen_id.is_null(False)
+    is_open = fn.coalesce(Conversation.archived_at, 0) < Conversation.active_at
+    latest = Conversation.select().where(*unseen, is_open).order_by(Conversation.active_at.desc())
+    return latest.limit(limit)
+
+
 def busy_chats() -> dict[int, str]:
     """By conversation, for the latest turns and jobs: running, or waiting for the owner."""
     roots = [run.root for run in _latest_at_work()]

@@ -144,3 +144,5 @@
 "Earlier runs of this job that halted: {n}": "Số lượt trước của công việc này đã dừng: {n}"
 "{agent} has ended, and its files wait to be copied.": "{agent} đã xong, và các tệp đang chờ được sao chép."
 "{agent} has handed this file back.": "{agent} đã trả lại tệp này."
+"Today's cap is the daily {cap} and {more} that you granted to halted work.": "Hạn mức hôm nay gồm {cap} hằng ngày và {more} bạn đã cấp thêm cho các việc bị dừng."
+"may ask": "có thể hỏi"
