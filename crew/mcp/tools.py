@@ -7,7 +7,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import pairwise
 from operator import getitem
 from typing import Any
@@ -73,10 +73,23 @@ class McpTool(Tool):
 
         schema = self.listed["input_schema"]
         try:  # With an empty registry, a $ref is never fetched.
-            kind = validators.validator_for(schema, Draft202012Validator)
+            kind = _with_nullable(validators.validator_for(schema, Draft202012Validator))
             return list(kind(schema, registry=Registry()).iter_errors(arguments))
         except Exception:  # The schema itself is faulty, so the server has to judge.
             return []
+
+
+@cache
+def _with_nullable(kind: Any) -> Any:
+    """Servers made from OpenAPI say `nullable`, which JSON Schema lacks."""
+    from jsonschema import validators
+
+    def check(usual: Any, validator: Any, wanted: Any, instance: Any, schema: Any) -> Any:
+        is_taken = instance is None and True in (schema.get("nullable"), schema.get("x-nullable"))
+        return () if is_taken else usual(validator, wanted, instance, schema)
+
+    checks = {keyword: partial(check, usual) for keyword, usual in kind.VALIDATORS.items()}
+    return validators.extend(kind, checks)  # type: ignore[no-untyped-call]
 
 
 def _refused_nulls(faults: list[Any]) -> Iterator[tuple[Any, ...]]:

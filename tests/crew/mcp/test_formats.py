@@ -55,3 +55,23 @@ def test_null_leaves_an_argument_out_unless_the_schema_takes_it():
     assert find.convert(given) == {"id": "1", "rows": [kept], "filter": kept} | kept
     with pytest.raises(ToolError, match="'id' is a required"):
         find.convert({"id": None})
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"type": "string", "nullable": True},
+        {"type": "string", "x-nullable": True},
+        {"enum": ["an"], "nullable": True},
+        {"allOf": [{"$ref": "#/$defs/name"}], "nullable": True},
+        {"anyOf": [{"type": "integer"}, {"type": "string", "nullable": True}]},
+    ],
+)
+def test_null_is_sent_where_the_schema_says_nullable(schema):
+    properties = {"assignee": schema, "tag": {"type": "string", "nullable": False}}
+    whole = {"properties": properties, "$defs": {"name": {"type": "string"}}}
+    listed = [{"name": "assign", "input_schema": whole}]
+    [assign] = tools_on(SimpleNamespace(name="notes", server=McpServer(), listed=listed)).values()
+    assert assign.convert({"assignee": None, "tag": None}) == {"assignee": None}
+    with pytest.raises(ToolError, match="assignee"):
+        assign.convert({"assignee": []})
