@@ -54,8 +54,13 @@ class EditableFlow:
             raise NotFound(t("There is no such page."))
         self.is_own = name in library.flow_paths(built_in=False)
         self.path = self.source if self.source and self.is_own else home.flows / f"{name}.yaml"
-        self._own = _files_at(self.path)
-        self._shown = _files_at(self.source or self.path)
+        # a-b.yaml may run a_b.py. That is not its own to write if it is also a_b.yaml's, or if it
+        # was there before this flow.
+        code_path = library.code_path_of(self.path)
+        if not self.is_own or code_path in self._code_of_others():
+            code_path = self.path.with_suffix(".py")
+        self._own = Editable(self.path), Editable(code_path)
+        self._shown = _files_at(self.source) if self.source else self._own
 
     @property
     def code_path(self) -> Path:
@@ -83,11 +88,30 @@ class EditableFlow:
         with _saving:
             if version != self.version():
                 raise changed_since_opened(self.path)
+            self._require_no_loss(code)
             self._copy_defaults(flow)
             # The YAML comes last, since it is what makes a new flow exist.
-            if code.strip() or self.code_path.exists():
+            if code.strip() or library.code_path_of(self.path).exists():
                 code_file.save(code, code_file.version())
             yaml_file.save(text, yaml_file.version())
+
+    def _code_of_others(self) -> set[Path]:
+        paths = library.flow_paths(built_in=False).values()
+        return {library.code_path_of(path) for path in paths if path != self.path}
+
+    def _require_no_loss(self, code: str) -> None:
+        """A first save must not replace Python that the page has not shown, or that others run."""
+        if self.is_own or not self.code_path.exists():
+            return
+        is_replaced = self._own[1].read()[0] not in (code, "")
+        if is_replaced and (self.source or self.code_path in self._code_of_others()):
+            raise Conflict(
+                t(
+                    "Saving would replace {path}, which is not this flow's. Nothing was saved. "
+                    "Rename that file, with any flow that uses it, and save again.",
+                    path=self.code_path,
+                )
+            )
 
     def _copy_defaults(self, flow: FlowFile) -> None:
         """A default path starts at the flow's file, so a built-in flow's sample comes along."""
@@ -100,8 +124,7 @@ class EditableFlow:
         """Moves its files to the trash. Returns where they went."""
         if not self.is_own:
             raise NotFound(t("There is no such page."))
-        others = (path for path in library.flow_paths(built_in=False).values() if path != self.path)
-        unshared = {self.code_path} - set(map(library.code_path_of, others))
+        unshared = {self.code_path} - self._code_of_others()
         folder = home.trash / "flows" / f"{self.name}-{datetime.now():%Y%m%d-%H%M%S-%f}"
         with _saving:
             make_folder(folder)

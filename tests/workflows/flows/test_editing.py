@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from pydantic import TypeAdapter
 
-from crew.base.errors import ConfigError
+from crew.base.errors import ConfigError, Conflict
 from crew.flows import NeedsReview, Work, library
 from crew.flows.fields import Fields, inside_path
 from crew.flows.inputs import freeze
@@ -13,7 +13,7 @@ from tests.workflows.flows.helpers import answer, define, events, logged, role
 from web.pages import flow_fields
 from workflows.flows.built_in.research_brief import review
 from workflows.flows.built_in.software_company import check_test_result
-from workflows.server.flow_editing import EditableFlow
+from workflows.server.flow_editing import STARTER, EditableFlow
 
 ORDER = "flow", "run", "software-company", "--input", "requirement=A tip calculator"
 
@@ -149,3 +149,31 @@ def test_a_built_in_flow_becomes_the_owners_with_its_sample(home):
     assert freeze(own, {"topic": "Retries"}, Path)[0]["sources"].startswith(str(home))
     EditableFlow("research-brief").delete()
     assert library.load("research-brief").path.parent == library.BUILT_IN
+
+
+@pytest.mark.parametrize(
+    ("other", "name", "is_own"),
+    [("research_brief", "research-brief", False), ("a_b", "a-b", False), ("a_b", "a-b", True)],
+)
+def test_saving_a_flow_leaves_the_python_of_one_with_a_like_name(home, other, name, is_own):
+    (home / "flows").mkdir(exist_ok=True)
+    for each in [other, *[name] * is_own]:
+        (home / f"flows/{each}.yaml").write_text(STARTER)
+    (home / f"flows/{other}.py").write_text("# Mine")
+    text, code, version = EditableFlow(name).read()
+    code = code.replace("Mine", "Changed")
+    EditableFlow(name).save(text, code, version)
+    assert (library.load(other).code, library.load(name).code) == ("# Mine", code)
+    EditableFlow(name).delete()
+    assert library.load(other).code == "# Mine"
+
+
+@pytest.mark.parametrize("name", ["research-brief", "a_b"])
+def test_a_first_save_is_refused_if_other_python_has_its_name(home, name):
+    (home / "flows").mkdir(exist_ok=True)
+    (home / "flows/a-b.yaml").write_text(STARTER)
+    (mine := home / f"flows/{name}.py").write_text("# Mine")
+    text, code, version = EditableFlow(name).read()
+    with pytest.raises(Conflict, match=f"{name}.py"):
+        EditableFlow(name).save(text, f"{code}# More", version)
+    assert mine.read_text() == "# Mine" and not mine.with_suffix(".yaml").exists()

@@ -56,3 +56,4 @@
 "One on each line.": "Mỗi dòng một mục."
 "Add one": "Thêm một mục"
 "Leave this one out": "Bỏ mục này"
+"Saving would replace {path}, which is not this flow's. Nothing was saved. Rename that file, with any flow that uses it, and save again.": "Việc lưu sẽ ghi đè {path}, là tệp không thuộc quy trình này. Chưa lưu gì cả. Hãy đổi tên tệp đó, cùng quy trình nào đang dùng nó, rồi lưu lại."
