@@ -23,17 +23,21 @@ _TOOLS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
     "progress_note": (("TodoWrite",), {}),
     "skill_read": (("Skill",), {"name": "skill"}),
 }
+# Hooks also know these by what they do to a file. Listing that name gives an agent none of them.
+_ALSO_DOES = {"canvas_import": "Read", "canvas_export": "Write", "workspace_search": "Read"}
 
 
 def claude_names(tool: str) -> tuple[str, ...]:
-    return _TOOLS.get(tool, ((), {}))[0]
+    """Those by which a hook knows it."""
+    own = _TOOLS.get(tool, ((), {}))[0]
+    return (*own, _ALSO_DOES[tool]) if tool in _ALSO_DOES else own
 
 
 def crew_names(name: str) -> list[str]:
     """A name that is not Claude Code's stays as it is."""
     if re.fullmatch(r"mcp__((?!__).)+", name):  # A whole server.
         return [f"{name}__*"]
-    return [tool for tool in _TOOLS if name in claude_names(tool)] or [name]
+    return [tool for tool, (names, _) in _TOOLS.items() if name in names] or [name]
 
 
 def in_claudes_case(name: str) -> str:
@@ -42,7 +46,7 @@ def in_claudes_case(name: str) -> str:
 
 
 def claude_keys(tool: str) -> dict[str, str]:
-    return _TOOLS.get(tool, ((), {}))[1]
+    return _TOOLS.get(tool, ((), {"path": "file_path"} if tool in _ALSO_DOES else {}))[1]
 
 
 def entries_in(value: Any) -> list[str]:

@@ -6,40 +6,48 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from crew import workspace
 from crew.agents import Agent
 from crew.agents.claude_names import claude_names
 from crew.base.files import decode
+from crew.config.settings import owners_language
 from crew.db.tables import Call
-from crew.kits.hook_conditions import absolute
-from crew.kits.hook_messages import STRENGTH, Heard, as_text, event_for, keys_for, read_answer
+from crew.kits.hook_conditions import SEARCH, absolute
+from crew.kits.hook_messages import STRENGTH, Heard, arguments_from, as_text, event_for, read_answer
 from crew.kits.hook_settings import matching
 from crew.kits.hooks import AFTER, BEFORE, Hook
 from crew.kits.shell_rules import Fit
 from crew.shell.environment import environment_for
-from crew.text import excerpt
+from crew.text import excerpt, t
+from crew.workspace.searching import _files_under
 
 LARGEST_ANSWER = 10_000_000
+MOST_FILES_LISTED, MOST_FILES_SHOWN = 5000, 100
 _FAILURES = (OSError, ValueError, TypeError, AttributeError, RecursionError)
 
 
-def before(agent: Agent, call: Call) -> Heard:
+def before(agent: Agent, call: Call, given: dict[str, Any]) -> Heard:
     """The strongest decision. Each hook sees the arguments as the last one has left them."""
-    hooks, arguments, answers = matching(agent, BEFORE, call.tool), call.arguments, list[Heard]()
+    hooks, arguments, answers = matching(agent, BEFORE, call.tool), given, list[Heard]()
     unaware: list[Hook] = []
     for position, hook in enumerate(hooks):
         answers.append(heard := _ask(hook, agent, call, arguments))
         if heard.arguments is not None and heard.arguments != arguments:
             arguments, unaware = heard.arguments, hooks[:position]
     answers += [_ask(hook, agent, call, arguments) for hook in unaware]
-    may_allow = arguments == call.arguments  # What a hook has changed goes through the whole gate.
+    may_allow = arguments == given  # What a hook has changed goes through the whole gate.
     if real := _path_behind_link(agent, call.tool, arguments):
         behind = [_ask(hook, agent, call, arguments | {"path": real}) for hook in hooks]
         may_allow &= any(each.decision == "allow" for each in behind)
         answers += behind
+    if call.tool == SEARCH and all(each.decision != "deny" for each in answers):
+        guards = [hook for hook in hooks if hook.guards_searched_files and not hook.problem]
+        answers += _objections_to_files(guards, agent, call, arguments) if guards else []
     strongest = max(answers, key=lambda each: STRENGTH.index(each.decision), default=Heard())
     if strongest.decision == "allow" and not may_allow:
         strongest = Heard()
@@ -47,9 +55,9 @@ def before(agent: Agent, call: Call) -> Heard:
     return Heard(strongest.decision, strongest.why, arguments, remarks)
 
 
-def after(agent: Agent, call: Call, result: str) -> list[str]:
+def after(agent: Agent, call: Call, given: dict[str, Any], result: str) -> list[str]:
     hooks = matching(agent, AFTER, call.tool)
-    answers = [_ask(hook, agent, call, call.arguments, result) for hook in hooks]
+    answers = [_ask(hook, agent, call, given, result) for hook in hooks]
     said = (([] if each.decision == "allow" else [each.why]) + each.remarks for each in answers)
     return [remark for remarks in said for remark in remarks if remark]
 
@@ -60,6 +68,36 @@ def _path_behind_link(agent: Agent, tool: str, arguments: dict[str, Any]) -> str
         return None
     real = str(workspace.resolve(agent, path).relative_to(workspace.root_of(agent)))
     return real if absolute(real, agent.workspace) != absolute(path, agent.workspace) else None
+
+
+def _objections_to_files(
+    guards: list[Hook], agent: Agent, call: Call, arguments: dict[str, Any]
+) -> Iterator[Heard]:
+    """A script that judges by `file_path` cannot tell from a folder what a search will read."""
+    start, root = workspace.resolve(agent, arguments.get("path") or "."), workspace.root_of(agent)
+    files = list(islice(_files_under(agent, start), MOST_FILES_LISTED + 1)) * start.is_dir()
+    names = (each for name, real in files for each in (name, real.relative_to(root)))
+    reads = [arguments | {"path": path} for path in dict.fromkeys(f"./{name}" for name in names)]
+    fitting = (
+        (hook, read)
+        for hook in guards
+        for read in reads
+        if hook.condition.fit(call.tool, read, agent.workspace)
+    )
+    due = list(islice(fitting, MOST_FILES_SHOWN + 1))
+    if len(files) > MOST_FILES_LISTED or len(due) > MOST_FILES_SHOWN:
+        with owners_language():
+            why = t(
+                "This search reads too many files to show each to a Read hook. "
+                "Search a smaller folder, or narrow the hook with an if."
+            )
+        yield Heard("ask", why)
+        return
+    for hook, read in due:
+        if (heard := _ask(hook, agent, call, read)).decision in ("ask", "deny"):
+            yield Heard(heard.decision, as_text(f"{read['path']}: {heard.why}"))
+        if heard.decision == "deny":
+            return
 
 
 def _ask(
@@ -81,8 +119,7 @@ def _ask(
     if heard.arguments == event["tool_input"]:
         heard.arguments = None
     elif heard.arguments is not None:
-        back = {theirs: ours for ours, theirs in keys_for(hook, call.tool).items()}
-        heard.arguments = {back.get(key, key): value for key, value in heard.arguments.items()}
+        heard.arguments = arguments_from(hook, call.tool, event["tool_input"], heard.arguments)
     return heard
 
 

@@ -9,18 +9,21 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
-from crew.agents.claude_names import crew_names, in_claudes_case
+from crew.agents.claude_names import claude_names, crew_names, in_claudes_case
 from crew.config.mcp_names import as_pattern
+from crew.kits.mistyped_rules import fault_in_command, fault_in_path
 from crew.kits.shell_rules import Fit, fit_of_command
 
+SEARCH = "workspace_search"
 _RULE = re.compile(r"([\w*.-]+)(?:\((.*)\))?", re.DOTALL | re.ASCII)
 _JOINED = re.compile(r"\)\s*(?:[|&,]+|or|and)?\s*\w+\(")
-_READERS = ("workspace_read", "pdf_read", "image_read", "workspace_list", "workspace_search")
+_READERS = ("workspace_read", "pdf_read", "image_read", "workspace_list", "canvas_import", SEARCH)
+_WRITERS = ("workspace_write", "canvas_export")
 # The argument that the part in brackets is about.
-_SUBJECTS = dict.fromkeys((*_READERS, "workspace_write", "workspace_edit"), "path")
+_SUBJECTS = dict.fromkeys((*_READERS, *_WRITERS, "workspace_edit"), "path")
 _SUBJECTS |= {"shell_run": "command", "fetch_url": "url", "delegate": "agent", "skill_read": "name"}
 # Claude Code's rules for Edit and Read also cover the tools that do the like.
-_ALSO_COVERS = {"Edit": ("workspace_write",), "Read": _READERS}
+_ALSO_COVERS = {"Edit": _WRITERS, "Read": _READERS}
 _NOT_IN_CREW = ("PowerShell", "NotebookEdit", "Monitor", "LSP")
 
 
@@ -35,6 +38,8 @@ class Condition:
         if not rule or _JOINED.search(rule[0]):
             raise ValueError("write one rule, such as Bash(git *), and a hook for each other rule")
         name, pattern = in_claudes_case(rule[1]), (rule[2] or "").strip() or "*"
+        if "." in name and "*" in name:
+            raise ValueError("it is no regular expression. Write a name such as mcp__github__*")
         if pattern == "*" or name in _NOT_IN_CREW:
             return cls(name, pattern)
         subject = _SUBJECTS.get(crew_names(name)[0])
@@ -45,10 +50,11 @@ class Condition:
             )
         if subject == "command":  # Also mends no-break spaces, as pasted from a web page.
             pattern = " ".join(pattern.split())
+        find_fault = {"command": fault_in_command, "path": fault_in_path}.get(subject)
+        if find_fault and (fault := find_fault(pattern)):
+            raise ValueError(fault)
         if subject == "url" and not re.fullmatch(r"domain:\s*[\w*.-]+", pattern):
             raise ValueError("write it as WebFetch(domain:example.com)")
-        if subject == "path" and re.search(r"^!|[|\\]|\{.*,|, |^\w+:", pattern):
-            raise ValueError("write one path, such as Edit(src/**), and a hook for each other")
         if subject in ("agent", "name") and not re.fullmatch(r"[\w*.-]+(?:[ :]\*)?", pattern):
             raise ValueError(f"write one name, such as {name}(reviewer)")
         return cls(name, pattern)
@@ -72,13 +78,15 @@ class Condition:
         if subject == "command":
             return fit_of_command(self.pattern, value)
         if subject == "path":
-            return min(most, _fit_of_path(self.pattern, value, workspace))
+            return min(most, _fit_of_path(self.pattern, value, workspace, is_deep=tool == SEARCH))
         if subject == "url":
             return _fit_of_url(self.pattern.removeprefix("domain:").strip(), value)
         wanted = re.sub(r"[ :]\*$", "", self.pattern)
         return Fit.WHOLLY if fnmatchcase(value.lower(), wanted.lower()) else Fit.NO
 
     def _names(self, tool: str) -> bool:
+        if self.name in claude_names(tool) and tool != SEARCH:
+            return True
         return any(fnmatchcase(tool, as_pattern(name)) for name in crew_names(self.name))
 
 
@@ -87,7 +95,7 @@ def absolute(path: str, workspace: Path) -> str:
     return os.path.normpath(workspace / os.path.expanduser(path))  # noqa: PTH111
 
 
-def _fit_of_path(pattern: str, path: str, workspace: Path) -> Fit:
+def _fit_of_path(pattern: str, path: str, workspace: Path, is_deep: bool) -> Fit:
     """As in .gitignore, from the workspace; `//` starts at the root and `~/` at the user's home."""
     target = absolute(path, workspace)
     if pattern.startswith(("//", "~/")):
@@ -99,13 +107,17 @@ def _fit_of_path(pattern: str, path: str, workspace: Path) -> Fit:
     if _globs(whole + "/**" * pattern.endswith("/"), target):
         return Fit.WHOLLY
     # In a folder that matches, by a name that some disks take for the same, or meant as absolute.
-    near = (_globs(_caseless(f"{each}/**"), _caseless(target)) for each in (whole, pattern))
+    or_below = is_deep and not os.path.isfile(target)  # noqa: PTH113
+    globs = (_caseless(f"{each}/**") for each in (whole, pattern))
+    near = (_globs(each, _caseless(target), or_below) for each in globs)
     return Fit.PARTLY if any(near) else Fit.NO
 
 
-def _globs(pattern: str, path: str) -> bool:
+def _globs(pattern: str, path: str, or_below: bool = False) -> bool:
     names, reached = PurePath(path).parts, {0}
     for part in PurePath(pattern).parts:
+        if or_below and len(names) in reached:
+            return True
         if part == "**":
             reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
         else:

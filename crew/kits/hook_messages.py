@@ -10,7 +10,7 @@ from crew.agents.claude_names import claude_keys, claude_names
 from crew.base.files import storable
 from crew.base.secrets import redact
 from crew.db.tables import Call, Conversation
-from crew.kits.hook_conditions import absolute
+from crew.kits.hook_conditions import SEARCH, absolute
 from crew.kits.hooks import Hook
 from crew.text import excerpt
 
@@ -32,7 +32,7 @@ class Heard:
     remarks: list[str] = field(default_factory=list)  # For the model.
 
 
-def keys_for(hook: Hook, tool: str) -> dict[str, str]:
+def _keys_for(hook: Hook, tool: str) -> dict[str, str]:
     """The names under which this hook knows the tool's arguments, where they are not Crew's."""
     return claude_keys(tool) if hook.name_for(tool) != tool else {}
 
@@ -40,10 +40,12 @@ def keys_for(hook: Hook, tool: str) -> dict[str, str]:
 def event_for(
     hook: Hook, agent: Agent, call: Call, arguments: dict[str, Any], result: str | None
 ) -> dict[str, Any]:
-    keys = keys_for(hook, call.tool)
+    keys = _keys_for(hook, call.tool)
     given = {keys.get(key, key): value for key, value in arguments.items()}
     if isinstance(given.get("file_path"), str) and keys:
         given["file_path"] = absolute(given["file_path"], agent.workspace)
+    if call.tool == SEARCH and hook.guards_searched_files:
+        given["file_path"] = absolute(str(arguments.get("path") or ""), agent.workspace)
     event = {
         "session_id": Conversation.ref_of(call.conversation_id),
         "cwd": str(agent.workspace),
@@ -52,13 +54,27 @@ def event_for(
         "tool_input": given,
         "tool_use_id": call.wire_id,
     }
-    return event if result is None else event | {"tool_response": _response(agent, call, result)}
+    if result is not None:
+        event["tool_response"] = _response(hook, agent, call, result)
+    return event
 
 
-def _response(agent: Agent, call: Call, result: str) -> dict[str, Any]:
+def arguments_from(
+    hook: Hook, tool: str, shown: dict[str, Any], updated: dict[str, Any]
+) -> dict[str, Any]:
+    """A hook's `updatedInput`, under Crew's names."""
+    if tool == SEARCH and "file_path" in updated:  # It was shown the path under both names.
+        updated = dict(updated)
+        if (path := updated.pop("file_path")) != shown.get("file_path") or "path" not in updated:
+            updated["path"] = path
+    back = {theirs: ours for ours, theirs in _keys_for(hook, tool).items()}
+    return {back.get(key, key): value for key, value in updated.items()}
+
+
+def _response(hook: Hook, agent: Agent, call: Call, result: str) -> dict[str, Any]:
     response: dict[str, Any] = {"success": True, "result": result}
-    path = absolute(str(call.arguments.get("path")), agent.workspace)
-    match claude_names(call.tool):
+    path = absolute(str(call.arguments.get("path") or ""), agent.workspace)
+    match ["Read"] if hook.name_for(call.tool) == "Read" else claude_names(call.tool):
         case ["Bash"]:
             output = result.removesuffix((call.data or {}).get("trailer", "")).removesuffix("\n")
             response |= {"stdout": output, "stderr": "", "interrupted": False, "isImage": False}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crew.agents.claude_names import claude_names, crew_names
 from crew.config.mcp_names import as_pattern, prefix_of
-from crew.kits.hook_conditions import Condition
+from crew.kits.hook_conditions import SEARCH, Condition
 
 BEFORE, AFTER = "PreToolUse", "PostToolUse"
 _NAMES = re.compile(r"[\w|, -]+")
@@ -25,10 +25,17 @@ class Hook:
     on_failure: str = "ask"
     problem: str | None = None  # It is not understood, so it stands for whatever was meant.
 
+    @property
+    def guards_searched_files(self) -> bool:
+        """Whether a search concerns it because that reads files."""
+        return "Read" in (self.name_for(SEARCH), self.condition.name)
+
     def name_for(self, tool: str) -> str | None:
         """The name by which it knows this tool, if it matches. Claude Code's comes first."""
         names = (*claude_names(tool), tool) if self.condition.is_about(tool) else ()
-        return next(filter(self._matches, names), None)
+        matched = list(filter(self._matches, names))
+        is_named = self.condition.name == "Read" and "Read" in matched  # A search has two names.
+        return "Read" if is_named else next(iter(matched), None)
 
     def _matches(self, name: str) -> bool:
         # Crew shortens long names of MCP servers and tools, which the owner writes in full.

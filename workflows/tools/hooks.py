@@ -1,10 +1,13 @@
 """The owner's hooks, as steps around a call. A hook that is cut is not run again."""
 
 from functools import partial
+from typing import Any
 
 from crew import agents
 from crew.agents import Agent
+from crew.agents.claude_names import claude_names
 from crew.base.errors import CrewError, ToolError
+from crew.base.files import decode
 from crew.config.settings import owners_language
 from crew.db.enums import CallStatus, Screening
 from crew.db.tables import Call, Output, Run
@@ -16,6 +19,7 @@ from crew.text import t
 from crew.tools import gate
 from tasks.steps import Commit
 from tasks.table import Lane, Step
+from workflows.runs import previews
 from workflows.runs.explain import describe_call
 from workflows.seams import Equipment, Feature, StepKind, equipment_of, step
 from workflows.turn import rounds
@@ -37,10 +41,11 @@ def hook_before(step: Step) -> Commit:
     call, run = Call.load(step.input["call"]), Run.load(step.run_id)
     try:
         agent = agents.agent_in(run)
-        heard = Heard("ask", _CUT) if step.was_cut else hook_calls.before(agent, call)
+        shown = _shown_to_hooks(call, run, agent)
+        heard = Heard("ask", _CUT) if step.was_cut else hook_calls.before(agent, call, shown)
         if heard.decision == "deny":
             raise ToolError(f"A hook of the owner's blocked it: {heard.why}")
-        given = call.arguments if heard.arguments is None else heard.arguments
+        given = _as_hooks_left_it(call, shown, heard)
         arguments = equipment_of(agent).tool(call.tool).convert(given)
     except (ToolError, CrewError) as error:
         return partial(rounds.hold_back, call, gate.Refuse(str(error)))
@@ -65,10 +70,10 @@ def hook_after(step: Step) -> Commit:
     call, result = Call.load(step.input["call"]), step.input["result"]
     whole = Output.find(call.id)
     try:
-        agent = agents.agent_in(Run.load(step.run_id))
-        given = whole.text if whole else result
-        remarks = [_CUT] if step.was_cut else hook_calls.after(agent, call, given)
-    except CrewError as error:
+        agent = agents.agent_in(run := Run.load(step.run_id))
+        shown, given = _shown_to_hooks(call, run, agent), whole.text if whole else result
+        remarks = [_CUT] if step.was_cut else hook_calls.after(agent, call, shown, given)
+    except (ToolError, CrewError) as error:
         remarks = [str(error)]
 
     def commit() -> None:
@@ -76,6 +81,28 @@ def hook_after(step: Step) -> Commit:
         rounds.close_call(call, CallStatus.OK, result)
 
     return commit
+
+
+def _shown_to_hooks(call: Call, run: Run, agent: Agent) -> dict[str, Any]:
+    """A Write has `content`, even if the tool takes that from elsewhere."""
+    given: dict[str, Any] = call.arguments
+    if "Write" not in claude_names(call.tool) or "content" in given:
+        return given
+    tool = equipment_of(agent).tool(call.tool)
+    bound = tool.signature.bind(previews.context_of(call, run, agent), given)
+    return given | {"content": decode(tool.preview(**bound)) if tool.preview else ""}
+
+
+def _as_hooks_left_it(call: Call, shown: dict[str, Any], heard: Heard) -> dict[str, Any]:
+    if heard.arguments is None or shown == call.arguments:
+        return call.arguments if heard.arguments is None else heard.arguments
+    changed = shown | heard.arguments
+    if changed.pop("content") != shown["content"]:
+        raise ToolError(
+            f"A hook of the owner's blocked it: it wants other content, which {call.tool} "
+            "cannot write. Use workspace_write."
+        )
+    return changed
 
 
 def _added(remarks: list[str]) -> str:

@@ -66,3 +66,51 @@ def test_hosts_agents_and_servers():
     assert fit("mcp__notes", "mcp__notes__add") == Fit.WHOLLY
     assert fit("mcp__notes", "mcp__notes2__add") == Fit.NO
     assert fit("PowerShell(Remove-Item *)", "shell_run", command="ls") == Fit.NO
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *("Bash(git push|rm *)", "Bash(git push * | rm *)", "Bash(git (push|pull) *)"),
+        *("Bash(*push*|*rm*)", "Bash(grep *|sed *)", "Bash(rm * || mv *)", "Bash(rm * or mv *)"),
+        *("Bash(git push *, rm *)", "Bash(git push,rm *)", "Bash(git {push,pull} *)"),
+        *('Bash("git push *")', "Bash('git push' *)", "Bash(`rm *`)", "Bash(“rm *”)"),
+        *("Bash(^git push)", "Bash(git push$)", r"Bash(git\s+push *)", "Bash(!git *)"),
+        *("Bash(git push.*)", "Bash(git push .*)", "Bash(rm.*)", "Bash(rm -rf.*)", "Bash(.*rm *)"),
+        *("Bash(command:git push *)", "Bash(command=rm *)", "Bash(git push: *)"),
+        *("Edit(*.ts,*.js)", "Edit(a.ts,b.ts)", "Edit(*.ts *.js)", "Edit(src/**;lib/**)"),
+        *('Edit("*.ts")', "Edit($CLAUDE_PROJECT_DIR/src/**)", "Read(${HOME}/.ssh/**)"),
+        *("Edit(^src/)", "Read(.env$)", "Read(.env:*)", "Read(file_path=.env)", "mcp__notes__.*"),
+    ],
+)
+def test_a_rule_in_another_notation_is_refused_with_the_right_one(rule):
+    with pytest.raises(ValueError, match="such as"):
+        Condition.parse(rule)
+
+
+def test_rules_that_only_look_mistyped_fit_what_they_say():
+    commands = ["curl * | sh", "curl *|bash", "* | mytool *", "git log * | head *", "cat .env.*"]
+    commands += ["grep -E 'a|b' *", 'git commit -m "a, b"', "cut -d, -f1 *", "ps -o pid,cmd"]
+    commands += ["rm -rf .*", "git add .*", "cat notes.*", "mkfs.*", "python3.*", "du *.*"]
+    commands += ["npm run test:unit", "CI=1 npm *", '"$HOME/my tool" *', "git show HEAD^"]
+    commands += ["cd * && make", "chmod u+x,g+w *", "echo $HOME", "find * -exec rm {} \\;"]
+    for each in commands:
+        assert fit(f"Bash({each})", "shell_run", command=each.replace("*", "x")), each
+    paths = [".*", ".env.*", "My Docs/**", "Shot *.png", "routes/$id.tsx", "a,b.csv", "it's.md"]
+    for each in [*paths, "year=2020/*", "app/(shop)/*", "v1.2 notes/*"]:
+        assert fit(f"Edit({each})", "workspace_edit", path=each.replace("*", "x")), each
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "expected"),
+    [
+        ("Read(.env)", "", Fit.PARTLY),
+        ("Read(keys/*.pem)", ".", Fit.PARTLY),
+        ("Read(keys/*.pem)", "KEYS", Fit.PARTLY),
+        ("Read(keys/*.pem)", "docs", Fit.NO),
+        ("Grep(src/**)", ".", Fit.PARTLY),
+        ("Grep(src/**)", "src/a", Fit.WHOLLY),
+    ],
+)
+def test_a_search_fits_partly_where_its_folder_could_hold_a_match(rule, path, expected):
+    assert fit(rule, "workspace_search", path=path) == expected

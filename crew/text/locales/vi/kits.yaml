@@ -18,3 +18,4 @@
 "No answer. Crew keeps trying.": "Không có trả lời. Crew vẫn tiếp tục thử."
 "It may be busy with a long call. If not, restart it or check the network.": "Có thể nó đang bận với một lệnh gọi dài. Nếu không, hãy khởi động lại nó hoặc kiểm tra mạng."
 "{path} has hooks of its own, which Crew does not run. Move them to settings.json.": "{path} có hook riêng mà Crew không chạy. Hãy chuyển chúng vào settings.json."
+"This search reads too many files to show each to a Read hook. Search a smaller folder, or narrow the hook with an if.": "Lần tìm này đọc quá nhiều tệp, không thể đưa từng tệp cho hook Read xem. Hãy tìm trong thư mục nhỏ hơn, hoặc thu hẹp hook bằng if."
