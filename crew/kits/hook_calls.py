@@ -24,7 +24,7 @@ from crew.kits.hooks import AFTER, BEFORE, Hook
 from crew.kits.shell_rules import Fit
 from crew.shell.environment import environment_for
 from crew.text import excerpt, t
-from crew.workspace.searching import _files_under
+from crew.workspace.searching import files_searched
 
 LARGEST_ANSWER = 10_000_000
 MOST_FILES_LISTED, MOST_FILES_SHOWN = 5000, 100
@@ -75,7 +75,7 @@ def _objections_to_files(
 ) -> Iterator[Heard]:
     """A script that judges by `file_path` cannot tell from a folder what a search will read."""
     start, root = workspace.resolve(agent, arguments.get("path") or "."), workspace.root_of(agent)
-    files = list(islice(_files_under(agent, start), MOST_FILES_LISTED + 1)) * start.is_dir()
+    files = list(islice(files_searched(agent, start), MOST_FILES_LISTED + 1)) * start.is_dir()
     names = (each for name, real in files for each in (name, real.relative_to(root)))
     reads = [arguments | {"path": path} for path in dict.fromkeys(f"./{name}" for name in names)]
     fitting = (

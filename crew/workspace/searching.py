@@ -29,7 +29,7 @@ def search(agent: Agent, start: Path, pattern: str, encoding: str) -> str:
         raise ToolError(f"'{start.relative_to(root_of(agent))}' does not exist.")
     codec_for(b"", encoding)  # An unknown one is refused even if no file needs it.
     missed: Missed = defaultdict(list)
-    files = _files_under(agent, start)
+    files = files_searched(agent, start)
     lines = _matches(pattern, ((name, _text(file, name, encoding, missed)) for name, file in files))
     for why, names in missed.items():
         more = f" and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else ""
@@ -73,7 +73,7 @@ def _batches(texts: Iterable[tuple[str, str]], deadline: float) -> Iterator[list
         yield batch
 
 
-def _files_under(agent: Agent, start: Path) -> Iterator[tuple[str, Path]]:
+def files_searched(agent: Agent, start: Path) -> Iterator[tuple[str, Path]]:
     root = root_of(agent)
     walk = os.walk(start) if start.is_dir() else [(str(start.parent), [], [start.name])]
     for folder, subfolders, names in walk:
