@@ -3,8 +3,12 @@
 import json
 import re
 import sqlite3
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from zoneinfo import ZoneInfo
 
 from crew.db.migrations.operations import add_checks, rebuild, run_script
+from crew.text.timing import moment_in
 
 _RUN_KINDS = """
 ALTER TABLE run ADD COLUMN kind TEXT NOT NULL DEFAULT 'turn';
@@ -90,8 +94,6 @@ ON spend (day, agent, route, cost, prompt_tokens, completion_tokens, cached_toke
 _SCHEDULES = """
 ALTER TABLE schedule ADD COLUMN held_at REAL;
 ALTER TABLE schedule ADD COLUMN shelf TEXT;
-UPDATE schedule SET held_at = CAST(strftime('%s', json_extract(spec, '$.at')) AS REAL)
-WHERE paused AND last_at IS NULL AND origin != 'file';
 CREATE INDEX schedule_by_agent ON schedule (agent);
 CREATE INDEX schedule_by_step ON schedule (step_id);
 CREATE INDEX schedule_by_conversation ON schedule (conversation_id);
@@ -138,10 +140,32 @@ def format_2(database: sqlite3.Connection) -> None:
     for script in (_RUN_KINDS, _CHANNELS, _CALLS, _SIGNALS, _MODELS, _SCHEDULES):
         run_script(database, script)
     _give_fields_to_untaken_results(database)
+    _hold_paused_times(database)
     rebuild(database, "place", lambda columns: f"id INTEGER PRIMARY KEY, {columns}")
     rebuild(database, "spend", lambda columns: columns.replace("NOT NULL REFERENCES", "REFERENCES"))
     for table, allowed in _CHECKS.items():
         add_checks(database, table, **allowed)
+
+
+def _hold_paused_times(database: sqlite3.Connection) -> None:
+    """A time in agent.yaml is as typed, so "9am" counts from when its timer was last set."""
+    paused = """
+        SELECT id, origin, json_extract(spec, '$.at') AS at, zone, coalesce((
+            SELECT max(step.created_at) FROM step WHERE kind = 'schedule_fire'
+            AND json_extract(input, '$.schedule') = schedule.id), created_at)
+        FROM schedule WHERE paused AND NOT deleted AND last_at IS NULL AND at IS NOT NULL"""
+    for schedule_id, origin, at, zone, set_at in database.execute(paused).fetchall():
+        with suppress(ValueError):  # A time with two readings, which `crew check` names.
+            due = moment_in(at, _zone_called(zone), set_at)
+            if due > set_at or origin != "file":
+                database.execute("UPDATE schedule SET held_at = ? WHERE id = ?", [due, schedule_id])
+
+
+def _zone_called(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError):  # The machine's own had a rule, and no name.
+        return datetime.now().astimezone().tzinfo or UTC
 
 
 def _give_fields_to_untaken_results(database: sqlite3.Connection) -> None:

@@ -96,3 +96,27 @@ def test_processes_that_start_together_upgrade_it_once(crew):
     lay_out("1", crew.home)
     started = [crew.fork("runs") for _ in range(4)]
     assert [(process.wait(90), err.read_text()) for process, _, err in started] == [(0, "")] * 4
+
+
+@pytest.mark.parametrize(
+    ("origin", "at", "held"),
+    [
+        ("owner", "2027-01-05 09:00:00+01:00", "2027-01-05 08:00:00"),
+        ("file", "2027-01-05 09:00", "2027-01-05 08:00:00"),
+        ("file", "tomorrow 9am", "2027-01-02 08:00:00"),
+        ("file", "2020-01-01 09:00", None),  # It had passed when it was first read.
+    ],
+)
+def test_a_paused_reminder_keeps_its_time(tmp_path, origin, at, held):
+    lay_out("1", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "crew.db")) as old, old:
+        old.execute(
+            """UPDATE schedule SET origin = ?, spec = json_set(spec, '$.at', ?, '$.cron', NULL),
+            zone = 'Europe/Berlin', paused = 1, next_at = NULL, step_id = NULL""",
+            [origin, at],
+        )
+        old.execute("UPDATE step SET created_at = strftime('%s', '2027-01-01 12:00')")
+    open_database(tmp_path / "crew.db")
+    found = database.execute_sql("SELECT datetime(held_at, 'unixepoch') FROM schedule").fetchall()
+    database.close()
+    assert found == [(held,)]
