@@ -15,7 +15,8 @@ from crew.base.errors import ToolError
 from crew.base.secrets import redact
 from crew.reading.article import MAIN, article_first
 from crew.reading.fetching import Fetched
-from crew.reading.notation import LOWERED, RAISED, shifted
+from crew.reading.formulas import spell_out_formulas
+from crew.reading.notation import LOWERED, RAISED, settled, shifted
 
 LONGEST_HTML = 2_000_000
 LONGEST_REFUSAL = 2000
@@ -75,7 +76,7 @@ def _as_markdown(html: str, url: str) -> str:
     for link in soup.select("a[href]"):
         with suppress(ValueError):
             link["href"] = urljoin(url, str(link["href"]))
-    _spell_out_formulas(soup)
+    spell_out_formulas(soup)
     _unwrap_layout_tables(soup)
     if main := soup.select_one("main, [role=main]"):
         main.insert_before(MAIN)
@@ -84,7 +85,7 @@ def _as_markdown(html: str, url: str) -> str:
         text = _Converter(heading_style="ATX", strip=["img"], **plain).convert_soup(soup)
     except RecursionError:
         text = soup.get_text("\n")
-    return re.sub(r"\n\s*\n", "\n\n", f"{title}\n\n{article_first(text, soup)}")
+    return re.sub(r"\n\s*\n", "\n\n", f"{title}\n\n{article_first(settled(text), soup)}")
 
 
 def _unwrap_layout_tables(soup: BeautifulSoup) -> None:
@@ -99,23 +100,3 @@ def _unwrap_layout_tables(soup: BeautifulSoup) -> None:
         if any(length > LONGEST_CELL for each in lengths for length in each):
             for tag in (table, *rows, *cells):
                 tag.name = "div"
-
-
-def _spell_out_formulas(soup: BeautifulSoup) -> None:
-    """MathML says by its structure what is raised, lowered or divided."""
-    for formula in soup.select("math"):
-        tex = formula.select_one("annotation[encoding*=tex i]")
-        if source := formula.get("alttext") or (tex and tex.get_text()):
-            formula.string = f"${source}$"
-    for tag in soup.select("msup, msub, msubsup, mfrac, msqrt"):
-        parts = tag.find_all(recursive=False)
-        if tag.name == "msqrt":
-            tag.insert(0, "sqrt(")
-            tag.append(")")
-        elif tag.name == "mfrac" and len(parts) == 2:
-            tag.insert(0, "(")
-            parts[0].insert_after(")/(")
-            tag.append(")")
-        else:
-            for part, name in zip(parts[1:], re.findall("su[bp]", tag.name), strict=False):
-                part.wrap(soup.new_tag(name))

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,11 +12,12 @@ from typing import Any
 from pypdfium2 import raw
 
 from crew.base.files import storable
-from crew.reading.notation import LOWERED, RAISED, shifted
+from crew.reading.notation import LOWERED, RAISED, settled, shifted
 from crew.reading.right_to_left import has_right_to_left, in_reading_order, ligature
 
 # Distances are in ems.
 WORD_GAP, NARROW_GAP, WIDE_GAP, SAME_LINE = 0.15, 0.35, 0.7, 0.6
+HALF_CAPITAL = 0.35
 _LINE_END_HYPHENS = (0x2, 0xAD, 0xFFFE)
 
 
@@ -118,14 +120,16 @@ def _as_seen(line: list[Cell]) -> list[Cell]:
 
 def _cell(letters: list[Cell], is_mixed: bool) -> Cell:
     main = max(letters, key=lambda each: round(each.size))
+    shifts = {} if is_mixed else _shifts(letters, main)
     pieces: list[tuple[str, str]] = []
     right = letters[0].right
     for last, each in pairwise([letters[0], *letters]):
-        shift = "" if is_mixed else _shift(each, main)
+        shift = shifts.get(each, "")
         # PDFium also sees spaces around raised text, and inside words of joined letters.
         is_sure = each.follows_space or (each.y == last.y and last.text.isascii())
         is_apart = each.left - right > WORD_GAP * each.size
-        if each.word != last.word and (is_apart or (is_sure and not is_mixed)):
+        is_new_word = each.word != last.word and (is_apart or (is_sure and not is_mixed))
+        if is_new_word or _is_number_and_label(last, each, shifts):
             pieces.append((shift if shift == pieces[-1][0] else "", " "))
         pieces.append((shift, each.text))
         right = max(right, each.right)
@@ -134,10 +138,33 @@ def _cell(letters: list[Cell], is_mixed: bool) -> Cell:
     else:
         runs = groupby(pieces, lambda piece: piece[0])
         joined = ((shift, "".join(piece for _, piece in run)) for shift, run in runs)
-        text = "".join(shifted(shift, run) if shift else run for shift, run in joined)
+        text = settled("".join(shifted(shift, run) if shift else run for shift, run in joined))
     left = min(each.left for each in letters)
     whole = unicodedata.normalize("NFC", storable(text))
     return Cell(whole, left, right, main.y, main.size, main.turns)
+
+
+def _is_number_and_label(last: Cell, each: Cell, shifts: dict[Cell, str]) -> bool:
+    is_off_line = abs(last.y - each.y) > 0.07 * max(last.size, each.size)
+    is_unmarked = last not in shifts and each not in shifts
+    both = last.text + each.text
+    return is_off_line and is_unmarked and both.isalnum() and not both.isalpha()
+
+
+def _shifts(letters: list[Cell], main: Cell) -> dict[Cell, str]:
+    shifts: dict[Cell, str] = {}
+    for shift, group in groupby(letters, lambda each: _shift(each, main)):
+        if shift and not _is_label(run := list(group), main):
+            shifts |= dict.fromkeys(run, shift)
+    return shifts
+
+
+def _is_label(run: list[Cell], main: Cell) -> bool:
+    """Small text beside large: centred on it, or words too small to be its superscript."""
+    first, text = run[0], "".join(each.text for each in run)
+    off_centre = first.y - main.y + HALF_CAPITAL * (first.size - main.size)
+    is_centred = abs(off_centre) < 0.1 * main.size and first.y > main.y
+    return is_centred or (first.size < main.size / 2 and bool(re.search(r"[^\W\d]{3}", text)))
 
 
 def _shift(letter: Cell, main: Cell) -> str:

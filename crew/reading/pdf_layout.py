@@ -1,14 +1,16 @@
 """Cells as lines of text. A table keeps its columns, and columns of prose follow one another."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 
 from crew.reading.pdf_cells import Cell
 
 PROSE_EMS = 10  # A cell this wide may be a line of a column of prose.
 PROSE_LINES = 3
+ROW_LINES = 30  # A column that is longer is no cell of a table.
 WIDEST = 500  # Characters. It bounds the padding, whatever the sizes on the page.
 
 
@@ -31,27 +33,58 @@ def _distance(field: Cell, section: list[Cell]) -> float:
 
 
 def _sections(cells: list[Cell]) -> list[list[Cell]]:
-    """A new one starts where the drawing goes back up, to put prose beside prose."""
+    """A new one starts where the drawing goes back up, to put prose beside prose.
+
+    Another starts where it returns to the left, so nothing is paired with the last column alone.
+    """
     sections: list[list[Cell]] = [[]]
     taken: set[int] = set()  # The heights at which the last section has prose.
-    for descent in _descents(cells):
-        prose = [cell for cell in descent if _is_prose(cell)]
-        heights = [range(int(cell.y), int(cell.y + min(cell.size, 100)) + 1) for cell in prose]
-        if sum(not taken.isdisjoint(each) for each in heights) >= PROSE_LINES:
+    margin = -math.inf  # What starts left of this is no part of the last column.
+    for start, end in _descents(cells):
+        prose = (n for n in range(start, end) if _is_prose(cells[n]))
+        beside = [n for n in prose if not taken.isdisjoint(_heights(cells[n]))]
+        if len(beside) >= PROSE_LINES and not _is_in_table(cells, start, cells[beside[0]]):
+            margin = min(cells[n].left - PROSE_EMS * cells[n].size for n in beside)
             sections.append([])
             taken.clear()
-        sections[-1] += descent
-        taken.update(*heights)
+        for cell in cells[start:end]:
+            if cell.left < margin and sections[-1]:
+                margin = -math.inf
+                sections.append([])
+                taken.clear()
+            sections[-1].append(cell)
+            taken.update(_heights(cell) if _is_prose(cell) else ())
     return sections
+
+
+def _is_in_table(cells: list[Cell], start: int, line: Cell) -> bool:
+    """Whether a row above or below also crosses into the column of `line`, drawn from `start`.
+
+    A heading, or a line across both columns, comes between two stretches of prose.
+    """
+    edge, slack = line.left, 3 * line.size
+
+    def is_in_columns(cell: Cell) -> bool:
+        is_across = cell.left < edge - slack and cell.right > edge + slack
+        return not is_across and abs(cell.size - line.size) < 0.05 * line.size
+
+    above = list(takewhile(is_in_columns, reversed(cells[max(start - ROW_LINES, 0) : start])))
+    below = takewhile(is_in_columns, cells[start : start + ROW_LINES])
+    steps = [*pairwise(reversed(above)), *pairwise(below)]
+    return any(a.middle < edge < b.middle and a.right < b.left < line.middle for a, b in steps)
 
 
 def _is_prose(cell: Cell) -> bool:
     return cell.right - cell.left > PROSE_EMS * cell.size
 
 
-def _descents(cells: list[Cell]) -> Iterator[list[Cell]]:
+def _heights(cell: Cell) -> range:
+    return range(int(cell.y), int(cell.y + min(cell.size, 100)) + 1)
+
+
+def _descents(cells: list[Cell]) -> Iterator[tuple[int, int]]:
     ups = [n for n, (a, b) in enumerate(pairwise(cells), 1) if b.y - a.y > 2 * max(a.size, b.size)]
-    return (cells[start:end] for start, end in pairwise([0, *ups, len(cells)]))
+    return pairwise([0, *ups, len(cells)])
 
 
 def _rows(cells: list[Cell]) -> list[list[Cell]]:

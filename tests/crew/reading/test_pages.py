@@ -20,6 +20,12 @@ def read(html):
     [
         ("10<sup>6</sup> for $19<sup>99</sup>", "10^6 for $19^99"),
         ("H<sub>2</sub>O, x<sup>n+1</sup>, Crew<sup>®</sup>", "H_2O, x^(n+1), Crew®"),
+        ("x<sup>2</sup>3, a<sub>1</sub><span>0.5</span>", "x^(2)3, a_(1)0.5"),
+        ("1<sup>1</sup>/<sub>2</sub> or <sup>3</sup>&frasl;<sub>4</sub>", "1 1/2 or 3/4"),
+        ("<math><mroot><mi>x</mi><mn>3</mn></mroot></math>", "(x)^(1/(3))"),
+        ("<math><munderover><mo>∑</mo><mn>1</mn><mn>9</mn></munderover></math>", "∑_1^9"),
+        ("<math><mtable><mtr><mtd>1</mtd><mtd>2</mtd></mtr><mtr><mtd>3</mtd></mtr>", "[1, 2; 3]"),
+        ("<math><mi>f</mi><mfenced><mn>1</mn><mn>2</mn></mfenced></math>", "f(1, 2)"),
         ("<strike>20</strike>15", "~~20~~15"),
         ("<math><mfrac><msup><mn>2</mn><mn>5</mn></msup><mn>3</mn></mfrac></math>", "(2^5)/(3)"),
         ("<math alttext='a^2'><mi>a</mi><mn>2</mn></math>", "$a^2$"),
