@@ -23,9 +23,13 @@ _AMOUNT = (
 )
 _TIME_OF_DAY = (
     r"(?i)(?:^|(?<=\d)T|,? (?:at )?)"
-    r"(?P<hour>\d\d?)(?P<rest>(?::\d\d){1,2}(?:\.\d+)?|(?= ?[ap]\.?m))"
+    r"(?P<hour>\d\d?)(?P<rest>(?::\d\d){1,2}(?:\.\d+)?|\.\d\d|(?= ?[ap]\.?m))"
     r"(?: ?(?P<half>[ap])\.?m\.?)?(?: ?(?P<offset>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?$"
 )
+_BARE_TIME = r"(?i)(.+?),? (?:at )?([01]\d|2[0-3])([0-5]\d)"
+_NEAR_YEARS = range(2020, 2040)  # Not from today, so that a file is valid whatever the clock says.
+_RANGE = r"(?i)(?:^|[ T])(\d\d?)(?:[:.](\d\d))?(?::\d\d)? ?([ap]\.?m\.?)? ?-(\d\d)(?:[:.](\d\d))?$"
+_ISO_WITH_OFFSET = r"\d{4}-\d\d-\d\d(T\d\d| \d\d:\d\d)[:\d]* ?-(0\d|1[0-2])(:\d\d)?"
 _LONGEST_TYPED = 100
 LONGEST = 5 * 366 * 86400
 
@@ -69,16 +73,47 @@ def moment_in(text: str, zone: tzinfo, now: float) -> float:
 
 def _moment_in(text: str, zone: tzinfo, now: float) -> float:
     today = datetime.fromtimestamp(now, zone).date()
-    said = re.search(_TIME_OF_DAY, text)
+    _refuse_range(text)
+    said = re.search(_TIME_OF_DAY, text := _with_colon(text))
     day_text, clock_time = (text[: said.start()], _time_in(said)) if said else (text, time())
     days = [today + timedelta(days=ahead) for ahead in range(3)]
     if said and not day_text:
+        if said["rest"].startswith(".") and not said["half"]:
+            raise UnclearDate(f"{text} could be a date or a time. Write 2027-01-05 or 09:30")
         return next(at for day in days if (at := _on(day, clock_time, zone)) > now)
     named = {"today": days[0], "tomorrow": days[1]} if said else {}
     if day := named.get(day_text.lower()) or date_in(day_text, today):
         return _on(day, clock_time, zone)
+    if re.search(r"[ T]\d\d[.,]", text):
+        raise ValueError("Python would read this fraction of an hour as one of a second")
     given = datetime.fromisoformat(text)  # ISO's rarer spellings, such as 20270105T0900.
     return _on(given.date(), given.timetz(), zone)
+
+
+def _refuse_range(text: str) -> None:
+    """Outside ISO's own form, -10:00 is an offset only if it cannot be when something ends."""
+    said = re.search(_RANGE, text)
+    if not said or re.fullmatch(_ISO_WITH_OFFSET, text):
+        return
+    start, end = int(said[1]) + int(said[2] or 0) / 60, int(said[4]) + int(said[5] or 0) / 60
+    if said[3] or end > start or (end - start) % 24 <= 12:
+        raise UnclearDate(
+            f"{said[0].strip()} looks like a range. Give one time, or an offset such as -1000"
+        )
+
+
+def _with_colon(text: str) -> str:
+    """A closing 2130 is a time if the day is whole without it."""
+    if not (said := re.fullmatch(_BARE_TIME, text)):
+        return text
+    day, hour, minute = said.groups()
+    if re.search(r"(?i)\d{4}|today|tomorrow", day):
+        return f"{day} {hour}:{minute}"
+    if int(hour + minute) in _NEAR_YEARS:
+        return text
+    raise UnclearDate(
+        f"{hour}{minute} could be a year or a time. Write {hour}:{minute}, or a date as 2027-01-05"
+    )
 
 
 def _time_in(said: re.Match[str]) -> time:
@@ -88,7 +123,8 @@ def _time_in(said: re.Match[str]) -> time:
             raise ValueError("no such hour")
         hour = hour % 12 + (12 if said["half"].lower() == "p" else 0)
     offset = "Z" if (said["offset"] or "").isalpha() else said["offset"] or ""
-    return time.fromisoformat(f"{hour:02}{said['rest']}{offset}")
+    rest = re.sub(r"^\.", ":", said["rest"])
+    return time.fromisoformat(f"{hour:02}{rest}{offset}")
 
 
 def _on(day: date, clock_time: time, zone: tzinfo) -> float:

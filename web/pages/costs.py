@@ -13,9 +13,9 @@ from web.http import Routes, whole_number
 from web.rendering import page
 from workflows.runs import limits
 from workflows.schedules.costs import by_schedule
-from workflows.views.costs import Total, by_job, figures_since
+from workflows.views.costs import LONGEST_PERIOD, Total, by_job, figures_since
 
-PERIODS = (7, 30, 90)
+PERIODS = (7, 30, LONGEST_PERIOD)
 ROWS_SHOWN = 20
 
 routes = Routes()

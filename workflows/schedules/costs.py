@@ -1,9 +1,10 @@
 """What schedules have spent, by the ledger."""
 
-from datetime import datetime
+from typing import Any
+
+from peewee import fn
 
 from crew import schedules
-from crew.config.settings import config
 from crew.db.tables import Conversation, Run, Spend
 from crew.schedules.tables import Schedule
 from workflows.runs.queries import TREE_ID
@@ -11,9 +12,9 @@ from workflows.views.costs import Total, dearest_first, spent_in
 
 
 def by_schedule(first_day: str, limit: int, skip: int) -> list[tuple[tuple[str, int], Total]]:
-    """Each is its title and how often it has run since then."""
+    """Each is its title and how many of its runs have spent since then. Free ones are pruned."""
     root = Run.alias()
-    spends = (
+    spends: Any = (
         Spend.select()
         .join(Run, on=Spend.run_id == Run.id)
         .join(root, on=root.id == TREE_ID)
@@ -21,13 +22,9 @@ def by_schedule(first_day: str, limit: int, skip: int) -> list[tuple[tuple[str, 
         .where(Conversation.series.is_null(False))
     )
     rows = dearest_first(spends, Conversation.series, first_day, limit, skip)
-    since = datetime.fromisoformat(first_day).replace(tzinfo=config().zone).timestamp()
-    return [(_named_and_counted(ref, since), total) for ref, total in rows]
-
-
-def _named_and_counted(ref: str, since: float) -> tuple[str, int]:
-    runs = Conversation.select().where(Conversation.series == ref, Conversation.created_at >= since)
-    return schedules.title_of(Schedule.named(ref)), runs.count()
+    counted = spends.select(Conversation.series, fn.count(Conversation.id.distinct()))
+    counts = dict(counted.where(Spend.day >= first_day).group_by(Conversation.series).tuples())
+    return [((schedules.title_of(Schedule.named(ref)), counts[ref]), total) for ref, total in rows]
 
 
 def spent_with_schedules(conversation: Conversation) -> float | None:

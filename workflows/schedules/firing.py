@@ -20,10 +20,10 @@ from tasks.table import Cause, Lane, Step
 from workflows.runs import lifecycle
 from workflows.runs.explain import explain_step
 from workflows.schedules import following, registry, results, starting
+from workflows.schedules.timers import LATE_SECONDS, PULLED_FROM
 from workflows.schedules.uptime import uptime
 from workflows.seams import Explanation, kind_of_step, step
 
-LATE_SECONDS = 5
 CATCH_UP_SECONDS = 300
 
 
@@ -40,9 +40,9 @@ def _explain(step: Step) -> Explanation:
 
 @step(Lane.QUICK, explain=_explain, is_timer=True)
 def schedule_fire(step: Step) -> Commit:
-    # An edit made a moment ago cancels this step, and so its commit.
+    # An edit or a clock's correction a moment ago cancels this step, and so its commit.
     following.follow(Schedule.value("agent", step.input["schedule"]))
-    up_since = uptime().since()
+    up_since = uptime().follow_clock()
 
     def commit() -> Wait | None:
         schedule, now = Schedule.load(step.input["schedule"]), clock.now()
@@ -63,7 +63,8 @@ def schedule_fire(step: Step) -> Commit:
         schedule.change(last_at=due, next_at=next_at, step_id=step.id if next_at else None)
         if next_at is None:
             return None
-        step.state = {}
+        before = step.state.get(PULLED_FROM, 0)
+        step.state = {PULLED_FROM: before} if before > next_at else {}
         step.change(attempts=0)  # Or the restarts of a year would make it look stuck.
         return Wait(next_at)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from peewee import IntegrityError, fn
 
+from crew.base import clock
 from crew.canvas.tables import CanvasVersion
 from crew.db.connection import savepoint, transaction
 from crew.db.enums import Effect
@@ -24,6 +25,7 @@ from crew.schedules.tables import Occurrence, Schedule
 from tasks import inspection
 from tasks.table import Signal, Step, StepStatus
 from workflows.schedules.timers import ScheduleStep
+from workflows.views.costs import LONGEST_PERIOD
 
 LATEST_KEPT = 10
 BATCH = 50  # Occurrences in one commit, so that turns are not held up.
@@ -49,9 +51,10 @@ def prune(before: float) -> None:
 def _idle() -> Any:
     """One that spent money or changed something is kept for as long as any run's details are.
 
+    If it spent, it also stays while the Costs page can show that under its schedule.
     A schedule's last run always stays. So SQLite never gives a deleted run's id to another.
     """
-    kin = Run.alias()
+    kin, shown_since = Run.alias(), clock.now() - (LONGEST_PERIOD + 1) * 86400
     is_free = _none(Spend, Spend.run_id == Run.id) & _none(
         Call, Call.run_id == Run.id, Call.effect != Effect.NONE
     )
@@ -65,6 +68,7 @@ def _idle() -> Any:
                 Message, Message.run_id == Run.id, Message.conversation_id != Run.conversation_id
             ),
             Run.pruned | (is_free & _has_later(LATEST_KEPT)),
+            _none(Spend, Spend.run_id == Run.id, Spend.created_at > shown_since),
             _has_later(1, that_ran=True),
             _none(kin, kin.parent_id == Run.id),
             _none(Step, Step.run_id == Run.id, inspection.LISTED),

@@ -29,8 +29,8 @@ class Scheduled(RunKind):
     briefing = f"If there is nothing to tell the owner, answer only {NO_REPLY}."
 
     def announce_ending(self, run: Run) -> None:
-        is_silent = silence.is_silent(run.reply or "") and not registry.reminder_text(run.id)
-        if run.model_calls or is_silent:  # Otherwise its words are the owner's, or a script's data.
+        is_silent = _is_silent(run)
+        if is_silent or not (registry.reminder_text(run.id) or _is_printed(run)):
             _hide_marker(run)
         queue_step(schedule_result, run, is_silent=is_silent)
 
@@ -56,6 +56,16 @@ class Scheduled(RunKind):
     def may_start_jobs(self, run: Run) -> bool:
         """Only the first may, so that all of an occurrence's jobs are within its caps."""
         return bool(occurrence_of(run.id))
+
+
+def _is_printed(run: Run) -> bool:
+    """Whether its reply is a script's data."""
+    return not run.model_calls and bool(steps_of(run.id, str(scripted.schedule_script)))
+
+
+def _is_silent(run: Run) -> bool:
+    rule = silence.is_last_line if _is_printed(run) else silence.is_silent
+    return rule(run.reply or "") and not registry.reminder_text(run.id)
 
 
 def _hide_marker(run: Run) -> None:
@@ -112,9 +122,9 @@ def _report(step: Step) -> None:
             _post(schedule, run, said + late, reminder=occurrence)
         elif schedule.spec.get("memory"):
             return  # Its proposal, if it made one, has a card of its own.
-        elif not step.input.get("is_silent", silence.is_silent(said)):
+        elif not step.input.get("is_silent", _is_silent(run)):
             schedule.change(last_result=said)
-            is_plain = bool(schedule.spec.get("script")) and not run.model_calls
+            is_plain = _is_printed(run)
             heading = title if is_plain else f"**{title}**"
             _post(schedule, run, f"{heading}{late}\n\n{said}", is_plain=is_plain)
 

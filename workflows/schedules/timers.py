@@ -1,9 +1,11 @@
 """A schedule's timer: setting it, holding it, and pulling it back to a clock that was corrected.
 
-All but `pull_back` are called inside a commit.
+All but `pull_back` and `put_forward` are called inside a commit.
 """
 
 from enum import StrEnum, auto
+
+from peewee import fn
 
 from crew import schedules
 from crew.base import clock
@@ -11,7 +13,11 @@ from crew.db.connection import transaction
 from crew.schedules.tables import Origin, Schedule
 from tasks import control
 from tasks.steps import Wait, add_step
-from tasks.table import Step
+from tasks.table import UNFINISHED, Step
+
+LATE_SECONDS = 5
+EARLIEST = 1_735_000_000  # December 2024. A clock that says less has not been set yet.
+PULLED_FROM = "pulled_from"  # In a timer's state: its time before the clock went back.
 
 
 class ScheduleStep(StrEnum):
@@ -60,7 +66,40 @@ def pull_back() -> None:
     for schedule in filter(_is_ahead, schedules.current()):
         with transaction():
             if _is_ahead(fresh := Schedule.load(schedule.id)):
+                before = max(fresh.next_at or 0, _pulled_from(fresh))
                 start_afresh(fresh)
+                if before and fresh.step_id:
+                    Step.load(fresh.step_id).change(state={PULLED_FROM: before})
+
+
+def put_forward() -> None:
+    """Resets the timers that were set by a clock which turns out to have been behind."""
+    pulled = Step.select(Step.id).where(
+        UNFINISHED,
+        Step.run_id.is_null(),
+        fn.json_extract(Step.state, f"$.{PULLED_FROM}").is_null(False),
+    )
+    suspect = Schedule.select().where(Schedule.step_id.in_(pulled) | (Schedule.next_at < EARLIEST))
+    for schedule in list(suspect):
+        with transaction():
+            _put_forward(Schedule.load(schedule.id))
+
+
+def _put_forward(schedule: Schedule) -> None:
+    if not schedule.next_at or 0 <= clock.now() - schedule.next_at <= LATE_SECONDS:
+        return
+    spec = schedules.spec_of(schedule)
+    if before := _pulled_from(schedule):
+        if before <= (schedules.first_time(spec, clock.now()) or 0):
+            set_timer(schedule, before)
+    # The owner's "in 20m" is stored as a date, which has passed. It comes late.
+    elif schedule.next_at < EARLIEST and (schedule.origin == Origin.FILE or not spec.at):
+        start_afresh(schedule)
+
+
+def _pulled_from(schedule: Schedule) -> float:
+    timer = Step.find(schedule.step_id)
+    return float(timer.state.get(PULLED_FROM, 0)) if timer else 0
 
 
 def _is_ahead(schedule: Schedule) -> bool:
@@ -77,7 +116,10 @@ def _first_time(schedule: Schedule) -> float | None:
     """From its last run, if the clock has been set back to only a little before that."""
     spec, now, last = schedules.spec_of(schedule), clock.now(), schedule.last_at or 0
     is_waited_out = spec.cron and now < last <= now + _setback_waited_out(spec.cron)
-    return schedules.first_time(spec, last if is_waited_out else now)
+    try:
+        return schedules.first_time(spec, last if is_waited_out else now)
+    except ValueError:  # An older release took it. The check of its agent.yaml names the cause.
+        return None
 
 
 def _setback_waited_out(cron: str) -> float:

@@ -18,6 +18,7 @@ class Uptime:
         self._since = self._wall = clock.now()
         self._monotonic = time.monotonic()
         self._may_have_gone_back = True  # While Crew was down.
+        self._followed: float | None = None
 
     def since(self) -> float:
         """From when Crew has run without a break."""
@@ -31,11 +32,17 @@ class Uptime:
             self._wall, self._monotonic = wall, monotonic
             return self._since
 
-    def follow_clock(self) -> None:
-        self.since()
+    def follow_clock(self) -> float:
+        """Resets the timers after a jump, and returns `since`."""
+        if (since := self.since()) < timers.EARLIEST:
+            return since
+        if since != self._followed:
+            timers.put_forward()
+            self._followed = since
         if self._may_have_gone_back:
             timers.pull_back()
             self._may_have_gone_back = False
+        return since
 
 
 def uptime() -> Uptime:

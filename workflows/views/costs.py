@@ -12,6 +12,7 @@ from workflows.runs import limits
 from workflows.runs.queries import TREE_ID, first_run_in
 
 ANCESTORS = 4  # The most that a run can have.
+LONGEST_PERIOD = 90  # Days that the Costs page can look back.
 
 
 @dataclass

@@ -3,13 +3,16 @@
 import pytest
 
 from crew.db.connection import transaction
-from crew.db.tables import Run
+from crew.db.tables import Run, Spend
 from crew.text.silence import is_silent, without_marker
 from tasks.table import UNFINISHED, Step
 from tests.support.crew import until
 from tests.support.model import say, tries
 from workflows.schedules import firing, following, pruning
+from workflows.schedules.costs import by_schedule
 from workflows.server.pruning import prune
+
+REPORT = " ".join(f"Invoice {n} is overdue by a week." for n in range(8))
 
 
 def occur(name, times=1):
@@ -30,6 +33,14 @@ def occur(name, times=1):
         ("NO_REPLY\n\nWait: it fell to 8.", False, "Wait: it fell to 8."),
         ("Mail from NO_REPLY@bank.example", False, "Mail from NO_REPLY@bank.example"),
         ("Set MAIL_NO_REPLY", False, "Set MAIL_NO_REPLY"),
+        ("Overdue, 900 EUR. Sender: NO_REPLY", False, "Overdue, 900 EUR. Sender: NO_REPLY"),
+        ("db1: DOWN\ndb2: NO_REPLY", False, "db1: DOWN\ndb2: NO_REPLY"),
+        ("ping,db,NO_REPLY", False, "ping,db,NO_REPLY"),
+        ("| db2 | NO_REPLY |", False, "| db2 | NO_REPLY |"),
+        ("Nothing new today: NO_REPLY", False, "Nothing new today:"),
+        ("db1 is down.\ndb2 is up. NO_REPLY", False, "db1 is down.\ndb2 is up."),
+        (f"{REPORT} NO_REPLY", False, REPORT),
+        (f"{REPORT}\nNO_REPLY", True, REPORT),
     ],
 )
 def test_the_marker_is_told_from_words_that_only_look_like_it(answer, silent, shown):
@@ -49,6 +60,19 @@ def test_the_marker_is_stored_nowhere_and_the_model_is_told_the_language(crew, m
     assert "NO_REPLY" not in str(crew.sql("SELECT * FROM message") + crew.sql("SELECT * FROM run"))
     system, asked = (message["content"] for message in model.requests[0]["messages"])
     assert "NO_REPLY" in system and "Vietnamese" in asked
+
+
+def test_a_script_is_silenced_only_by_a_last_line_and_its_data_stays_as_printed(crew, running):
+    alerts = ["db1: DOWN since 03:00\ndb2: NO_REPLY", "Pinged db2. NO_REPLY", "NO_REPLY\ndb2"]
+    scripts = [f"print({text!r})" for text in (*alerts, "All up\nNO_REPLY")]
+    jobs = [{"id": f"s{n}", "every": "1d", "script": each} for n, each in enumerate(scripts)]
+    crew.agent("master", schedules=jobs)
+    with running():
+        for job in jobs:
+            occur(job["id"])
+    posted = crew.sql("SELECT text FROM message WHERE role = 'posted' ORDER BY id")
+    assert posted == [(f"s{n}\n\n{text}",) for n, text in enumerate(alerts)]
+    assert crew.sql("SELECT reply FROM run ORDER BY id")[-1] == ("All up",)
 
 
 def test_a_silent_script_keeps_no_bulk_and_its_occurrences_are_pruned_whole(
@@ -75,7 +99,7 @@ store("size", size)
     assert crew.sql("SELECT text FROM message WHERE role = 'posted'") == [("watch\n\nTrue",)]
 
 
-def test_a_silent_job_that_cost_money_goes_when_old_and_its_spend_stays(
+def test_a_silent_job_that_cost_money_stays_while_the_costs_page_shows_it(
     crew, model, running, monkeypatch
 ):
     monkeypatch.setattr(pruning, "LATEST_KEPT", 1)
@@ -86,7 +110,13 @@ def test_a_silent_job_that_cost_money_goes_when_old_and_its_spend_stays(
         prune()
         assert Run.select().count() == 3
         with transaction():
-            Run.update(ended_at=Run.ended_at - 31 * 86400).execute()
+            Run.update(ended_at=Run.ended_at - 89 * 86400).execute()
+            Spend.update(created_at=Spend.created_at - 89 * 86400).execute()
+        prune()
+        [(named, total)] = by_schedule("2000-01-01", 10, 0)
+        assert (named, total.cost) == (("watch", 3), 0.375)
+        with transaction():
+            Spend.update(created_at=Spend.created_at - 3 * 86400).execute()
         prune()
     assert crew.sql("SELECT id FROM run") == [(3,)]
     assert crew.sql("SELECT run_id, cost FROM spend ORDER BY id") == [

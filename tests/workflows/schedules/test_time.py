@@ -101,6 +101,14 @@ def test_spellings_a_time_that_has_passed_a_pause_and_a_new_zone(world):
         ({"at": "28-01-29"}, "the year could be first or last"),
         ({"at": "Mon 5 Jan 2028"}, "is a Wednesday"),
         ({"at": "30 Feb 2028"}, "such as 2027-01-05 09:00"),
+        ({"at": "5 Jan 2130"}, "2130 could be a year or a time. Write 21:30"),
+        ({"at": "Jan 5, 0930"}, "0930 could be a year or a time"),
+        ({"at": "5 Jan 2028 09:00-10:00"}, "looks like a range"),
+        ({"at": "tomorrow 22:00-02:00"}, "looks like a range"),
+        ({"at": "2028-01-05 14:00-15:00"}, "looks like a range"),
+        ({"at": "2028-01-05 09-10"}, "looks like a range"),
+        ({"at": "2028-01-05 09,30"}, "such as 2027-01-05 09:00"),
+        ({"at": "05.01"}, "could be a date or a time"),
         ({"at": "13pm"}, "such as 2027-01-05 09:00"),
         ({"cron": "0 0 30 2 *"}, 'never comes (bad day-of-month). An example is "0 7'),
         ({"every": "0"}, "such as 30m"),
@@ -136,6 +144,15 @@ def test_a_bad_time_is_refused_with_its_cause_and_an_example(world, given, told)
         ("29 Feb 9am", "2028-02-29 09:00"),
         ("2027-1-5 8:00 UTC", "2027-01-05 09:00"),
         ("2027-01-05T15:00:00.5+07:00", "2027-01-05 09:00"),
+        ("2027-01-05 09.30", "2027-01-05 09:30"),
+        ("9.30pm", "2027-03-28 21:30"),
+        ("tomorrow 2130", "2027-03-28 21:30"),
+        ("5 Jan 2028 2130", "2028-01-05 21:30"),
+        ("5 Jan 2030", "2030-01-05 00:00"),
+        ("2027-01-05 09:00-10:00", "2027-01-05 20:00"),
+        ("2027-01-05T09-10", "2027-01-05 20:00"),
+        ("5 Jan 2027 09:00-05:00", "2027-01-05 15:00"),
+        ("5 Jan 2027 09:00 -1000", "2027-01-05 20:00"),
         ("20270105T0900", "2027-01-05 09:00"),
     ],
 )
@@ -176,6 +193,34 @@ def test_schedules_come_back_from_a_clock_that_was_far_ahead(world):
     world.jump("2027-01-31 08:00")
     world.jump("2027-02-01 08:00")  # It has an occurrence at this very time already.
     assert world.ran("job0")[-1] == "01 08:00 CET" and len(world.ran("job0")) == 4
+
+
+@pytest.mark.parametrize("wrong", ["1970-01-01 07:58", "2026-03-01 11:00", "2027-01-02 11:00"])
+def test_a_clock_that_is_briefly_in_the_past_moves_no_schedule(world, wrong):
+    jobs = "cron: 0 8 * * *", "every: 1w", "at: 2027-01-05 09:30", "cron: 30 9 * * *", "every: 2m"
+    world.begin("2027-01-05 07:59", *jobs)
+    world.jump("2027-01-05 08:00")
+    world.jump(wrong)
+    world.jump(world.now + 120)
+    before = world.ran("job4")
+    world.jump("2027-01-05 08:00:30")
+    assert [world.next_time(f"job{n}")[8:] for n in range(5)] == [
+        *("06 08:00", "12 07:59", "05 09:30", "05 09:30", "05 08:01")
+    ]
+    assert world.ran("job4") == before
+    world.jump(wrong)
+    world.jump("2027-01-05 10:00")
+    late = ["05 09:30 CET ran late"]
+    assert [world.ran(f"job{n}") for n in range(4)] == [["05 08:00 CET"], [], late, late]
+
+
+def test_schedules_first_read_before_the_clock_is_set_start_from_the_real_time(world):
+    world.begin("1970-01-01 01:01", "cron: 0 8 * * *", "every: 1d", "at: 9am", "at: 2020-01-01")
+    world.jump("2027-01-05 07:00")
+    assert [world.ran(f"job{n}") for n in range(4)] == [[]] * 4
+    assert [world.next_time(f"job{n}")[5:] for n in range(3)] == [
+        *("01-05 08:00", "01-06 07:00", "01-05 09:00")
+    ]
 
 
 def test_after_a_setback_frequent_jobs_go_on_and_a_time_of_day_does_not_come_twice(world):
