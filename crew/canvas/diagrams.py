@@ -33,6 +33,12 @@ class Drawing:
         stated = re.search(r"max-width: (\d{1,6})", self.svg[:1000])
         return int(stated[1]) if stated else 600
 
+    @property
+    def least_width(self) -> float:
+        """A wide diagram shrinks only while it can be read. A chart misleads unless seen whole."""
+        is_chart = re.search('roledescription="(xychart|pie|quadrant|radar)', self.svg[:1000])
+        return 0 if is_chart else self.width * 0.7
+
 
 drawn: dict[str, Drawing] = {}  # By key, the latest last.
 

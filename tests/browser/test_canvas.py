@@ -34,7 +34,8 @@ def test_both_sides_edit_one_canvas(desktop, server, model):
     send(page, "change")
     expect(page.locator("#canvas-meanwhile .added")).to_have_text("+Hoi An")
     button(page, "Save").click()
-    expect(page.locator("#toast")).to_contain_text("+Hoi An")
+    expect(page.locator("#toast")).to_contain_text("Nothing was saved")
+    expect(page.locator("#toast")).not_to_contain_text("+Hoi An")
     form, toast = (page.locator(name).bounding_box() for name in ("#canvas-editor", "#toast"))
     assert toast["y"] >= form["y"] + form["height"]
     editor.fill(editor.input_value().replace("Hue!", "Hoi An"))
@@ -135,6 +136,24 @@ def test_a_diagram_is_drawn(page, server, model):
     if link(page, "Canvas").is_visible():
         link(page, "Canvas").click()
     expect(page.frame_locator("iframe").locator("svg .node")).to_have_text(["Tea", "Cup"])
+
+
+def test_a_chart_fits_a_phone_and_a_clash_shows_its_way_out(browser, server, model):
+    chart = "xychart-beta\nx-axis [a, b, c]\nline [1, 3, 2]\n"
+    model.script(
+        "go", use(call("canvas_create", title="C", content=chart, kind="mermaid")), say(".")
+    )
+    server.turn("go")
+    with browser.new_context(**SCREENS["phone"]) as context:
+        log_in(page := context.new_page(), server, "/chats/c1?canvas=d1")
+        drawn = page.frame_locator("iframe").locator("body > svg").bounding_box()
+        assert drawn["width"] < page.locator("iframe").bounding_box()["width"]
+        link(page, "Edit").click()
+        page.get_by_role("textbox", name="C").fill(chart.replace("3", "4"))
+        owner_saves(server, chart.replace("3", "5") + "%% Note\n" * 30, 1)
+        expect(over := button(page, "Save mine over version 2")).to_be_attached()
+        button(page, "Save").click()
+        expect(over).to_be_in_viewport()
 
 
 def test_a_flows_diagrams_are_drawn(desktop, server, model):

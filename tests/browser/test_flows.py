@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.conftest import watched_page
 from tests.browser.helpers import button, go_to, log_in
 from tests.workflows.flows import company
-from tests.workflows.flows.helpers import reach, start
+from tests.workflows.flows.helpers import define, reach, role, start
 
 
 @pytest.fixture
@@ -55,8 +55,12 @@ def test_sources_are_uploaded_inputs_mended_and_a_taken_name_costs_nothing(phone
     form.get_by_label("output").fill("taken.md")
     notes = {"Cà chua.md": b"# Tomatoes\n\nDo not add:\n- salt", "b.txt": b"Beans climb."}
     files = [{"name": name, "mimeType": "", "buffer": data} for name, data in notes.items()]
+    held = []
+    phone.route("**/flow-sources?*", lambda route: held.append(route), times=1)
     form.get_by_label("Upload files").set_input_files(files)
     button(form, "Start").click()
+    expect(form.get_by_text("It starts when the upload is done.")).to_be_in_viewport()
+    held[0].continue_()
     expect(phone.locator("#standing")).to_contain_text("No source has every word")
     expect(button(phone, "Another attempt")).to_have_count(0)
     expect(phone.get_by_label("topic What")).to_have_value("potato")
@@ -134,3 +138,18 @@ def test_a_project_shows_its_traceback_is_mended_as_code_and_downloaded(phone, s
         assert project.read("software-company-r1/tips.py").decode() == company.MENDED
         top = {name.split("/")[1] for name in project.namelist()}
     assert top == {".gitignore", "docs", "main.py", "tests", "tips.py"}
+
+
+def test_a_run_whose_python_failed_leads_to_the_editor_and_then_to_a_new_run(phone, server):
+    roles = {"writer": role("inputs", "note", function="write")}
+    define(server, roles, "def write(work): return oops")
+    start(server, "mine")
+    log_in(phone, server, "/flows/r1")
+    banner = phone.locator("#standing")
+    expect(banner).to_contain_text("NameError")
+    expect(banner.get_by_role("link", name="Change the flow")).to_be_visible()
+    define(server, roles, "def write(work): return {'text': 'Hi'}")
+    phone.reload()
+    expect(phone.locator("header.row")).to_contain_text("spent: ")
+    button(phone, "Start").click()
+    expect(phone.locator("#artifact")).to_contain_text("Hi")

@@ -115,8 +115,7 @@ def frame(ref: str, number: int) -> Any:
         opening = f"<!doctype html><script>{_FRAME_SCRIPT.read_text()}</script>"
         return _isolated(opening + content, "text/html", _SCRIPTED)
     drawing = diagrams.draw(content) if canvas.kind == CanvasKind.MERMAID else None
-    # A wide diagram shrinks only while it can be read, and then scrolls.
-    svg, least = (drawing.svg, drawing.width * 0.7) if drawing else (content, 0)
+    svg, least = (drawing.svg, drawing.least_width) if drawing else (content, 0)
     sizes = f"max-width:100%;height:auto;min-width:{least:.0f}px"
     style = f"<style>body{{margin:1rem;text-align:center}}body>svg{{{sizes}}}</style>"
     return _isolated(f"<!doctype html>{style}{svg}", "text/html")

@@ -170,7 +170,9 @@ def _another_run(board: Board) -> dict[str, Any]:
     """For the form that starts the flow as it is today, filled in as this run was."""
     listed = views.list_flows() if board.run.ended else []
     inputs, output = starting.as_given(board)
+    today = library.listing().get(board.flow.name) if board.run.has_stopped else None
     return {
+        "has_old_code": isinstance(today, library.FlowFile) and today.code != board.flow.code,
         "flow": next((each for each in listed if each["name"] == board.flow.name), None),
         "kept": {"output": output} | {f"input.{key}": value for key, value in inputs.items()},
         "agent_ids": agents.agent_ids(),

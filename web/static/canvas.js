@@ -40,6 +40,16 @@ function restartIfGone({ target }) {
   }, GREETING_WAIT_MS);
 }
 
+// The editor shows the whole of the other change, so the message need not repeat its start.
+function showClash({ target, detail }) {
+  const over = target.id === "canvas-editor" && !detail.ok && target.querySelector("#canvas-meanwhile button");
+  if (!over) return;
+  const message = document.querySelector("#toast p");
+  message.textContent = message.textContent.split("\n")[0].replace(/:$/, ".");
+  over.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("settled", showClash, true);
 addEventListener("message", ({ source, data }) => {
   if (source !== frame()?.contentWindow) return;
   if (data?.greeting) recordOf(frame()).greetings++;

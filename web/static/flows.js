@@ -48,7 +48,13 @@ document.addEventListener(
     if (!uploading.has(form)) return;
     event.preventDefault();
     event.stopPropagation();
-    uploading.get(form).then((isWhole) => isWhole && form.requestSubmit());
+    const notice = form.querySelector(".waits");
+    notice.hidden = false;
+    notice.scrollIntoView({ block: "nearest" });
+    uploading.get(form).then((isWhole) => {
+      notice.hidden = true;
+      if (isWhole) form.requestSubmit();
+    });
   },
   true,
 );

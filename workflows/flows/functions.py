@@ -10,8 +10,10 @@ from typing import Any
 
 from crew.base.errors import CrewError
 from crew.base.loading import module_from
+from crew.config.settings import owners_language
 from crew.flows import FlowError, Work
 from crew.flows.tables import Flow
+from crew.text import t
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +39,8 @@ def call(flow: Flow, name: str, work: Work) -> Any:
         log.info("The flow function %s raised %r", name, error)
         frames = traceback.extract_tb(error.__traceback__)
         where = [f"{file}:{frame.lineno}" for frame in frames if frame.filename == file] or [name]
-        kept = "A run keeps the code that it started with, so after a fix start a new one."
+        with owners_language():
+            kept = t("A run keeps the code that it started with, so after a fix start a new one.")
         raise FlowError(f"{where[-1]}: {type(error).__name__}: {error}. {kept}") from None
     return returned
 

@@ -57,3 +57,5 @@
 "Add one": "Thêm một mục"
 "Leave this one out": "Bỏ mục này"
 "Saving would replace {path}, which is not this flow's. Nothing was saved. Rename that file, with any flow that uses it, and save again.": "Việc lưu sẽ ghi đè {path}, là tệp không thuộc quy trình này. Chưa lưu gì cả. Hãy đổi tên tệp đó, cùng quy trình nào đang dùng nó, rồi lưu lại."
+"A run keeps the code that it started with, so after a fix start a new one.": "Một lần chạy giữ nguyên mã lúc nó bắt đầu, nên sau khi sửa hãy chạy mới."
+"It starts when the upload is done.": "Sẽ bắt đầu khi tải lên xong."
