@@ -56,7 +56,7 @@ def _idle() -> Any:
     """
     kin, shown_since = Run.alias(), clock.now() - (LONGEST_PERIOD + 1) * 86400
     is_free = _none(Spend, Spend.run_id == Run.id) & _none(
-        Call, Call.run_id == Run.id, Call.effect != Effect.NONE
+        Call, Call.conversation_id == Run.conversation_id, Call.effect != Effect.NONE
     )
     return (
         Occurrence.select(Occurrence.id)
@@ -107,10 +107,10 @@ def _delete(ids: list[int]) -> None:
     runs = list(Occurrence.select(Occurrence.run_id).where(Occurrence.id.in_(ids)).scalars())
     conversations = list(Run.select(Run.conversation_id).where(Run.id.in_(runs)).scalars())
     Spend.update(run_id=None, step_id=None).where(Spend.run_id.in_(runs)).execute()
-    Output.delete().where(
-        Output.id.in_(Call.select(Call.id).where(Call.run_id.in_(runs)))
-    ).execute()
-    for of_run in (Occurrence, Call, Message, Inbox, Signal, Step):
+    theirs = Call.conversation_id.in_(conversations)
+    Output.delete().where(Output.id.in_(Call.select(Call.id).where(theirs))).execute()
+    Call.delete().where(theirs).execute()
+    for of_run in (Occurrence, Message, Inbox, Signal, Step):
         of_run.delete().where(of_run.run_id.in_(runs)).execute()
     for table, own in ((Run, runs), (ContextMarks, conversations), (Conversation, conversations)):
         table.delete().where(table.id.in_(own)).execute()

@@ -90,7 +90,7 @@ CREATE INDEX spend_by_day
 ON spend (day, agent, route, cost, prompt_tokens, completion_tokens, cached_tokens);
 """
 # Deleting a row makes SQLite look for those that refer to it, through a whole table if it must.
-# The second columns keep it from preferring these to the partial indexes that a round uses.
+# The inbox's second column keeps it from preferring that to the partial index that a round uses.
 _SCHEDULES = """
 ALTER TABLE schedule ADD COLUMN held_at REAL;
 ALTER TABLE schedule ADD COLUMN shelf TEXT;
@@ -101,9 +101,7 @@ DROP INDEX occurrence_with_run;
 CREATE INDEX occurrence_by_schedule ON occurrence (schedule_id);
 CREATE INDEX run_by_parent_step ON run (parent_step_id) WHERE parent_step_id IS NOT NULL;
 CREATE INDEX inbox_by_run ON inbox (run_id, created_at);
-CREATE INDEX call_by_run ON call (run_id, message_id);
 CREATE INDEX approval_by_run ON approval (run_id);
-CREATE INDEX spend_by_step ON spend (step_id);
 CREATE INDEX canvas_version_by_run ON canvas_version (run_id);
 DELETE FROM search WHERE source IN (SELECT 'c' || id FROM conversation WHERE series IS NOT NULL);
 """
@@ -143,6 +141,9 @@ def format_2(database: sqlite3.Connection) -> None:
     _hold_paused_times(database)
     rebuild(database, "place", lambda columns: f"id INTEGER PRIMARY KEY, {columns}")
     rebuild(database, "spend", lambda columns: columns.replace("NOT NULL REFERENCES", "REFERENCES"))
+    # Each of these two would need an index, which every round would have to write.
+    rebuild(database, "spend", lambda columns: columns.replace(" REFERENCES step", ""))
+    rebuild(database, "call", lambda columns: columns.replace(" REFERENCES run", ""))
     for table, allowed in _CHECKS.items():
         add_checks(database, table, **allowed)
 
