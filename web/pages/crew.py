@@ -14,8 +14,9 @@ from crew.mcp.tools import connect_servers_of
 from crew.memory import layers
 from crew.text import t
 from crew.tools.base import Tool
-from web.http import Routes, form, query, whole_number
+from web.http import Routes, form, query
 from web.pages.chat import readable_agent
+from web.paging import paged
 from web.rendering import go_back, page, see_other
 from workflows.model.prompt import system_prompt
 from workflows.seams import engine, equipment_of
@@ -23,6 +24,7 @@ from workflows.server import deleting, editing
 from workflows.server.editing import Editable
 
 TOOLS_SHOWN = 100
+DELETED_SHOWN = 20
 routes = Routes()
 
 
@@ -33,17 +35,15 @@ def show() -> str:
     servers = {each.name: each for agent in readable for each in connect_servers_of(agent)}
     rights = {agent.id: _rights_of(agent) for agent in readable}
     tools = list(dict.fromkeys(chain(engine().all_tools(), *rights.values())))
-    skip = whole_number("tools")
     return page(
         "crew",
         "crew",
         t("Crew"),
         crew=crew,
-        tools=tools[skip : skip + TOOLS_SHOWN],
-        more_tools=skip + TOOLS_SHOWN if tools[skip + TOOLS_SHOWN :] else None,
+        tools=paged(tools, TOOLS_SHOWN, "tools"),
         rights=rights,
         servers=[each for each in servers.values() if not each.listed],
-        deleted=deleting.deleted(),
+        deleted=paged(deleting.deleted(), DELETED_SHOWN),
         restored=query("restored"),
         model_routes=config().routes,
         version=Editable(home.config).version(),

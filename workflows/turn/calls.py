@@ -51,8 +51,8 @@ def run_call(step: Step) -> Commit:
         return partial(rounds.hold_back, call, gate.Refuse(str(error)))
     # Files and settings may have changed while the call waited.
     verdict = equipment_of(agent).judge(run, call.tool, call.arguments, call.screening)
-    if isinstance(verdict, gate.Allow | gate.Ask) and _is_not_as_approved(call):
-        verdict = gate.Refuse(_CHANGED_MEANWHILE)
+    if isinstance(verdict, gate.Allow | gate.Ask) and (why := _change_since_approval(call)):
+        verdict = gate.Refuse(why)
     elif isinstance(verdict, gate.Allow) or (isinstance(verdict, gate.Ask) and call.approved):
         return _invoke(step, call, verdict.tool, previews.context_of(call, run, agent))
     return partial(rounds.follow_verdict, call, verdict)
@@ -63,11 +63,12 @@ def tool_call(step: Step) -> Commit:
     return run_call(step)
 
 
-def _is_not_as_approved(call: Call) -> bool:
+def _change_since_approval(call: Call) -> str | None:
     if not (call.approved and call.shown):
-        return False
+        return None
     preview = previews.of(call)  # An attempt that was cut may have made the change already.
-    return preview.mark != call.shown and not preview.changes_nothing
+    is_as_shown = preview.mark == call.shown or preview.changes_nothing
+    return None if is_as_shown else preview.obstacle or _CHANGED_MEANWHILE
 
 
 def _invoke(step: Step, call: Call, tool: Tool, context: ToolContext) -> Commit:
