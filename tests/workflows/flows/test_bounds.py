@@ -51,7 +51,7 @@ def test_a_link_made_while_it_waits_gives_a_command_no_other_folder(server, outs
     server.file("flows/mine-r1").rename(outside / "moved")
     link(server, "flows/mine-r1", outside / "moved")
     server.decide(approval)
-    assert "outside" in reach(server, run, "error")["error"]
+    assert "folder changed" in reach(server, run, "error")["error"]
     assert not (outside / "moved/ran").exists()
 
 
