@@ -28,6 +28,7 @@ from tests.support.model import call, say, use
 from workflows.runs import approvals
 from workflows.runs.explain import explain_run
 from workflows.runs.starting import start_turn
+from workflows.seams import kind_of_step
 from workflows.server import process
 from workflows.turn import controls
 
@@ -129,7 +130,8 @@ class Queue(RuleBasedStateMachine):
         for run in list(Run.select()):
             if run.ended or run.id in self.endings:
                 assert self.endings.setdefault(run.id, run.status) == run.status
-                assert not control.unfinished_steps(run.id)
+                # A child that has gone to the background is followed by its report.
+                assert all(kind_of_step(s).follows_run for s in control.unfinished_steps(run.id))
             else:
                 assert control.unfinished_steps(run.id) and explain_run(run).state
 
