@@ -35,7 +35,7 @@ class Play(ExitStack):
         crew.start(may_die=True)
         # A sabotage stays, and the kill does not.
         crew.env["CREW_TEST_FAULTS"] = json.dumps(faults | {"log": "/dev/null", "die": None})
-        while not self._is_over():
+        while not self._is_over() or (faults.get("die") and self._dies_at_the_end()):
             assert time.monotonic() < deadline, f"It did not finish: {crew.cli('queue').stdout}"
             if crew.process.poll() is not None:
                 assert (crew.process.poll(), self.kills) == (-9, 0), crew.log.read_text()
@@ -48,6 +48,13 @@ class Play(ExitStack):
             time.sleep(0.05)
         crew.kill()
         return self
+
+    def _dies_at_the_end(self):
+        """The last commit can be read a moment before the kill that follows it."""
+        deadline = time.monotonic() + 2
+        while not self.kills and self.crew.process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return self.crew.process.poll() is not None
 
     def _is_over(self):
         with suppress(sqlite3.OperationalError):  # The tables may not be there yet.
