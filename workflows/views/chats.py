@@ -31,9 +31,9 @@ def open_chats(limit: int) -> Query[Conversation]:
 
 @compiled.rows
 def unseen_chats(limit: int) -> Query[Conversation]:
-    unseen = Conversation.delegated == 0, Conversation.unseen_id.is_null(False)
+    unseen = Conversation.unseen_id.is_null(False)  # Only the owner's own chats are marked.
     is_open = fn.coalesce(Conversation.archived_at, 0) < Conversation.active_at
-    latest = Conversation.select().where(*unseen, is_open).order_by(Conversation.active_at.desc())
+    latest = Conversation.select().where(unseen, is_open).order_by(Conversation.active_at.desc())
     return latest.limit(limit)
 
 

@@ -38,6 +38,7 @@ DROP INDEX conversation_by_schedule;
 DROP INDEX conversation_by_chat;
 ALTER TABLE conversation DROP COLUMN schedule_id;
 ALTER TABLE conversation DROP COLUMN chat_id;
+CREATE INDEX conversation_unseen ON conversation (active_at) WHERE unseen_id IS NOT NULL;
 CREATE INDEX conversation_by_series ON conversation (series) WHERE series IS NOT NULL;
 CREATE INDEX conversation_by_address ON conversation (channel, address) WHERE channel IS NOT NULL;
 
