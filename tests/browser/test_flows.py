@@ -59,6 +59,7 @@ def test_sources_are_uploaded_inputs_mended_and_a_taken_name_costs_nothing(phone
     phone.route("**/flow-sources?*", lambda route: held.append(route), times=1)
     form.get_by_label("Upload files").set_input_files(files)
     button(form, "Start").click()
+    phone.evaluate("import('/static/view.js').then(view => view.refresh())")  # It has to stay.
     expect(form.get_by_text("It starts when the upload is done.")).to_be_in_viewport()
     held[0].continue_()
     expect(phone.locator("#standing")).to_contain_text("No source has every word")

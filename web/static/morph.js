@@ -47,7 +47,8 @@ function morph(present, fresh) {
     if (present.nodeValue !== fresh.nodeValue) present.nodeValue = fresh.nodeValue;
     return;
   }
-  if (present.isEqualNode(fresh)) return;
+  // A script shows and hides some elements, and the server knows nothing of that.
+  if (present.isEqualNode(fresh) || present.hasAttribute("data-scripted")) return;
   for (const name of present.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && name !== "open") present.removeAttribute(name);
   }
