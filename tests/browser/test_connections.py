@@ -34,3 +34,19 @@ def test_a_server_that_hangs_comes_back_and_dies(crew, desktop):
             process.kill()
     desktop.goto(crew.url + "/connections")  # Looking is enough.
     expect(state).to_have_text("failed")
+
+
+def test_the_crew_page_lists_a_servers_tools_for_those_who_hold_them(crew, desktop):
+    crew.configure(mcp_servers={"near": {"command": sys.executable, "args": [str(SCRIPT)]}})
+    crew.agent("master", mcp=["near"])
+    crew.agent("other")
+    log_in(desktop, crew.start(), "/connections")
+    expect(desktop.locator("#server-near header .badge")).to_have_text("connected")
+
+    desktop.goto(crew.url + "/crew")
+    rows = desktop.locator("tr", has_text="mcp__near__")
+    expect(rows.first.locator("td")).to_have_class(["center held", "center muted"])
+    first_page = rows.locator("th").all_inner_texts()
+    desktop.get_by_role("link", name="Next page").click()
+    expect(rows.first).not_to_contain_text(first_page[0])
+    assert not set(first_page) & set(rows.locator("th").all_inner_texts())
