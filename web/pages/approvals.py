@@ -9,8 +9,8 @@ from web.http import Routes, form, query, whole_number
 from web.pages.cards import ApprovalCard
 from web.rendering import go_back, page
 from workflows.runs import approvals
+from workflows.runs.queries import NEWEST
 from workflows.views.approvals import decided_before, grants_before
-from workflows.views.chats import NEWEST
 
 PAGE_SIZE = 20
 _DECISIONS: dict[str, approvals.Decision | None] = {

@@ -144,12 +144,7 @@ def _save(file: Editable, address: str) -> str:
     if "text" not in fields:
         raise BadInput("The form has no text, so nothing was saved.")
     if file.is_locked():
-        raise BadInput(
-            t(
-                "This file holds a secret or control characters, which the page does not show. "
-                "Change it in a text editor."
-            )
-        )
+        raise editing.not_shown_whole()
     file.save(fields["text"], fields.get("version", ""))
     return see_other(address, saved=file.version())
 

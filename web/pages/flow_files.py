@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 from crew.base.errors import BadInput
 from crew.flows import library
-from crew.text import t
 from web.http import Routes, form, query
 from web.rendering import page, see_other
+from workflows.server import editing
 from workflows.server.flow_editing import EditableFlow, name_for_new
 
 routes = Routes()
@@ -42,12 +42,7 @@ def save(name: str) -> str:
     if not {"text", "code"} <= fields.keys():
         raise BadInput("The form has no text, so nothing was saved.")
     if flow.is_locked():
-        raise BadInput(
-            t(
-                "This file holds a secret or control characters, which the page does not show. "
-                "Change it in a text editor."
-            )
-        )
+        raise editing.not_shown_whole()
     flow.save(fields["text"], fields["code"], fields.get("version", ""))
     return see_other(f"/flow-files/{quote(name)}", saved=flow.version())
 

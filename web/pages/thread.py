@@ -17,10 +17,9 @@ from workflows.runs.explain import (
     explain_step,
     telling_steps,
 )
-from workflows.runs.queries import failed_step, holder_of, runs_in
+from workflows.runs.queries import NEWEST, failed_step, holder_of, runs_in
 from workflows.seams import Explanation, kind_of
 from workflows.views import chats
-from workflows.views.chats import NEWEST
 
 MESSAGES_SHOWN = 40
 MOST_KEPT_IN_VIEW = 400

@@ -6,7 +6,6 @@ files unasked, since that is what was ordered.
 
 import os
 from pathlib import Path
-from typing import Any
 
 from crew import agents, workspace
 from crew.base.errors import ToolError
@@ -51,10 +50,6 @@ def require_paths_in_place(board: Board) -> None:
 
 def caller_of(flow: Run) -> Run | None:
     return Run.load(flow.parent_id) if flow.parent_id else None
-
-
-def judge(run: Run, tool: str, arguments: dict[str, Any]) -> gate.Verdict:
-    return equipment_of(agents.agent_in(run)).judge(run, tool, arguments)
 
 
 def equip(equipment: Equipment) -> None:

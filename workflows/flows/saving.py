@@ -19,6 +19,7 @@ from tasks.steps import Commit
 from tasks.table import Step
 from workflows.flows import bounds
 from workflows.flows.board import Board
+from workflows.seams import judge_in
 from workflows.turn import nested
 
 Change = tuple[str, bytes | None]  # A file's name, and its new content or None to remove it.
@@ -64,7 +65,7 @@ def _through_gate(step: Step, board: Board, name: str, content: bytes | None) ->
         raise FlowError(
             f"A file in {board.folder} that is not text is in the way of {name}. Move it away."
         ) from None
-    verdict = bounds.judge(board.run, "workspace_write", arguments)
+    verdict = judge_in(board.run, "workspace_write", arguments)
     put.append(name)
     if content is not None or isinstance(verdict, gate.Refuse):
         return partial(nested.make_call, step, "workspace_write", arguments, verdict)

@@ -20,6 +20,7 @@ from tasks.table import Step
 from workflows.flows import bounds, starting
 from workflows.jobs.delegation import Child, StartsChild
 from workflows.jobs.tools import require_room_to_delegate
+from workflows.seams import judge_in
 from workflows.turn.calls import give_result
 
 
@@ -59,7 +60,7 @@ def _review_reading(run: Run, arguments: dict[str, Any]) -> str | None:
     given = {k: as_text(v).strip() for k, v in (arguments.get("inputs") or {}).items()}
     asks = []
     for path in filter(None, (given.get(k) for k, v in declared.items() if v.type == "path")):
-        match bounds.judge(run, "workspace_read", {"path": path}):
+        match judge_in(run, "workspace_read", {"path": path}):
             case gate.Refuse(why):
                 raise ToolError(why)
             case gate.Screen():

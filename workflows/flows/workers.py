@@ -31,6 +31,7 @@ from workflows.runs import children, lifecycle
 from workflows.runs.explain import explain_ending
 from workflows.runs.queries import call_of, failed_step, steps_of
 from workflows.runs.starting import start_turn
+from workflows.seams import judge_in
 from workflows.turn import nested, reopening
 
 OUTPUT_KEPT = 6000
@@ -174,7 +175,7 @@ def _start_command(step: Step, job: Assignment, command: str) -> Commit:
         "command": f"exec < .flow/{step.ref}.in{redirect}\n{command.strip()}",
         "timeout_s": job.worker.timeout_seconds,
     }
-    verdict = bounds.judge(job.board.run, "shell_run", arguments)
+    verdict = judge_in(job.board.run, "shell_run", arguments)
     if not isinstance(verdict, gate.Refuse):
         bounds.inside_folder(job.board, f".flow/{step.ref}.out")
         saving.change(job.board, f".flow/{step.ref}.in", job.as_json().encode())

@@ -1,8 +1,7 @@
 """Background jobs as the Jobs page lists them."""
 
-from crew.db.enums import MessageRole
-from crew.db.tables import Message, Run
-from workflows.jobs import background
+from crew.db.tables import Run
+from workflows.jobs import background, reports
 from workflows.runs import inbox
 
 LATEST = 5
@@ -19,6 +18,5 @@ def last_steering(job: Run) -> tuple[str, bool] | None:
     """The words that it was last given after its task, and whether it has read them."""
     if unread := inbox.unread(job.id):
         return unread[-1].text or "", False
-    heard = Message.select().where(Message.run_id == job.id, Message.role == MessageRole.USER)
-    added = (message.text for message in list(heard.order_by(Message.id.desc()))[:-1])
-    return next(((text, True) for text in added if not text.startswith("[Crew] ")), None)
+    read = reports.steering_read_by(job)
+    return (read[-1], True) if read else None

@@ -15,6 +15,7 @@ from workflows.runs.queries import denied_calls
 from workflows.seams import kind_of, program_of
 
 CALLS_REPORTED = 20
+STEERINGS_REPORTED = 5
 BRIEFING = """\
 This task comes from another agent. It sees only your final answer and the files that you hand \
 over, so make that answer complete. Other tasks may be using your workspace too, so name new files \
@@ -39,7 +40,8 @@ def report_on(child: Run) -> str:
         report += [f"What it had said so far:\n{said}"] if said else []
         report += _calls_made(child)
     report += [
-        f"While it worked, it was also told: {excerpt(m.text, 500)}" for m in _added_to(child)
+        f"While it worked, it was also told: {excerpt(text, 500)}"
+        for text in steering_read_by(child)
     ]
     return "\n".join(report)
 
@@ -75,12 +77,11 @@ def _said_by(child: Run) -> str:
     return "\n".join(message.text for message in messages)
 
 
-def _added_to(child: Run) -> list[Message]:
-    """What it was steered with, which its parent may not know of."""
+def steering_read_by(child: Run) -> list[str]:
+    """The last words that it was given after its task, which its parent may not know of."""
     heard = Message.select().where(Message.run_id == child.id, Message.role == MessageRole.USER)
-    return [m for m in list(heard.order_by(Message.id))[1:] if not m.text.startswith("[Crew] ")][
-        -5:
-    ]
+    after_task = [message.text for message in heard.order_by(Message.id)][1:]
+    return [text for text in after_task if not text.startswith("[Crew] ")][-STEERINGS_REPORTED:]
 
 
 def _calls_made(child: Run) -> list[str]:

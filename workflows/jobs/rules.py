@@ -1,7 +1,6 @@
 """Handing work to another run gives the caller no freedom that it lacks itself."""
 
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from crew import agents, workspace
@@ -12,7 +11,7 @@ from crew.text import t
 from crew.tools import gate
 from crew.tools.builtin.files import workspace_read, workspace_write
 from crew.workspace.handover import MOST_FILES
-from workflows.seams import equipment_of
+from workflows.seams import judge_in
 
 
 def files_for_child(call: gate.Proposed) -> gate.Refuse | gate.Ask | None:
@@ -21,13 +20,10 @@ def files_for_child(call: gate.Proposed) -> gate.Refuse | gate.Ask | None:
         return None
     if call.agent.rule_for(workspace_read.name) == "deny":
         return gate.Refuse(f"{call.agent.id} may not read files, so it cannot hand any over.")
-    judge, folder = (
-        partial(equipment_of(agents.agent_in(call.run)).judge, call.run),
-        _folder_of(call),
-    )
-    verdicts = [judge(workspace_read.name, {"path": path}) for path in paths[:MOST_FILES]]
-    if folder:
-        verdicts.append(writing := judge(workspace_write.name, {"path": paths[0], "content": ""}))
+    verdicts = [judge_in(call.run, workspace_read.name, {"path": p}) for p in paths[:MOST_FILES]]
+    if folder := _folder_of(call):
+        writing = judge_in(call.run, workspace_write.name, {"path": paths[0], "content": ""})
+        verdicts.append(writing)
         if isinstance(writing, gate.Refuse):
             return gate.Refuse(f"Handing over files would write to {folder}. {writing.why}")
     if all(isinstance(verdict, gate.Allow) for verdict in verdicts):

@@ -8,6 +8,7 @@ from crew.db.enums import CallStatus, Effect, MessageRole, RunStatus
 from crew.db.tables import Call, Message, Run
 from tasks.table import UNINDEXED_ID, Step, StepStatus
 
+NEWEST = 2**62  # In place of an id, where a page starts at the newest row.
 UNFINISHED_RUN = Run.status.in_([RunStatus.QUEUED, RunStatus.RUNNING])
 TREE_ID = fn.coalesce(Run.root_id, Run.id)
 

@@ -1,7 +1,7 @@
 """Keeping the rows in step with each agent's folder and the time zone."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
 from crew import agents, schedules
 from crew.agents import Agent
@@ -12,19 +12,19 @@ from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.schedules.tables import Origin, Schedule
 from workflows.schedules import registry, shelving, timers
-from workflows.seams import Engine, engine
+from workflows.seams import engine
 
 Changes = list[Callable[[], object]]
 
 
 def follow_files() -> None:
-    for agent_id in dict.fromkeys([*agents.agent_ids(), *_last_followed(engine())]):
+    for agent_id in dict.fromkeys([*agents.agent_ids(), *engine().state(_last_followed)]):
         follow(agent_id)
 
 
 def follow(agent_id: str) -> None:
     """It reads rows only if a file has changed, and writes only if they differ."""
-    followed = _last_followed(engine())
+    followed = engine().state(_last_followed)
     files = _readable(agent_id), _exists(agent_id), fingerprint(shelving.mark_of(agent_id))
     if followed.get(agent_id) == (seen := (*files, config().zone)):
         return
@@ -36,8 +36,7 @@ def follow(agent_id: str) -> None:
     followed[agent_id] = seen
 
 
-@lru_cache(maxsize=1)
-def _last_followed(process: Engine) -> dict[str, object]:
+def _last_followed() -> dict[str, object]:
     """By agent, how its files were. It starts with those that may have gone while Crew was down."""
     owners = Schedule.select(Schedule.agent).where(~Schedule.deleted).distinct()
     return dict.fromkeys(owners.scalars())

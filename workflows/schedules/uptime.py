@@ -2,11 +2,10 @@
 
 import threading
 import time
-from functools import lru_cache
 
 from crew.base import clock
 from workflows.schedules import timers
-from workflows.seams import Engine, engine
+from workflows.seams import engine
 
 JUMP_SECONDS = 5  # A machine's sleep is such a jump, since the monotonic clock stops for it.
 FROZEN_SECONDS = 60  # A server looks every few seconds.
@@ -46,9 +45,4 @@ class Uptime:
 
 
 def uptime() -> Uptime:
-    return _uptime_of(engine())
-
-
-@lru_cache(maxsize=1)
-def _uptime_of(process: Engine) -> Uptime:
-    return Uptime()
+    return engine().state(Uptime)

@@ -13,6 +13,7 @@ from crew.agents import Agent
 from crew.base.watching import following
 from crew.config.mcp_names import PREFIX
 from crew.db.tables import Call, Run
+from crew.tools import gate
 from crew.tools.base import Tool
 from crew.tools.owners import owners_tools
 from tasks.steps import FailureHook, register, unknown_kind
@@ -44,8 +45,10 @@ class Engine:
         register(self.steps.values(), on_failure)
 
     def state(self, make: Callable[[], State]) -> State:
-        """This engine's one object of a class, made when it is first asked for."""
-        found: State = self._states.get(make) or self._states.setdefault(make, make())
+        """This engine's one object from `make`, made when it is first asked for."""
+        if make not in self._states:
+            self._states.setdefault(make, make())  # Of two threads, the first one's is kept.
+        found: State = self._states[make]
         return found
 
     def all_tools(self) -> dict[str, Tool]:
@@ -74,6 +77,11 @@ def engine() -> Engine:
 
 def equipment_of(agent: Agent) -> Equipment:
     return engine().equipment(agent.id, agent.only_tools)
+
+
+def judge_in(run: Run, tool: str, arguments: dict[str, Any]) -> gate.Verdict:
+    """What the gate would say if the run's agent made this call."""
+    return equipment_of(agents.agent_in(run)).judge(run, tool, arguments)
 
 
 def kind_of(run: Run) -> RunKind:

@@ -90,6 +90,15 @@ def is_masked(text: str) -> bool:
     return as_shown(text) != text
 
 
+def not_shown_whole() -> BadInput:
+    return BadInput(
+        t(
+            "This file holds a secret or control characters, which the page does not show. "
+            "Change it in a text editor."
+        )
+    )
+
+
 def changed_since_opened(path: Path) -> ChangedMeanwhile:
     return ChangedMeanwhile(
         t(

@@ -13,6 +13,7 @@ from crew.db.tables import Call, Conversation, Message, Run
 from crew.text.silence import is_silent
 from workflows.channels import outbox
 from workflows.channels.events import Said
+from workflows.runs.queries import NEWEST
 
 # Stands for an ending that said nothing, since providers refuse an empty message in a history.
 ANSWERED_ABOVE = "[Answered above.]"
@@ -20,8 +21,6 @@ ROUNDS_SEARCHED = 3
 LONGEST_RECEIPT = 300  # A write's result that is longer has told the model something new.
 LONGEST_ACKNOWLEDGEMENT = 200
 SHORTEST_UNMISTAKABLE = 300
-
-NEWEST = 2**62
 
 _NO_NEWS = ("progress_note", "sleep")
 _SENTENCE = re.compile(r"[^.!?\n]+(?:[.!?](?=\S)[^.!?\n]*)*")

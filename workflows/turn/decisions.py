@@ -28,6 +28,7 @@ def _explain(step: Step) -> Explanation:
         "time": since(approval.created_at),
         "left": duration(approval.expires_at - clock.now()),
     }
+    move = f"`crew approve {approval.ref}` or `crew deny {approval.ref}` decides."
     if approval.is_question:
         state = t(
             "Waiting {time} so far for your answer to “{question}”; {left} left.",
@@ -38,14 +39,12 @@ def _explain(step: Step) -> Explanation:
     elif approval.cause == ApprovalCause.LIMIT:
         state = t("Waiting {time} so far for your permission to go on; {left} left.", **times)
         state = f"{state} {approval.why}"
-        move = f"`crew approve {approval.ref}` or `crew deny {approval.ref}` decides."
     else:
         state = t(
             "Waiting {time} so far for your approval of {call}; {left} left.",
             call=describe_call(call),
             **times,
         )
-        move = f"`crew approve {approval.ref}` or `crew deny {approval.ref}` decides."
     return Explanation(state, move, (Action.DECIDE,))
 
 

@@ -12,7 +12,7 @@ from tasks.table import Step, StepStatus
 from workflows.runs.queries import runs_in, runs_under
 from workflows.seams import CoreStep
 
-NEWEST = 2**62  # In place of an id, where a page starts at the newest row.
+_IS_OPEN = fn.coalesce(Conversation.archived_at, 0) < Conversation.active_at
 
 
 @compiled.rows
@@ -24,16 +24,14 @@ def chats(limit: int, skip: int) -> Query[Conversation]:
 
 @compiled.rows
 def open_chats(limit: int) -> Query[Conversation]:
-    is_open = fn.coalesce(Conversation.archived_at, 0) < Conversation.active_at
-    own = Conversation.select().where(Conversation.delegated == 0, is_open)
+    own = Conversation.select().where(Conversation.delegated == 0, _IS_OPEN)
     return own.order_by(Conversation.active_at.desc()).limit(limit)
 
 
 @compiled.rows
 def unseen_chats(limit: int) -> Query[Conversation]:
     unseen = Conversation.unseen_id.is_null(False)  # Only the owner's own chats are marked.
-    is_open = fn.coalesce(Conversation.archived_at, 0) < Conversation.active_at
-    latest = Conversation.select().where(unseen, is_open).order_by(Conversation.active_at.desc())
+    latest = Conversation.select().where(unseen, _IS_OPEN).order_by(Conversation.active_at.desc())
     return latest.limit(limit)
 
 

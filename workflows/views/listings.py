@@ -15,9 +15,9 @@ from crew.db.tables import Conversation, Run
 from tasks import inspection
 from tasks.table import Step
 from workflows.runs import approvals, lifecycle
+from workflows.runs.queries import NEWEST
 from workflows.seams import engine
 from workflows.views.approvals import approval_view
-from workflows.views.chats import NEWEST
 from workflows.views.runs import HAS_STATUS, run_summary, step_view
 from workflows.views.shapes import View
 

@@ -141,12 +141,15 @@ def format_2(database: sqlite3.Connection) -> None:
     _give_fields_to_untaken_results(database)
     _hold_paused_times(database)
     rebuild(database, "place", lambda columns: f"id INTEGER PRIMARY KEY, {columns}")
-    rebuild(database, "spend", lambda columns: columns.replace("NOT NULL REFERENCES", "REFERENCES"))
-    # Each of these two would need an index, which every round would have to write.
-    rebuild(database, "spend", lambda columns: columns.replace(" REFERENCES step", ""))
+    # A foreign key from either of these would need an index, which every round would have to write.
+    rebuild(database, "spend", _spend_columns)
     rebuild(database, "call", lambda columns: columns.replace(" REFERENCES run", ""))
     for table, allowed in _CHECKS.items():
         add_checks(database, table, **allowed)
+
+
+def _spend_columns(columns: str) -> str:
+    return columns.replace("NOT NULL REFERENCES", "REFERENCES").replace(" REFERENCES step", "")
 
 
 def _hold_paused_times(database: sqlite3.Connection) -> None:
