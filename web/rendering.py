@@ -16,6 +16,7 @@ from web.frame import Frame
 from web.icons import icon
 from web.markdown import as_text, markdown, with_diagrams, with_links
 from web.tags import copy_button
+from workflows.runs.naming import call_words
 from workflows.views.costs import Total
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -128,6 +129,7 @@ _HELPERS = {
         with_diagrams,
         with_links,
         copy_button,
+        call_words,
         icon,
         address,
         this_page,

@@ -42,6 +42,7 @@ class Tool:
     source: str | None = field(default=None, kw_only=True)
     reach: Reaching | None = field(default=None, kw_only=True)
     verbatim: bool = field(default=False, kw_only=True)
+    words: Callable[..., str] | None = field(default=None, kw_only=True)
     # Given a call's arguments: whether that call only reads, though others of the tool's do not.
     reads_if: Callable[[dict[str, Any]], bool] | None = field(default=None, kw_only=True)
     hidden: Sequence[str] = field(default=(), kw_only=True)  # Parameters left out of its schema.
@@ -117,6 +118,7 @@ def tool(
     local: bool = ...,
     reach: Reaching | None = ...,
     verbatim: bool = ...,
+    words: Callable[..., str] | None = ...,
 ) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(
     function: Callable[..., Any] | None = None,
@@ -136,6 +138,7 @@ def tool(
     local: bool = False,
     reach: Reaching | None = None,
     verbatim: bool = False,
+    words: Callable[..., str] | None = None,
 ) -> Any:
     """Makes a function a tool. Its schema comes from its type hints and docstring.
 
@@ -158,6 +161,8 @@ def tool(
         local: It sends nothing off this machine. Any other tool of the owner's is taken to.
         reach: Given the agent and the arguments, says how those get beyond the workspace.
         verbatim: It returns what someone else wrote, so no address in that is the model's own.
+        words: Says a call in a few words for the owner, such as "Edit notes.md". It is given the
+            arguments that it names, each as one short line of text.
     """
 
     def make(function: Callable[..., Any]) -> Tool:
@@ -178,6 +183,7 @@ def tool(
             source=source,
             reach=(lambda *_: None) if local else reach,
             verbatim=verbatim,
+            words=words,
         )
 
     return make(function) if function else make

@@ -1,6 +1,7 @@
 """The owner's own tools, from the Python files in the home's tools/."""
 
 import importlib
+import inspect
 import logging
 import re
 import sys
@@ -98,6 +99,9 @@ def _load(path: Path, known: _ToolFile) -> None:
                 raise ValueError(f"give {name} a source such as api.example.com, with no spaces")
             if unknown := set(tool.paths) - set(tool.signature.parameter_names):
                 raise ValueError(f"{name} has no parameter '{unknown.pop()}' for `paths`")
+            worded = inspect.signature(tool.words).parameters if tool.words else ()
+            if unknown := set(worded) - set(tool.signature.parameter_names):
+                raise ValueError(f"{name} has no parameter '{unknown.pop()}' for `words`")
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]

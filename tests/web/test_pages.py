@@ -235,3 +235,39 @@ def test_the_page_speaks_vietnamese_and_the_api_does_not(server, model, owner):
     assert "your approval" in server.turn("go", "waiting")["why"]
     html = owner("/queue")
     assert '<html lang="vi">' in html and "Đã chờ bạn duyệt shell_run" in html
+
+
+def test_the_page_names_a_call_in_words_and_the_api_by_its_tool(server, model, owner):
+    model.script("go", use(call("workspace_write", path="<b>.md", content="x")), say("Done."))
+    assert "workspace_write “<b>.md”" in server.turn("go", "waiting")["why"]
+    for path in ("/chats/c1", "/approvals"):
+        assert "Write &lt;b&gt;.md</h3>" in (html := owner(path))
+        assert "master wants to use workspace_write" in html and "allows workspace_write" in html
+    assert "<b>Write &lt;b&gt;.md</b>" in owner("/runs/r1")
+
+
+OWN_TOOLS = '''
+from crew import tool
+
+@tool(read_only=True, words=lambda city: f"Check the sky over {city}")
+def sky(city: str):
+    """Look up."""
+
+@tool(read_only=True)
+def count_sheep(field: str):
+    """Count."""
+'''
+
+
+def test_the_owners_tools_have_their_own_words_or_their_name(server, model, owner):
+    server.write("tools/mine.py", OWN_TOOLS)
+    calls = call("sky", city="Huế"), call("count_sheep", field="north"), call("no_such", a=[1])
+    model.script("go", use(*calls), say("Done."))
+    server.turn("go")
+    html = owner("/chats/c1")
+    assert re.findall("<summary>.*<b>(.*)</b>", html) == [
+        "Check the sky over Huế",
+        "Count sheep: north",
+        "No such",
+    ]
+    assert ">count_sheep</code>" in html

@@ -5,9 +5,9 @@ from functools import cached_property
 from crew.base import clock
 from crew.db.tables import Approval, Call, Run
 from workflows.runs import approvals, previews
-from workflows.runs.explain import call_subject
 from workflows.views import (
     arguments_of,
+    is_for_tool,
     trust_label,
     what_always_allows,
     what_trust_does,
@@ -23,15 +23,12 @@ class ApprovalCard:
         self.run = Run.load(approval.run_id)
         self.root = self.run.root
         self.is_question = approval.is_question
+        self.is_for_tool = is_for_tool(approval)
         self.title = who_asks(approval, self.call, self.run.agent)
         self.why = why_it_asks(approval, self.call)
         self.always = what_always_allows(approval, self.call)
         self.trust, self.what_trust_does = trust_label(approval), what_trust_does(approval)
         self.seconds_left = approval.expires_at - clock.now()
-
-    @property
-    def subject(self) -> str:
-        return call_subject(self.call, 120)
 
     @property
     def arguments(self) -> list[tuple[str, str]]:

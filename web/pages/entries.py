@@ -46,8 +46,8 @@ class CallCard:
     asking: list[ApprovalCard] = field(default_factory=list)
 
     @property
-    def subject(self) -> str:
-        return call_subject(self.call, 120)
+    def task(self) -> str:
+        return call_subject(self.call, 120) if self.child else ""
 
     @property
     def arguments(self) -> list[tuple[str, str]]:

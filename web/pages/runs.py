@@ -25,11 +25,11 @@ from workflows.runs import approvals
 from workflows.runs.children import child_of
 from workflows.runs.explain import (
     call_subject,
-    describe_call,
     explain_ending,
     explain_step,
     telling_steps,
 )
+from workflows.runs.naming import call_words
 from workflows.runs.queries import call_of, failed_step
 from workflows.scripts.views import progress_of
 from workflows.seams import request_of
@@ -66,10 +66,13 @@ class Row:
         return "" if self.usage.get("cost_usd") is None else money(self.usage["cost_usd"])
 
     @property
+    def name(self) -> str:
+        return call_words(self.call) if self.call else self.step.kind
+
+    @property
     def subject(self) -> str:
         if self.call:
-            name = self.child.agent if self.child else self.call.tool
-            return f"{name} {call_subject(self.call, 80)}"
+            return call_subject(self.call, 80) if self.child else self.step.kind
         return str(self.step.output.get("route") or self.step.input.get("role", ""))
 
     @property
@@ -153,7 +156,6 @@ def show(ref: str) -> str:
             run=run,
             script=progress_of(run),
             cards=[ApprovalCard(each) for each in approvals.asked_by(run)] if run.program else [],
-            describe_call=describe_call,
             arguments_of=views.arguments_of,
             excerpt=excerpt,
             redact=redact,

@@ -173,7 +173,7 @@ def _review(run: Run, arguments: dict[str, Any]) -> str:
         raise ToolError(str(error)) from None
 
 
-@tool(repeatable=True, rare=True, review=_review)
+@tool(repeatable=True, rare=True, review=_review, words=lambda text: t("Forget {text}", text=text))
 def memory_forget(context: ToolContext, text: str) -> Forget:
     """Forget or erase something for good, from memory and all chats. Search for it first.
 

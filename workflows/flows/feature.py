@@ -5,6 +5,7 @@ from peewee import fn
 from crew.db.base import replace_start
 from crew.db.tables import Call
 from crew.flows.tables import Flow
+from crew.text import t
 from workflows.flows import bounds, contracts, publishing, steps
 from workflows.flows.program import FlowProgram
 from workflows.flows.tool import flow_run
@@ -23,6 +24,7 @@ def _follow_home(old: str, new: str) -> None:
 
 FLOWS = Feature(
     tools=[flow_run],
+    words={publishing.TOOL: lambda path: t("Publish {path}", path=path)},
     equip=bounds.equip,
     steps=[
         steps.flow_start,

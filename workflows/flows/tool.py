@@ -83,7 +83,13 @@ def _reach(agent: Agent, arguments: dict[str, Any]) -> Reach | None:
 
 
 # Read-only as a call, like delegate: the flow's writes and commands pass the gate on their own.
-@tool(read_only=True, rare=True, review=_review_reading, reach=_reach)
+@tool(
+    read_only=True,
+    rare=True,
+    review=_review_reading,
+    reach=_reach,
+    words=lambda name: t("Run the flow {name}", name=name) if name else t("List the flows"),
+)
 def flow_run(
     context: ToolContext, name: str = "", inputs: dict[str, Any] | None = None
 ) -> StartFlow | str:

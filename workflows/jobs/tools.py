@@ -65,7 +65,13 @@ def _checked_child(
 
 
 # Read-only as a call: whatever the child changes passes the gate on its own.
-@tool(read_only=True, paths=["files"], review=_review_delegation, check=_checked_child)
+@tool(
+    read_only=True,
+    paths=["files"],
+    review=_review_delegation,
+    check=_checked_child,
+    words=lambda agent: t("Ask {agent}", agent=agent),
+)
 def delegate(
     context: ToolContext,
     agent: str,
@@ -104,7 +110,7 @@ def _diff_of(run: Run) -> str:
     raise ToolError("No change of yours to a file is recorded. Leave out diff, and name the files.")
 
 
-@tool(read_only=True, rare=True)
+@tool(read_only=True, rare=True, words=lambda: t("List the background jobs"))
 def job_list(context: ToolContext) -> Result:
     """List your background jobs that are still at work."""
     jobs = _jobs(context.run)
@@ -121,7 +127,13 @@ def _review_cancelling(run: Run, arguments: dict[str, Any]) -> str | None:
     return rules.why_cancelling_asks(run, _job(run, arguments["id"]))
 
 
-@tool(repeatable=True, asks=False, rare=True, review=_review_steering)
+@tool(
+    repeatable=True,
+    asks=False,
+    rare=True,
+    review=_review_steering,
+    words=lambda id: t("Steer the job {id}", id=id),
+)
 def job_steer(context: ToolContext, id: str, text: Annotated[str, Field(min_length=1)]) -> InCommit:
     """Add words to a background job that is at work. Only the owner can restart one."""
     ref = _job(context.run, id).ref
@@ -134,7 +146,13 @@ def job_steer(context: ToolContext, id: str, text: Annotated[str, Field(min_leng
     return InCommit(steer)
 
 
-@tool(repeatable=True, asks=False, rare=True, review=_review_cancelling)
+@tool(
+    repeatable=True,
+    asks=False,
+    rare=True,
+    review=_review_cancelling,
+    words=lambda id: t("Stop the job {id}", id=id),
+)
 def job_cancel(context: ToolContext, id: str) -> InCommit:
     """Stop a background job."""
     ref = _job(context.run, id).ref

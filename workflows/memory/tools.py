@@ -32,7 +32,7 @@ RESULT_CHARS = 3000
 Brief = Annotated[str, Field(max_length=4000)]
 
 
-@tool(repeatable=True, asks=False)
+@tool(repeatable=True, asks=False, words=lambda text: t("Note down: {text}", text=text))
 def memory_save(context: ToolContext, text: Brief, replaces: str = "") -> Result | InCommit:
     """Note what happened or was decided, for yourself. What stays true of the owner is a fact.
 
@@ -97,7 +97,9 @@ def _alike(context: ToolContext, text: str) -> str:
     return ""
 
 
-@tool(read_only=True, verbatim=True)
+@tool(
+    read_only=True, verbatim=True, words=lambda query: t("Search memory for {query}", query=query)
+)
 def memory_search(context: ToolContext, query: str, since: str = "", until: str = "") -> Result:
     """Search your notes, wiki and past conversations, and the facts about the owner.
 
@@ -149,7 +151,7 @@ def _listed(hits: list[Hit], reader: str) -> tuple[str, list[Hit]]:
     return "\n\n".join(f"{h} {chr(10).join(lines)}" for h, lines in groups.items()), shown
 
 
-@tool(repeatable=True, asks=False)
+@tool(repeatable=True, asks=False, words=lambda text: t("Remember: {text}", text=text))
 def fact_save(
     context: ToolContext, name: str, text: Brief, replaces: str = ""
 ) -> str | Result | InCommit:
@@ -185,7 +187,14 @@ def _is_owner_present(run: Run) -> bool:
     return not (run.unattended or run.parent_id)
 
 
-@tool(read_only=True, rare=True, verbatim=True)
+@tool(
+    read_only=True,
+    rare=True,
+    verbatim=True,
+    words=lambda title: (
+        t("Read the wiki page {title}", title=title) if title else t("List the wiki")
+    ),
+)
 def wiki_read(context: ToolContext, title: str = "") -> str:
     """Read a page of your wiki or, with no title, list the pages."""
     wiki = Wiki(context.agent.id)
@@ -198,7 +207,12 @@ def wiki_read(context: ToolContext, title: str = "") -> str:
     return page.text + (f"\nLinked from: {linking}" if linking else "")
 
 
-@tool(repeatable=True, asks=False, rare=True)
+@tool(
+    repeatable=True,
+    asks=False,
+    rare=True,
+    words=lambda title: t("Propose the wiki page {title}", title=title),
+)
 def wiki_propose(context: ToolContext, title: str, text: str, sources: list[str]) -> InCommit:
     """Propose a new wiki page, or the whole new text of one, for the owner to accept.
 

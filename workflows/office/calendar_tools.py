@@ -15,6 +15,7 @@ from crew.marks import store as marks
 from crew.office import accounts
 from crew.office.calendars import seen, times
 from crew.office.calendars.sources import is_file, stored_between
+from crew.text import t
 from crew.text.folding import words_in
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
@@ -55,7 +56,13 @@ def _gather(
     return events, unreadable, problems
 
 
-@tool(read_only=True, timeout=SECONDS)
+@tool(
+    read_only=True,
+    timeout=SECONDS,
+    words=lambda query: (
+        t("Search the calendar for {query}", query=query) if query else t("Look at the calendar")
+    ),
+)
 def calendar_list(context: ToolContext, start: str = "", end: str = "", query: str = "") -> Result:
     """List the owner's events, in local time. An all-day event ends on the day after its last.
 
@@ -98,7 +105,7 @@ def calendar_list(context: ToolContext, start: str = "", end: str = "", query: s
     )
 
 
-@tool(read_only=True, timeout=SECONDS)
+@tool(read_only=True, timeout=SECONDS, words=lambda: t("Find free time"))
 def calendar_free(
     context: ToolContext,
     start: str = "",

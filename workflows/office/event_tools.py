@@ -112,7 +112,13 @@ def _reach_of_adding(agent: Agent, arguments: dict[str, Any]) -> Reach:
     return Reach(Way.CHANGING, f"calendar:{name}")
 
 
-@tool(repeatable=True, timeout=SECONDS, describe=_describe_adding, reach=_reach_of_adding)
+@tool(
+    repeatable=True,
+    timeout=SECONDS,
+    describe=_describe_adding,
+    reach=_reach_of_adding,
+    words=lambda title: t("Add {title} to the calendar", title=title),
+)
 def calendar_add(
     context: ToolContext,
     title: Annotated[str, Field(min_length=1, max_length=500)],
@@ -216,7 +222,16 @@ def _change(
 
 
 @tool(
-    repeatable=True, rare=True, timeout=SECONDS, describe=_describe_change, reach=_reach_of_changing
+    repeatable=True,
+    rare=True,
+    timeout=SECONDS,
+    describe=_describe_change,
+    reach=_reach_of_changing,
+    words=lambda whole_series, start: (
+        t("Move a series of events to {start}", start=start)
+        if whole_series
+        else t("Move an event to {start}", start=start)
+    ),
 )
 def calendar_move(
     context: ToolContext, id: str, start: str, end: str = "", whole_series: bool = False
@@ -252,7 +267,14 @@ def calendar_move(
 
 
 @tool(
-    repeatable=True, rare=True, timeout=SECONDS, describe=_describe_change, reach=_reach_of_changing
+    repeatable=True,
+    rare=True,
+    timeout=SECONDS,
+    describe=_describe_change,
+    reach=_reach_of_changing,
+    words=lambda whole_series: (
+        t("Cancel a series of events") if whole_series else t("Cancel an event")
+    ),
 )
 def calendar_cancel(context: ToolContext, id: str, whole_series: bool = False) -> Result:
     """Take an event off the calendar. Of a series, only this occurrence, unless whole_series."""

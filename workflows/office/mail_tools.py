@@ -56,7 +56,13 @@ def _mailbox(context: ToolContext, name: str) -> Iterator[imap.Mailbox]:
         yield mailbox
 
 
-@tool(read_only=True, timeout=SECONDS)
+@tool(
+    read_only=True,
+    timeout=SECONDS,
+    words=lambda query: (
+        t("Search mail for {query}", query=query) if query else t("Look through the mail")
+    ),
+)
 def mail_search(
     context: ToolContext,
     query: Annotated[str, Field(max_length=1000)] = "",
@@ -122,7 +128,15 @@ def mail_search(
     )
 
 
-@tool(read_only=True, timeout=SECONDS)
+@tool(
+    read_only=True,
+    timeout=SECONDS,
+    words=lambda attachment: (
+        t("Read the attachment {attachment}", attachment=attachment)
+        if attachment
+        else t("Read a mail")
+    ),
+)
 def mail_read(context: ToolContext, id: str, attachment: str = "") -> Result:
     """Read a message and the rest of its thread. It stays unread.
 
@@ -178,7 +192,14 @@ def _check_saving(
         raise ToolError(f"'{folder}' is a file. Give a folder.")
 
 
-@tool(repeatable=True, paths=["folder"], rare=True, timeout=SECONDS, check=_check_saving)
+@tool(
+    repeatable=True,
+    paths=["folder"],
+    rare=True,
+    timeout=SECONDS,
+    check=_check_saving,
+    words=lambda folder: t("Save attachments to {folder}", folder=folder),
+)
 def mail_save(context: ToolContext, id: str, attachment: str = "", folder: str = "mail") -> Result:
     """Save a message's attachments, or the one named, to the workspace. It replaces no file."""
     _check_saving(context, id, attachment, folder)
@@ -234,7 +255,16 @@ def _describe_filing(
     return {t("Change"): ", ".join(filter(None, changes)), t("Mail"): "\n".join(lines)}
 
 
-@tool(repeatable=True, rare=True, timeout=SECONDS, describe=_describe_filing, review=_review_filing)
+@tool(
+    repeatable=True,
+    rare=True,
+    timeout=SECONDS,
+    describe=_describe_filing,
+    review=_review_filing,
+    words=lambda move_to: (
+        t("Move mail to {move_to}", move_to=move_to) if move_to else t("Mark mail")
+    ),
+)
 def mail_file(
     context: ToolContext,
     ids: Ids,

@@ -22,6 +22,7 @@ from crew.office.mail import mailbox as imap
 from crew.office.mail import seen
 from crew.office.mail.composing import LARGEST_FILES, Draft, compose
 from crew.office.tables import OutgoingMail, SeenMail
+from crew.text import t
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.reach import Reach, Way
@@ -191,8 +192,21 @@ def _files_by_itself(account: MailAccount) -> bool:
     return host.endswith((".gmail.com", ".googlemail.com", ".outlook.com", ".office365.com"))
 
 
+def _all_of(to: str, cc: str) -> str:
+    return ", ".join(filter(None, [to, cc])) or "…"
+
+
 # Repeatable because it only describes the message. SendMail sees that it leaves once.
-@tool(repeatable=True, paths=["files"], timeout=2 * SECONDS, describe=_describe, reach=_reach)
+@tool(
+    repeatable=True,
+    paths=["files"],
+    timeout=2 * SECONDS,
+    describe=_describe,
+    reach=_reach,
+    words=lambda reply_to, to, cc: (
+        t("Send a reply") if reply_to else t("Send mail to {to}", to=_all_of(to, cc))
+    ),
+)
 def mail_send(
     context: ToolContext,
     body: Text,
@@ -225,6 +239,9 @@ def _describe_draft(context: ToolContext, **given: Any) -> dict[str, str]:
     rare=True,
     timeout=SECONDS,
     describe=_describe_draft,
+    words=lambda reply_to, to, cc: (
+        t("Draft a reply") if reply_to else t("Draft mail to {to}", to=_all_of(to, cc))
+    ),
 )
 def mail_draft(
     context: ToolContext,

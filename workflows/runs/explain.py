@@ -16,6 +16,7 @@ from tasks.lock import home_lock
 from tasks.steps import uncommitted
 from tasks.table import Cause, Lane, Step, StepStatus
 from workflows.runs import children, lifecycle, limits
+from workflows.runs.naming import call_words, uses_words
 from workflows.runs.queries import call_of, failed_step, holder_of
 from workflows.seams import Action, CoreStep, Explanation, kind_of_step, program_of
 
@@ -252,6 +253,8 @@ def _due(step: Step) -> Explanation:
 
 
 def describe_call(call: Call) -> str:
+    if uses_words.get():
+        return f"“{call_words(call)}”"
     subject = call_subject(call, 60)
     return f"{call.tool} “{subject}”" if subject else call.tool
 

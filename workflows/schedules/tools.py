@@ -47,7 +47,17 @@ def why_it_asks(run: Run, spec: ScheduleSpec, is_guarded: bool = False) -> str |
     )
 
 
-@tool(repeatable=True, asks=False, review=_review_schedule, reach=_lasting)
+@tool(
+    repeatable=True,
+    asks=False,
+    review=_review_schedule,
+    reach=_lasting,
+    words=lambda message, prompt, script: (
+        t("Set a reminder: {message}", message=message)
+        if message
+        else t("Schedule: {what}", what=prompt or script)
+    ),
+)
 def schedule_create(
     prompt: str = "",
     message: str = "",
@@ -113,7 +123,14 @@ def _review_update(run: Run, arguments: dict[str, Any]) -> str | None:
     return " ".join([*said, why] if is_changed or not paused else said)
 
 
-@tool(repeatable=True, asks=False, rare=True, review=_review_update, reach=_lasting)
+@tool(
+    repeatable=True,
+    asks=False,
+    rare=True,
+    review=_review_update,
+    reach=_lasting,
+    words=lambda id: t("Change the schedule {id}", id=id),
+)
 def schedule_update(
     id: str,
     prompt: str = "",
@@ -144,7 +161,7 @@ def _update(arguments: dict[str, Any], run: Run, call: Call) -> str:
     return f"It was {was}\nIt is now {_line_for(Schedule.load(schedule.id), run.agent)}"
 
 
-@tool(read_only=True, rare=True)
+@tool(read_only=True, rare=True, words=lambda: t("List the schedules"))
 def schedule_list(context: ToolContext) -> str:
     """List your schedules and reminders. The master sees every agent's."""
     own = context.agent.id
@@ -164,7 +181,12 @@ def _line_for(schedule: Schedule, reader: str) -> str:
     )
 
 
-@tool(repeatable=True, rare=True, check=lambda context, id: schedules.find(id, context.agent.id))
+@tool(
+    repeatable=True,
+    rare=True,
+    check=lambda context, id: schedules.find(id, context.agent.id),
+    words=lambda id: t("Delete the schedule {id}", id=id),
+)
 def schedule_delete(context: ToolContext, id: str) -> InCommit:
     """Delete one of your schedules."""
     schedule = schedules.find(id, context.agent.id)

@@ -1,6 +1,7 @@
 from crew.db.tables import Run
 from crew.scripts import library
 from crew.scripts.tables import Snapshot
+from crew.text import t
 from tasks.table import Step
 from workflows.scripts import library_tools, signals, starting, tools
 from workflows.scripts.running import only_reads
@@ -37,6 +38,12 @@ def _prune(run: Run) -> None:
 
 SCRIPTS = Feature(
     tools=[*_TOOLS, library_tools.script_save, library_tools.script_run],
+    words={
+        "ask": lambda question: t("Ask you: {question}", question=question),
+        "notify": lambda text: t("Tell you: {text}", text=text),
+        "signal": lambda name: t("Send the signal {name}", name=name),
+        "wait_for": lambda name: t("Wait for the signal {name}", name=name),
+    },
     steps=[saved_script],
     run_kinds=[starting.OwnersScript()],
     programs=[starting.SavedScript()],

@@ -50,6 +50,7 @@ def _describe_saving(context: ToolContext, name: str, source: str) -> dict[str, 
     review=_review_saving,
     describe=_describe_saving,
     reach=lambda *_: Reach(Way.LASTING),
+    words=lambda name: t("Save the script {name}", name=name),
 )
 def script_save(
     context: ToolContext, name: str, source: Annotated[str, Field(min_length=1)]
@@ -98,7 +99,11 @@ class StartScript(StartsChild):
 
 
 # Read-only as a call, like delegate: the script's own calls pass the gate.
-@tool(read_only=True, rare=True)
+@tool(
+    read_only=True,
+    rare=True,
+    words=lambda name: t("Run the script {name}", name=name) if name else t("List the scripts"),
+)
 def script_run(
     context: ToolContext,
     name: str = "",

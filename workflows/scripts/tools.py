@@ -12,6 +12,7 @@ from crew.base.errors import ToolError
 from crew.db.tables import Call
 from crew.models.messages import ModelMessage, Schema
 from crew.scripts.tables import Snapshot
+from crew.text import t
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.results import Result
@@ -49,7 +50,7 @@ class RunScript(Request):
 
 
 # Repeatable because it goes on from its snapshot. Each call that it makes is judged on its own.
-@tool(repeatable=True, asks=False)
+@tool(repeatable=True, asks=False, words=lambda: t("Run a script"))
 def tool_script(script: Annotated[str, Field(min_length=1, max_length=100_000)]) -> RunScript:
     """Chain many tool calls in Python. You get only what it prints.
 
@@ -61,7 +62,7 @@ def tool_script(script: Annotated[str, Field(min_length=1, max_length=100_000)])
     return RunScript(script)
 
 
-@tool(read_only=True)
+@tool(read_only=True, words=lambda: t("Classify a text"))
 def llm_classify(
     context: ToolContext,
     text: Text,
@@ -98,7 +99,7 @@ def _label_in(labels: list[str], answer: str) -> str:
     return said if said in labels else near[0]
 
 
-@tool(read_only=True)
+@tool(read_only=True, words=lambda: t("Summarise a text"))
 def llm_summarise(context: ToolContext, text: Text) -> AskModel:
     """Summarise a text."""
     question = (

@@ -32,6 +32,7 @@ class Engine:
     def __init__(self, features: Sequence[Feature]) -> None:
         self.features = features
         self.tools = {tool.name: tool for each in features for tool in each.tools}
+        self.words = {name: words for each in features for name, words in each.words.items()}
         self.steps = {str(kind): kind for each in features for kind in each.steps}
         self.run_kinds = {kind.name: kind for each in features for kind in each.run_kinds}
         self.programs = {program.name: program for each in features for program in each.programs}

@@ -1,8 +1,8 @@
 """A feature is a list of what it plugs in. Every part is optional."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crew.agents import Agent
 from crew.db.tables import Run
@@ -17,6 +17,8 @@ from workflows.seams.witnesses import Witness
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     tools: Sequence[Tool] = ()
+    # As a tool's `words`, by name, for the calls that it makes itself and that are no tool's.
+    words: Mapping[str, Callable[..., str]] = field(default_factory=dict)
     steps: Sequence[StepKind] = ()
     run_kinds: Sequence[RunKind] = ()
     programs: Sequence[Program] = ()

@@ -13,6 +13,7 @@ from crew.kits.skills import skills_of
 from crew.shell import sandbox
 from crew.shell.commands import Orders
 from crew.shell.environment import environment_for
+from crew.text import t
 from crew.tools import gate
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
@@ -42,7 +43,12 @@ def _reach(agent: Agent, arguments: dict[str, Any]) -> Reach | None:
 
 
 # Repeatable because it only describes the command. The keeper sees that it starts once.
-@tool(repeatable=True, check=_check, reach=_reach)
+@tool(
+    repeatable=True,
+    check=_check,
+    reach=_reach,
+    words=lambda command: t("Run {command}", command=command),
+)
 def shell_run(
     context: ToolContext,
     command: str,

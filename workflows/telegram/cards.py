@@ -17,6 +17,7 @@ from tasks.table import Step
 from workflows.channels import outbox
 from workflows.memory import proposals
 from workflows.runs import approvals, previews
+from workflows.runs.naming import call_words
 from workflows.telegram.parts import (
     Part,
     canvas_parts,
@@ -26,6 +27,7 @@ from workflows.telegram.parts import (
 )
 from workflows.views import (
     arguments_of,
+    is_for_tool,
     trust_label,
     what_always_allows,
     what_trust_does,
@@ -84,19 +86,19 @@ def _card_text(approval: Approval, call: Call, footer: str) -> tuple[Part, list[
             why = "\n\n".join(filter(None, [why, *choices]))
         for name, value in arguments:
             body += [Span(f"{name}: "), Span(value, (PRE if "\n" in value else CODE,)), Span("\n")]
-    files = []
-    if _length(body) > LONGEST_IN_CARD or len(arguments) > 30:
+    files, lead = [], [Span(f"{call_words(call)}\n", (BOLD,))] if is_for_tool(approval) else []
+    if _length(lead + body) > LONGEST_IN_CARD or len(arguments) > 30:
         whole = "\n\n".join(f"{name}:\n{value}" for name, value in arguments)
         files.append(Part(file=f"{approval.ref}.txt", content=whole))
         body = [Span(t("It is too long for this card. Read all of it in the file above.") + "\n")]
     if approval.is_pending and not approval.is_question:  # Later, the file has been written.
-        room = LONGEST_IN_CARD + LEAST_FOR_DIFF - _length(body)
+        room = LONGEST_IN_CARD + LEAST_FOR_DIFF - _length(lead + body)
         change, in_full = _change_by(call, room, f"{approval.ref}.diff")
         body, files = body + change, files + in_full
-    title = who_asks(approval, call, run.agent)
+    title = Span(who_asks(approval, call, run.agent), () if lead else (BOLD,))
     request = f"\n{t('For:')} {run.root.title}\n\n"
     ending = [Span(f"\n{why}\n" if why else "\n"), Span(footer, (BOLD,))]
-    [card] = styled_parts([Span(title, (BOLD,)), Span(request), *body, *ending])
+    [card] = styled_parts([*lead, title, Span(request), *body, *ending])
     return replace(card, subject=approval.ref), files
 
 

@@ -20,6 +20,7 @@ from tasks import control
 from tasks.table import Cause, Step, StepStatus
 from workflows.runs import approvals, choices, lifecycle, limits
 from workflows.runs.explain import explain_ending, explain_run, explain_step
+from workflows.runs.naming import calls_in_words
 from workflows.runs.queries import holder_of, last_run_in
 from workflows.runs.starting import set_autonomous
 from workflows.seams import kind_of_step
@@ -117,6 +118,7 @@ def _stop(heard: Heard, words: str) -> str | None:
     return "\n".join(lines + _jobs(heard)) or (None if unfinished else t("Nothing is running."))
 
 
+@calls_in_words()
 def _jobs(heard: Heard) -> list[str]:
     return [
         t(
@@ -149,6 +151,7 @@ def _steer(heard: Heard, words: str) -> str | None:
     )
 
 
+@calls_in_words()
 def _status(heard: Heard, words: str) -> str:
     conversation = heard.conversation
     lines = [t("You are talking to {agent}.", agent=conversation.agent), _autonomy(heard)]
@@ -166,6 +169,7 @@ def _status(heard: Heard, words: str) -> str:
     return "\n".join(lines)
 
 
+@calls_in_words()
 def _queue(heard: Heard, words: str) -> str:
     rows, following = listings.queue_page(False, STEPS_LISTED, None)
     lines = [_entry(step, stuck) for step, stuck in rows if stuck or not _is_passing(step)]

@@ -14,7 +14,7 @@ from crew.telegram.tables import TelegramSent
 from crew.text import status_word, t
 from tasks.table import Step
 from workflows.runs import approvals
-from workflows.runs.explain import describe_call
+from workflows.runs.naming import call_words
 from workflows.runs.queries import holder_of
 from workflows.schedules import registry
 from workflows.seams import kind_of
@@ -171,5 +171,5 @@ def _the_only_one(heard: Heard) -> Approval:
 
 def _listed(waiting: list[Approval]) -> str:
     return "\n".join(
-        f"{each.ref}: {describe_call(Call.load(each.call_id))}" for each in waiting[:MOST_LISTED]
+        f"{each.ref}: {call_words(Call.load(each.call_id))}" for each in waiting[:MOST_LISTED]
     )

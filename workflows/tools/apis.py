@@ -10,7 +10,7 @@ from crew.base.errors import ConfigError, CutOff, ToolError, suggest
 from crew.config.schema import Api
 from crew.config.settings import config
 from crew.reading import apis
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.reach import Reach, Way
@@ -46,7 +46,14 @@ def _checked(context: ToolContext, api: str, path: str = "", **_: object) -> Api
     return own[api]
 
 
-@tool(timeout=630, check=_checked, reach=_reach)
+@tool(
+    timeout=630,
+    check=_checked,
+    reach=_reach,
+    words=lambda api, method, path: t(
+        "Call {api}: {method} {path}", api=api, method=method, path=path
+    ),
+)
 def api_call(
     context: ToolContext,
     api: str,

@@ -11,6 +11,7 @@ from crew.canvas.tables import Canvas, CanvasKind
 from crew.db.tables import Call, ContextMarks, Run
 from crew.marks import files as marked_files
 from crew.marks import store as marks
+from crew.text import t
 from crew.text.diffs import diff
 from crew.text.replacing import edited
 from crew.tools.base import tool
@@ -26,7 +27,7 @@ _KIND_OF_SUFFIX |= {".markdown": "markdown", ".htm": "html", ".mermaid": "mermai
 _NEEDED_NEXT = ["canvas_read", "canvas_edit", "canvas_write"]
 
 
-@tool(repeatable=True, asks=False)
+@tool(repeatable=True, asks=False, words=lambda title: t("Create the canvas {title}", title=title))
 def canvas_create(
     context: ToolContext, title: str, content: str, kind: Kind = "markdown"
 ) -> InCommit:
@@ -40,21 +41,21 @@ def canvas_create(
     return InCommit(create)
 
 
-@tool(read_only=True, rare=True)
+@tool(read_only=True, rare=True, words=lambda: t("List the canvases"))
 def canvas_list(context: ToolContext) -> str:
     """List this conversation's canvases."""
     listed = _in_reach(context.run)
     return "\n".join(map(_heading, listed)) or "There are no canvases."
 
 
-@tool(read_only=True, rare=True)
+@tool(read_only=True, rare=True, words=lambda: t("Read a canvas"))
 def canvas_read(context: ToolContext, id: str) -> str:
     """Read a canvas. The first line gives its version."""
     canvas = _find(context, id)
     return f"{_heading(canvas)}\n{store.version_of(canvas).content}"
 
 
-@tool(repeatable=True, asks=False, rare=True)
+@tool(repeatable=True, asks=False, rare=True, words=lambda: t("Edit a canvas"))
 def canvas_edit(context: ToolContext, id: str, old: str, new: str, version: int) -> InCommit:
     """Replace one piece of text in a canvas.
 
@@ -76,7 +77,7 @@ def canvas_edit(context: ToolContext, id: str, old: str, new: str, version: int)
     return _save(context, canvas, content, version)
 
 
-@tool(repeatable=True, asks=False, rare=True)
+@tool(repeatable=True, asks=False, rare=True, words=lambda: t("Rewrite a canvas"))
 def canvas_write(context: ToolContext, id: str, content: str, version: int) -> InCommit:
     """Rewrite the whole of a canvas.
 
@@ -90,7 +91,13 @@ def canvas_write(context: ToolContext, id: str, content: str, version: int) -> I
     return _save(context, canvas, content, version)
 
 
-@tool(repeatable=True, asks=False, paths=["path"], rare=True)
+@tool(
+    repeatable=True,
+    asks=False,
+    paths=["path"],
+    rare=True,
+    words=lambda path: t("Open {path} as a canvas", path=path),
+)
 def canvas_import(context: ToolContext, path: str, title: str = "") -> InCommit:
     """Open a text file of the workspace as a new canvas."""
     require_file(target := context.path(path), path, store.LARGEST)
@@ -108,7 +115,13 @@ def _exported(context: ToolContext, id: str, path: str) -> bytes:
     return store.version_of(canvas).content.encode()
 
 
-@tool(repeatable=True, paths=["path"], rare=True, preview=_exported)
+@tool(
+    repeatable=True,
+    paths=["path"],
+    rare=True,
+    preview=_exported,
+    words=lambda path: t("Save a canvas as {path}", path=path),
+)
 def canvas_export(context: ToolContext, id: str, path: str) -> Result:
     """Save a canvas as a file in the workspace."""
     canvas = _find(context, id)

@@ -7,6 +7,7 @@ from pydantic import Field
 from crew.base.files import write_file
 from crew.db.tables import Run
 from crew.documents.writing import document_of, with_remark
+from crew.text import t
 from crew.tools.base import tool
 from crew.tools.builtin.files import name_in, require_room_for
 from crew.tools.context import ToolContext
@@ -27,7 +28,14 @@ def _make_ahead(run: Run, arguments: dict[str, Any]) -> None:
     document_of(arguments["path"], arguments["content"], bool(arguments.get("formulas")))
 
 
-@tool(repeatable=True, paths=["path"], rare=True, preview=_made, review=_make_ahead)
+@tool(
+    repeatable=True,
+    paths=["path"],
+    rare=True,
+    preview=_made,
+    review=_make_ahead,
+    words=lambda path: t("Write {path}", path=path),
+)
 def document_write(
     context: ToolContext,
     path: str,

@@ -16,6 +16,7 @@ from crew.models.messages import Image, ModelMessage
 from crew.reading.fetching import Fetched, fetch, require_fetchable
 from crew.reading.pdfs import read_pdf
 from crew.reading.searching import search
+from crew.text import t
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.reach import Reach, Way
@@ -37,6 +38,7 @@ _TRANSCRIBE = (
     verbatim=True,
     reach=lambda agent, arguments: Reach(Way.ADDRESS, arguments["url"]),
     check=lambda context, url: require_fetchable(url, config().fetch_allow),
+    words=lambda url: t("Read {path}", path=url.removeprefix("https://").removeprefix("http://")),
 )
 def fetch_url(context: ToolContext, url: str) -> Result | AskModel:
     """Read a web page as text."""
@@ -65,6 +67,7 @@ def fetch_url(context: ToolContext, url: str) -> Result | AskModel:
     verbatim=True,
     source=marks.SEARCH,
     reach=lambda *_: Reach(Way.QUERY, marks.SEARCH),
+    words=lambda query: t("Search the web for {query}", query=query),
 )
 def web_search(query: Annotated[str, Field(min_length=1, max_length=400)]) -> str:
     """Search the web."""
@@ -73,7 +76,13 @@ def web_search(query: Annotated[str, Field(min_length=1, max_length=400)]) -> st
     return text or "The search found no results."
 
 
-@tool(read_only=True, paths=["path"], rare=True, verbatim=True)
+@tool(
+    read_only=True,
+    paths=["path"],
+    rare=True,
+    verbatim=True,
+    words=lambda path: t("Read {path}", path=path),
+)
 def pdf_read(context: ToolContext, path: str, pages: str = "") -> Result | AskModel:
     """Read a PDF document in the workspace, scanned pages too.
 
@@ -84,7 +93,7 @@ def pdf_read(context: ToolContext, path: str, pages: str = "") -> Result | AskMo
     return _pdf(context.run, target, path, pages)
 
 
-@tool(read_only=True, paths=["path"], rare=True)
+@tool(read_only=True, paths=["path"], rare=True, words=lambda path: t("Look at {path}", path=path))
 def image_read(context: ToolContext, path: str, question: str = "") -> AskModel:
     """Look at an image, photo or screenshot in the workspace, and answer a question about it."""
     data = bytes_of(context.path(path), path, MOST_BYTES)

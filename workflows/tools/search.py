@@ -1,7 +1,7 @@
 """tool_search, which lets seldom used tools stay out of the prompt until they are needed."""
 
 from crew.db.tables import ContextMarks
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.text.ranking import best_matches
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
@@ -11,7 +11,7 @@ from workflows.seams import Equipment, Feature, equipment_of
 FOUND_AT_ONCE = 6
 
 
-@tool(read_only=True)
+@tool(read_only=True, words=lambda query: t("Find tools for {query}", query=query))
 def tool_search(context: ToolContext, query: str) -> Result:
     """Find more tools by name or by what they do, and load them."""
     equipment = equipment_of(context.agent)

@@ -16,7 +16,7 @@ from workflows.seams import Equipment, Feature
 FILES_LISTED = 100
 
 
-@tool(read_only=True, verbatim=True)
+@tool(read_only=True, verbatim=True, words=lambda name: t("Read the skill {name}", name=name))
 def skill_read(context: ToolContext, name: str, path: str = "") -> str:
     """Read a skill's instructions or, with a path, one of its files."""
     known = skills.skills_of(context.agent) if path else skills.offered_to_model(context.agent)
@@ -34,7 +34,7 @@ def skill_read(context: ToolContext, name: str, path: str = "") -> str:
     return known[name].body.replace("${CLAUDE_SKILL_DIR}", str(folder)) + listed
 
 
-@tool(read_only=True)
+@tool(read_only=True, words=lambda query: t("Find skills for {query}", query=query))
 def skill_search(context: ToolContext, query: str) -> str:
     """Find skills by words in their names and descriptions. Try synonyms too."""
     found = skills.search(skills.offered_to_model(context.agent), query)

@@ -9,6 +9,7 @@ from crew.base.errors import CrewError, ToolError
 from crew.config.schema import ScheduleSpec
 from crew.office import accounts
 from crew.scripts import library
+from crew.text import t
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.reach import Reach, Way
@@ -40,6 +41,7 @@ def _spec_of(agent: Agent, arguments: dict[str, Any]) -> ScheduleSpec:
     rare=True,
     review=lambda run, arguments: why_it_asks(run, _spec_of(agents.agent_in(run), arguments)),
     reach=lambda *_: Reach(Way.LASTING),
+    words=lambda watch: t("Watch {watch}", watch=watch) if watch else t("Set up a job"),
 )
 def trigger_create(
     context: ToolContext,

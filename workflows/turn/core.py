@@ -2,6 +2,7 @@
 
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Conversation, Run
+from crew.text import t
 from crew.tools.builtin import files
 from crew.tools.builtin.outputs import tool_output_read
 from workflows.channels import outbox
@@ -66,6 +67,7 @@ CORE = Feature(
         tools.sleep,
         tool_output_read,
     ],
+    words={"continue_job": lambda job: t("Ask to go on with {job}", job=job)},
     steps=[model_call, tool_call, approval_wait, denial, sleeping.sleep, summarise],
     run_kinds=[Turn(), AnnouncedTurn()],
     equip=lambda equipment: equipment.hold_companion(tool_output_read, under_contract=True),

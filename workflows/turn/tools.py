@@ -10,7 +10,7 @@ from crew.base.files import storable
 from crew.config.settings import config, local_time
 from crew.db.enums import MessageRole
 from crew.db.tables import Call, Run
-from crew.text import timing
+from crew.text import t, timing
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.results import Result
@@ -21,7 +21,7 @@ LONGEST_SLEEP = 366 * 86400
 Text = Annotated[str, Field(min_length=1, max_length=200_000)]
 
 
-@tool(read_only=True)
+@tool(read_only=True, words=lambda question: t("Ask you: {question}", question=question))
 def ask_user(question: Text, options: tuple[str, ...] = (), default: str = "") -> AskOwner:
     """Ask the owner a question and wait for the answer.
 
@@ -32,7 +32,7 @@ def ask_user(question: Text, options: tuple[str, ...] = (), default: str = "") -
     return AskOwner()
 
 
-@tool(read_only=True)
+@tool(read_only=True, words=lambda text: t("Tell you: {text}", text=text))
 def progress_note(
     context: ToolContext, text: Annotated[str, Field(min_length=1, max_length=2000)]
 ) -> Result:
@@ -45,7 +45,14 @@ def progress_note(
     return Result("Shown to the owner.", write=note)
 
 
-@tool(read_only=True)
+@tool(
+    read_only=True,
+    words=lambda until, seconds: (
+        t("Sleep until {until}", until=until)
+        if until
+        else t("Sleep for {seconds} s", seconds=seconds)
+    ),
+)
 def sleep(seconds: Annotated[float, Field(ge=0)] | None = None, until: str = "") -> InCommit:
     """Pause this turn, for seconds or weeks. The owner can chat meanwhile.
 

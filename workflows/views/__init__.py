@@ -3,6 +3,7 @@
 from workflows.views.approvals import (
     approval_view,
     arguments_of,
+    is_for_tool,
     trust_label,
     what_always_allows,
     what_trust_does,
@@ -26,6 +27,7 @@ __all__ = [
     "View",
     "approval_view",
     "arguments_of",
+    "is_for_tool",
     "iso",
     "live_output",
     "model_exchange",

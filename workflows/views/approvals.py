@@ -57,6 +57,12 @@ def arguments_of(arguments: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
+def is_for_tool(approval: Approval) -> bool:
+    """Its card leads with the call in words. The others have a title of their own."""
+    own_titles = ApprovalCause.LIMIT, ApprovalCause.DECISION
+    return not approval.is_question and approval.cause not in own_titles
+
+
 def who_asks(approval: Approval, call: Call, agent: str) -> str:
     if approval.is_question:
         return t("{agent} asks you", agent=agent)

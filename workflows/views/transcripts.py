@@ -6,9 +6,11 @@ from crew.db.enums import MessageRole
 from crew.db.tables import NEWEST, Call, Conversation
 from crew.text import t
 from workflows.runs.explain import describe_call
+from workflows.runs.naming import calls_in_words
 from workflows.views import chats
 
 
+@calls_in_words(False)  # A record, which names the tools wherever it was asked for.
 def as_markdown(chat: Conversation) -> str:
     """What was said, and which calls were made. The calls' results are in each run's export."""
     parts, speaker = [f"# {chat.title}"], None

@@ -12,6 +12,7 @@ from crew.base.files import decode, write_file
 from crew.base.secrets import MASK, redact
 from crew.db.enums import CallStatus
 from crew.documents.reading import document_text
+from crew.text import t
 from crew.text.replacing import SeveralPlaces, edited
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
@@ -26,7 +27,11 @@ from crew.workspace.searching import files_matching, search
 MOST_ENTRIES = 1000
 
 
-@tool(read_only=True, paths=["path"])
+@tool(
+    read_only=True,
+    paths=["path"],
+    words=lambda path: t("List {path}", path=path) if path != "." else t("List the workspace"),
+)
 def workspace_list(context: ToolContext, path: str = ".", pattern: str = "") -> str | Result:
     """List a workspace folder, with sizes in bytes. Skips what .gitignore names.
 
@@ -57,7 +62,7 @@ def _listed(entry: Path, name: str) -> str:
     return f"{name}/" if entry.is_dir() else f"{name} ({entry.lstat().st_size})"
 
 
-@tool(read_only=True, paths=["path"], verbatim=True)
+@tool(read_only=True, paths=["path"], verbatim=True, words=lambda path: t("Read {path}", path=path))
 def workspace_read(
     context: ToolContext,
     path: str,
@@ -95,7 +100,12 @@ def workspace_read(
     return Result(text, data=seen, if_cut=advice if lines > 100 else "")
 
 
-@tool(read_only=True, paths=["path"], verbatim=True)
+@tool(
+    read_only=True,
+    paths=["path"],
+    verbatim=True,
+    words=lambda pattern: t("Search files for {pattern}", pattern=pattern),
+)
 def workspace_search(
     context: ToolContext,
     pattern: str,
@@ -128,7 +138,12 @@ def after_write(context: ToolContext, path: str, content: str) -> bytes:
     return content.encode()
 
 
-@tool(repeatable=True, paths=["path"], preview=after_write)
+@tool(
+    repeatable=True,
+    paths=["path"],
+    preview=after_write,
+    words=lambda path: t("Write {path}", path=path),
+)
 def workspace_write(context: ToolContext, path: str, content: str) -> Result:
     """Create or replace a file in the workspace, with any folders it needs."""
     name = name_in(context, target := context.path(path))
@@ -162,7 +177,7 @@ def after_edit(
         ) from None
 
 
-@tool(paths=["path"], preview=after_edit)
+@tool(paths=["path"], preview=after_edit, words=lambda path: t("Edit {path}", path=path))
 def workspace_edit(
     context: ToolContext, path: str, old: str, new: str, all: bool = False, *, encoding: str = ""
 ) -> Result:

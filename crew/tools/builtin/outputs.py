@@ -6,12 +6,13 @@ from pydantic import Field
 
 from crew.base.errors import ToolError
 from crew.db.tables import Call
+from crew.text import t
 from crew.tools.base import tool
 from crew.tools.context import ToolContext
 from crew.tools.results import whole_result
 
 
-@tool(read_only=True)
+@tool(read_only=True, words=lambda: t("Read more of a result"))
 def tool_output_read(context: ToolContext, id: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
     """Read more of a result that was cut, from character `offset`."""
     call = Call.known_as(id, context.run.conversation_id)

@@ -63,7 +63,7 @@ def test_free_text_never_approves_and_the_owner_is_told_what_is_pending(server, 
     telegram.write("/approve", forward_origin={"type": "user"})
     telegram.write("/approve but only later")
     telegram.write(document=telegram.file(b"x", file_name="x"))
-    assert "a1: shell_run “touch shipped”" in telegram.expect("is no approval", 4)["text"]
+    assert "a1: Run touch shipped" in telegram.expect("is no approval", 4)["text"]
     telegram.expect("Nothing was approved")
     assert len(server.approvals()) == 1
     telegram.write("/deny too early")
