@@ -33,6 +33,7 @@ from web.pages import (
     jobs,
     login,
     marks,
+    mcp_sign_in,
     memory,
     queue,
     runs,
@@ -45,7 +46,7 @@ from web.rendering import render, see_other
 log = logging.getLogger(__name__)
 
 GROUPS = (
-    *(*api.GROUPS, events, files, metrics),
+    *(*api.GROUPS, events, files, mcp_sign_in, metrics),
     *(approvals, canvas, chat, connections, costs, crew, demo, flows, jobs, login, memory, queue),
     *(accounts, branches, changes, flow_files, forgetting, marks, runs, scripts, setup, telegram),
 )

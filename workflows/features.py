@@ -7,6 +7,7 @@ from workflows.changes.feature import CHANGES
 from workflows.erasing.feature import ERASING
 from workflows.flows.feature import FLOWS
 from workflows.jobs.feature import JOBS
+from workflows.mcp.feature import MCP
 from workflows.memory.feature import MEMORY
 from workflows.office.feature import OFFICE
 from workflows.outside.feature import OUTSIDE_TEXT
@@ -18,7 +19,6 @@ from workflows.tools.apis import APIS
 from workflows.tools.canvas import CANVAS
 from workflows.tools.documents import DOCUMENTS
 from workflows.tools.hooks import HOOKS
-from workflows.tools.mcp import MCP
 from workflows.tools.reading import READING
 from workflows.tools.search import TOOL_SEARCH
 from workflows.tools.skills import SKILLS

@@ -15,7 +15,7 @@ from crew.base.files import creating, make_folder
 from crew.base.home import home
 from crew.db.migrations import MIGRATIONS
 
-SECRETS = ("env", "token", "logouts", "tokens.json")
+SECRETS = ("env", "token", "logouts", "tokens.json", ".sign-ins")
 _LEFT_BY_RESTORES = (".restoring-", "trash/before-restore-")
 _OF_THE_MOMENT = ("lock", "commands", "crew.db", "crew.db-wal", "crew.db-shm")
 

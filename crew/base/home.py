@@ -62,6 +62,10 @@ class Home:
         return self.root / "tokens.json"
 
     @property
+    def sign_ins(self) -> Path:
+        return self.root / ".sign-ins"
+
+    @property
     def owner(self) -> Path:
         return self.root / "users" / "owner"
 

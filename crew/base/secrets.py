@@ -41,6 +41,12 @@ def remember(*values: str) -> None:
         _known = _known | new
 
 
+def forget(*values: str) -> None:
+    """For what is replaced every hour. Each known value makes masking slower."""
+    global _known
+    _known = _known - {*values}
+
+
 def _trim(value: str) -> str:
     """Drops what copying and pasting adds: invisible characters, spaces and quotes."""
     visible = "".join(char for char in value if unicodedata.category(char) != "Cf")

@@ -2,7 +2,6 @@
 
 import logging
 import sys
-import time
 
 import click
 
@@ -13,7 +12,7 @@ from crew.cli import telegram
 from crew.cli.terminal import json_option, say, say_json, warn
 from crew.db.connection import damage
 from crew.mcp import servers
-from crew.mcp.connections import WAIT_SECONDS, closing_servers, connections
+from crew.mcp.connections import tried
 from crew.models import setup, windows
 from crew.models.faults import ModelFault
 from crew.models.messages import Reply
@@ -43,10 +42,9 @@ def check(online: bool, as_json: bool) -> None:
         findings.broken += filter(None, [telegram.problem()])
         for kind, name, account in health.accounts():
             findings.broken += [f"{kind}.{name}: {each}" for each in health.check(account)]
-        with closing_servers():
-            deadline = time.monotonic() + 3 * WAIT_SECONDS
-            opened = connections(list(servers.configured()))
-            findings.broken += [each.trouble for each in opened if not each.wait(deadline)]
+        with tried(list(servers.configured())) as opened:
+            findings.broken += [each.trouble for each in opened if each.state != "connected"]
+            findings.warnings += filter(None, (each.omissions for each in opened))
     if as_json:
         say_json({"errors": findings.errors, "warnings": findings.warnings})
     else:

@@ -28,6 +28,7 @@ from crew.cli import (
     inspect,
     jobs,
     marks,
+    mcp,
     memory,
     operate,
     scripts,
@@ -54,7 +55,7 @@ for command in (
     *(inspect.runs, inspect.show, inspect.queue, inspect.approvals),
     *(controls.retry, controls.resume, controls.cancel, controls.approve, controls.deny),
     *(changes.changes, changes.undo, changes.redo, marks.marks),
-    *(chats.chats, evals.evaluate, scripts.script, scripts.signal, tokens.token),
+    *(chats.chats, evals.evaluate, scripts.script, scripts.signal, tokens.token, mcp.mcp),
     *(agent.agent, operate.backup, operate.restore, operate.prune),
     *(jobs.schedule, jobs.jobs, controls.steer, flows.flow, memory.memory, service.service),
 ):

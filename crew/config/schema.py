@@ -47,7 +47,7 @@ from crew.config.values import (
     Zone,
     as_section,
 )
-from crew.text import recurrence, timing
+from crew.text import recurrence, t, timing
 
 RECALL_MODEL = "Xenova/all-MiniLM-L6-v2"
 ASK_PATTERNS = [
@@ -105,16 +105,34 @@ class WebSearch(Strict):
         return self
 
 
+class McpSignIn(Strict):
+    """For a server that lets no client register itself, or that wants more than it first says."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    issuer: Maybe[str] = None
+    client_id: Maybe[str] = None
+    client_secret: Maybe[str] = None
+    scopes: Names[str] = []
+
+    @model_validator(mode="after")
+    def _client_has_its_issuer(self) -> Self:
+        if bool(self.issuer) != bool(self.client_id) or (self.client_secret and not self.issuer):
+            raise ValueError(t("give both an issuer and a client_id"))
+        return self
+
+
 class McpServer(Strict):
     """With neither command nor url, it adds to the entry of its name in .mcp.json."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    type: Maybe[Literal["stdio", "http", "streamable-http"]] = None
+    type: Maybe[AnyCase[Literal["stdio", "http", "streamable-http", "sse"]]] = None
     command: Maybe[str] = None
     args: Many[str] = []
     env: Section[dict[str, str]] = {}
+    folder: Maybe[str] = None
     url: Maybe[str] = None
     headers: Section[dict[str, str]] = {}
+    sign_in: Section[McpSignIn] = McpSignIn()
     read_only: Names[str] = []
     timeout_seconds: Annotated[float, Field(ge=1, le=3600)] = 120
 

@@ -5,19 +5,20 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
 from crew.base import clock
 from crew.base.backoff import backoff
 from crew.base.bus import bus
 from crew.base.errors import ToolError
-from crew.base.files import decode, storable
+from crew.base.files import decode
 from crew.base.secrets import redact
 from crew.config.schema import McpServer
-from crew.mcp import servers
-from crew.text import excerpt
+from crew.mcp import causes, servers
+from crew.text import excerpt, t
 
 if TYPE_CHECKING:
     from crew.mcp.session import Session
@@ -27,12 +28,15 @@ WAIT_SECONDS = 10
 FRESH_SECONDS = 2
 LARGEST_LOG = 1_000_000
 
+Problem = Callable[[], str]  # It is put in words for each reader, in that reader's language.
+
 
 class Connection:
     def __init__(self, name: str, server: McpServer) -> None:
         self.name, self.server = name, server
         self.state = "connecting"  # Then connected or failed, and round again.
-        self.problem: str | None = None
+        self.needs_sign_in = False
+        self._problem: Problem | None = None
         self.listed: list[dict[str, Any]] = []  # Its tools as last seen, also while it is down.
         self.began = time.monotonic()
         self.answered_at: float | None = None
@@ -88,10 +92,42 @@ class Connection:
             raise ToolError(self.trouble)
         return self._session
 
+    def reconnect(self) -> None:
+        """After a sign-in or out, since a session belongs to whoever opened it."""
+        with self._changed:
+            if self._session:
+                self._session.end()
+            self._changed.wait_for(lambda: self.state == "failed", WAIT_SECONDS)
+            self._gave_up_at = -1.0
+        self.check_now()
+
+    @property
+    def problem(self) -> str | None:
+        return self._problem() if self._problem else None
+
     @property
     def trouble(self) -> str:
-        cause = self.problem if self.state == "failed" else "It is still connecting."
-        return f"The MCP server {self.name} is not connected. {cause}"
+        cause = self.problem or t("It is still connecting.")
+        return t("The MCP server {name} is not connected. {cause}", name=self.name, cause=cause)
+
+    @property
+    def omissions(self) -> str | None:
+        if not (self._session and (names := self._session.left_out)):
+            return None
+        return t(
+            "{name} describes these tools wrongly, so they are left out: {tools}",
+            name=self.name,
+            tools=excerpt(", ".join(names), 500),
+        )
+
+    @property
+    def has_resources(self) -> bool:
+        return bool(self._session and self._session.has_resources)
+
+    @property
+    def transport(self) -> str:
+        is_sse = self._session and self._session.is_sse
+        return "sse" if is_sse else "http" if self.server.url else "stdio"
 
     def stop(self) -> None:
         with self._changed:
@@ -115,8 +151,8 @@ class Connection:
             began = time.monotonic()
             problem = self._attend()
             failures = 1 if time.monotonic() > began + 60 else failures + 1
-            if problem != self.problem and not self._is_stopped:
-                log.warning("The MCP server %s is not connected. %s", self.name, problem)
+            if problem() != self.problem and not self._is_stopped:
+                log.warning("The MCP server %s is not connected. %s", self.name, problem())
             self._set("failed", problem)
             with self._changed:
                 self._changed.wait_for(
@@ -124,35 +160,33 @@ class Connection:
                 )
                 self.state = "connecting"
 
-    def _attend(self) -> str:
+    def _attend(self) -> Problem:
         """Returns why the session ended."""
         try:
             from crew.mcp.session import Session
         except ImportError:
-            return servers.NO_SDK
+            return servers.missing_sdk
         logging.getLogger("mcp").setLevel(logging.CRITICAL)  # What it would log is reported here.
-        cause: object = "it hung up"
         with tempfile.TemporaryFile("a+") as errors:
             try:
                 server = servers.with_variables(self.server)
                 with self._changed:
-                    self._session = Session(server, errors, self._note_silence)
+                    self._session = Session(self.name, server, errors, self._note_silence)
                     if self._is_stopped:
                         self._session.end()
-                self._session.run(lambda tools: self._take(tools, errors))
-            except BaseException as error:
-                while isinstance(error, BaseExceptionGroup):
-                    error = error.exceptions[0]
-                cause = str(error) or type(error).__name__
+                cause = self._session.run(lambda tools: self._take(tools, errors))
+            except Exception as error:
+                cause = error
             size = os.fstat(errors.fileno()).st_size
             said = decode(os.pread(errors.fileno(), 2000, max(size - 2000, 0)))
-        last = f" Its last words: {redact(said).strip()[-300:]}" if said.strip() else ""
-        return storable(f"Cause: {excerpt(redact(str(cause)), 300).rstrip('.')}.{last}")
+        self.needs_sign_in = isinstance(cause, causes.SignInNeeded)
+        last_words = redact(said).strip()[-300:]
+        return partial(causes.in_words, self.name, self.server, cause, last_words)
 
     def _take(self, tools: list[dict[str, Any]], errors: IO[str]) -> None:
         if os.fstat(errors.fileno()).st_size > LARGEST_LOG:
             errors.truncate(0)
-        self.answered_at = clock.now()
+        self.answered_at, self.needs_sign_in = clock.now(), False
         if is_new := tools != self.listed:
             self.listed = tools
         self._set("connected", None, has_news=is_new)
@@ -162,11 +196,11 @@ class Connection:
             self._set("connected", None, is_silent=True)
 
     def _set(
-        self, state: str, problem: str | None, is_silent: bool = False, has_news: bool = False
+        self, state: str, problem: Problem | None, is_silent: bool = False, has_news: bool = False
     ) -> None:
         with self._changed:
             has_news |= (state, is_silent) != (self.state, self.is_silent)
-            self.state, self.problem, self.is_silent = state, problem, is_silent
+            self.state, self._problem, self.is_silent = state, problem, is_silent
             self._is_asked = False
             self._changed.notify_all()
         if has_news:
@@ -200,6 +234,16 @@ def refresh(opened: list[Connection]) -> None:
 
 def already_open(names: list[str]) -> list[Connection]:
     return connections([name for name in names if name in _open]) if _open else []
+
+
+@contextmanager
+def tried(names: list[str]) -> Iterator[list[Connection]]:
+    """For a command that says how they stand."""
+    with closing_servers():
+        opened, deadline = connections(names), time.monotonic() + 3 * WAIT_SECONDS
+        for connection in opened:
+            connection.wait(deadline)
+        yield opened
 
 
 @contextmanager

@@ -22,6 +22,19 @@ LONGEST_HTML = 2_000_000
 LONGEST_REFUSAL = 2000
 LONGEST_CELL = 1500
 _UNREAD = "script, style, noscript, template, svg, iframe, nav, title, [hidden], body > footer"
+LONGEST_SHELL = 600
+NEEDS_JAVASCRIPT = (
+    "[This page seems to need JavaScript, which fetch_url does not run, so its content is "
+    "missing. Use a browser tool if tool_search finds one. Otherwise try another source, "
+    "or say so.]"
+)
+_RUNNABLE = re.compile(r"|module|.*(java|ecma)script.*", re.IGNORECASE)
+_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, main"  # Where frameworks draw.
+_LOADING = re.compile(
+    r"\b(enable|turn on|requires?|bật) javascript|javascript is (required|disabled)"
+    r"|\b(loading|đang tải)\s*(\.\.\.|…|$)",
+    re.IGNORECASE,
+)
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 
@@ -45,7 +58,7 @@ def readable(page: Fetched) -> str:
         cut = " [Cut]" if len(said) > LONGEST_REFUSAL else ""
         told = f" It said:\n{said[:LONGEST_REFUSAL]}{cut}" if said else ""
         raise ToolError(f"{page.url} answered {page.refusal}.{told}")
-    return _text_of(page) or "The page has no text. It may need JavaScript."
+    return _text_of(page) or "The page has no text."
 
 
 def _text_of(page: Fetched) -> str:
@@ -71,8 +84,11 @@ def _text_of(page: Fetched) -> str:
 def _as_markdown(html: str, url: str) -> str:
     soup = BeautifulSoup(html.replace(MAIN, ""), "html.parser")
     title = " ".join(soup.title.get_text().split()) if soup.title else ""
+    notices = " ".join(tag.get_text() for tag in soup.select("noscript"))
+    has_script = any(_RUNNABLE.fullmatch(str(tag.get("type", ""))) for tag in soup.select("script"))
     for tag in soup.select(_UNREAD):
         tag.extract()
+    advice = NEEDS_JAVASCRIPT if _is_shell(soup, has_script, notices) else ""
     for link in soup.select("a[href]"):
         with suppress(ValueError):
             link["href"] = urljoin(url, str(link["href"]))
@@ -85,7 +101,19 @@ def _as_markdown(html: str, url: str) -> str:
         text = _Converter(heading_style="ATX", strip=["img"], **plain).convert_soup(soup)
     except RecursionError:
         text = soup.get_text("\n")
-    return re.sub(r"\n\s*\n", "\n\n", f"{title}\n\n{article_first(settled(text), soup)}")
+    return re.sub(
+        r"\n\s*\n", "\n\n", f"{title}\n\n{article_first(settled(text), soup)}\n\n{advice}"
+    )
+
+
+def _is_shell(soup: BeautifulSoup, has_script: bool, notices: str) -> bool:
+    """Nearly every page has scripts, and many a notice. Only one with little text needs them."""
+    text = " ".join(soup.stripped_strings)
+    if len(text) > LONGEST_SHELL:
+        return False
+    is_unfilled = any(not tag.get_text(strip=True) for tag in soup.select(_MOUNTS))
+    is_waiting = not text or is_unfilled or bool(_LOADING.search(text))
+    return "javascript" in notices.lower() or (has_script and is_waiting)
 
 
 def _unwrap_layout_tables(soup: BeautifulSoup) -> None:

@@ -1,9 +1,9 @@
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.helpers import chromium
 from tests.support.crew import PATIENCE_SECONDS
 
 SCREENS = {
@@ -15,8 +15,7 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 @pytest.fixture(scope="package")
 def browser():
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    if not (path := next(found, None)):
+    if not (path := chromium()):
         missing = pytest.fail if os.environ.get("CREW_REQUIRE_BROWSER") else pytest.skip
         missing("Chromium is not on PATH. Install it to run the browser tests.")
     with sync_playwright() as playwright:

@@ -1,3 +1,11 @@
+import shutil
+
+
+def chromium():
+    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    return next(filter(None, found), None)
+
+
 def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
 

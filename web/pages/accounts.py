@@ -40,7 +40,7 @@ def last_told() -> list[str]:
     return engine().state(_Told).lines
 
 
-def _tell(lines: list[str]) -> str:
+def tell(lines: list[str]) -> str:
     engine().state(_Told).lines = lines
     return see_other("/connections", changed="accounts")
 
@@ -81,14 +81,14 @@ def add(kind: str) -> str:
     fields = form()
     given = {name: fields[name] for name in _FIELDS if name in fields}
     add_account = setup.add_mail if kind == "mail" else setup.add_calendar
-    return _tell(add_account(given, fields.get("password", "")))
+    return tell(add_account(given, fields.get("password", "")))
 
 
 @routes.post("/connections/<kind:re:mail|calendars>/<name>")
 def act(kind: str, name: str) -> str:
     account, fields = setup.named(kind, name), form()
     if "give" in fields:
-        return _tell(setup.give(kind, name, fields.get("agent", "")))
+        return tell(setup.give(kind, name, fields.get("agent", "")))
     if "take" in fields:
         setup.take(kind, name, fields["take"])
     elif "forget" in fields:

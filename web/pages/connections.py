@@ -1,20 +1,21 @@
 """Everything outside that Crew talks to, and how each stands."""
 
 from datetime import datetime
+from urllib.parse import urlsplit
 
 from crew import agents
 from crew.base.errors import ConfigError
 from crew.config.settings import config
 from crew.mcp import servers
 from crew.mcp.connections import Connection, connections, refresh
-from crew.mcp.tools import servers_of, tools_on
 from crew.models.routes import endpoint
 from crew.reading.searching import provider_in
 from crew.text import t
 from web.http import Routes, form, query, whole_number
-from web.pages import accounts
+from web.pages import accounts, mcp_sign_in
 from web.pages.chat import readable_agent
 from web.rendering import page, see_other
+from workflows.mcp.tools import servers_of, tools_on
 from workflows.model.metering import Providers
 from workflows.seams import engine
 from workflows.telegram.polling import Health
@@ -45,6 +46,11 @@ def show() -> str:
         checked={
             each.name: _time_of_check(each) for each in opened if each.name == query("checked")
         },
+        signed_in=[each.name for each in opened if mcp_sign_in.is_signed_in(each)],
+        signing_in=query("sign_in"),
+        sign_in_link=(link := mcp_sign_in.link_for(query("sign_in") or "")),
+        sign_in_host=urlsplit(link or "").hostname,
+        may_sign_in=servers.may_sign_in,
         paged=query("server"),
         skip=whole_number("skip"),
         tools_shown=TOOLS_SHOWN,

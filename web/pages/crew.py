@@ -10,7 +10,6 @@ from crew.agents.kit_agents import kit_agents
 from crew.base.errors import BadInput
 from crew.base.home import home
 from crew.config.settings import config
-from crew.mcp.tools import connect_servers_of
 from crew.memory import layers
 from crew.text import t
 from crew.tools.base import Tool
@@ -18,6 +17,7 @@ from web.http import Routes, form, query
 from web.pages.chat import readable_agent
 from web.paging import paged
 from web.rendering import go_back, page, see_other
+from workflows.mcp.tools import connect_servers_of
 from workflows.model.prompt import system_prompt
 from workflows.seams import engine, equipment_of
 from workflows.server import deleting, editing

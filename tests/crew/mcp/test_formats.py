@@ -7,7 +7,7 @@ from crew.base.errors import ToolError
 from crew.config.schema import McpServer
 from crew.mcp import servers
 from crew.mcp.results import text_of
-from crew.mcp.tools import tools_on
+from workflows.mcp.tools import tools_on
 
 NOTES = {"notes": {"command": "notes-server"}}
 
@@ -40,7 +40,7 @@ def test_any_other_shape_is_shown_the_right_one(home, file):
 def test_structured_content_is_added_unless_the_text_repeats_it(texts, structured, added):
     content = [{"type": "text", "text": text} for text in texts]
     result = {"content": content, "structured_content": structured}
-    assert text_of(result) == "\n".join(texts + added)
+    assert text_of(result, save=None) == "\n".join(texts + added)
 
 
 def test_null_leaves_an_argument_out_unless_the_schema_takes_it():
@@ -49,7 +49,9 @@ def test_null_leaves_an_argument_out_unless_the_schema_takes_it():
     properties = {"id": text, "due": maybe, "sort": {"enum": ["new"]}, "tag": text}
     properties |= {"rows": {"items": inner}, "filter": {"anyOf": [inner, {"type": "null"}]}}
     listed = [{"name": "find", "input_schema": {"properties": properties, "required": ["id"]}}]
-    [find] = tools_on(SimpleNamespace(name="notes", server=McpServer(), listed=listed)).values()
+    [find] = tools_on(
+        SimpleNamespace(name="notes", server=McpServer(), listed=listed, has_resources=False)
+    ).values()
     nulls, kept = {"tag": None, "due": None}, {"due": None}
     given = {"id": "1", "sort": None, "rows": [dict(nulls)], "filter": dict(nulls)} | nulls
     assert find.convert(given) == {"id": "1", "rows": [kept], "filter": kept} | kept
@@ -71,7 +73,18 @@ def test_null_is_sent_where_the_schema_says_nullable(schema):
     properties = {"assignee": schema, "tag": {"type": "string", "nullable": False}}
     whole = {"properties": properties, "$defs": {"name": {"type": "string"}}}
     listed = [{"name": "assign", "input_schema": whole}]
-    [assign] = tools_on(SimpleNamespace(name="notes", server=McpServer(), listed=listed)).values()
+    [assign] = tools_on(
+        SimpleNamespace(name="notes", server=McpServer(), listed=listed, has_resources=False)
+    ).values()
     assert assign.convert({"assignee": None, "tag": None}) == {"assignee": None}
     with pytest.raises(ToolError, match="assignee"):
         assign.convert({"assignee": []})
+
+
+def test_a_file_that_cannot_be_kept_is_named_and_the_rest_of_the_result_stays():
+    image = {"type": "image", "data": "data:image/gif;base64,R0lGODlhAQ", "mime_type": "x"}
+    huge = image | {"data": "A" * 30_000_000}
+    parts = [huge, image | {"data": "é"}, *[image] * 19, {"type": "text", "text": "end"}]
+    lines = text_of({"content": parts}, save=lambda name, data: name).splitlines()
+    assert "over 20 MB" in lines[0] and "not kept" in lines[1] and "image.gif" in lines[2]
+    assert "may bring 20" in lines[-2] and lines[-1] == "end"

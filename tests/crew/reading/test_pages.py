@@ -58,3 +58,23 @@ def test_a_page_with_no_menu_keeps_its_order():
 def test_bytes_that_do_not_fit_the_charset_are_named():
     page = Fetched("u", "text/csv", "utf-8", "Müsli".encode("cp1252"), False)
     assert "1 character(s) are lost" in readable(page)
+
+
+@pytest.mark.parametrize(
+    ("html", "needs_it"),
+    [
+        ("<title>Shop</title><div id=root></div><script src=a.js></script>", True),
+        (
+            "<header>Shop, since 1990</header><app-root></app-root><script type=module></script>",
+            True,
+        ),
+        ("<noscript>You need to enable JavaScript.</noscript><h1>Shop</h1>", True),
+        ("<title>Shop</title><div>Loading…</div><script src=a.js></script>", True),
+        ("<title>Shop</title><body><script src=a.js></script></body>", True),
+        ("<h1>Closed on Mondays</h1><script src=counter.js></script>", False),
+        ("<main></main><script type='application/ld+json'>{}</script>", False),
+        (f"<noscript>Comments need JavaScript.</noscript>{STORY}<div id=app></div>", False),
+    ],
+)
+def test_a_page_that_scripts_would_fill_says_so(html, needs_it):
+    assert ("seems to need JavaScript" in read(html)) == needs_it

@@ -8,7 +8,7 @@ import pytest
 from tests.support.model import call, use
 from tests.support.planted import SECRET
 from tests.support.site import page
-from tests.workflows.tools.test_mcp import stdio
+from tests.workflows.mcp.test_servers import stdio
 
 
 def fetch(url):

@@ -26,7 +26,7 @@ def await_state(server, name, state):
 
 
 def test_the_example_is_found_loaded_kept_across_a_restart_and_gated(crew, model):
-    settings, opt_in = map(yaml.safe_load, examples("mcp.md"))
+    settings, opt_in = map(yaml.safe_load, examples("mcp.md")[:2])
     crew.configure(**settings)
     crew.agent("master", **opt_in)
     crew.agent("other")

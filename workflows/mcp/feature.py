@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from crew.agents import Agent
-from crew.mcp import tools as mcp
 from crew.mcp.connections import closing_servers
 from crew.tools.base import Tool
+from workflows.mcp import tools as mcp
 from workflows.seams import Equipment, Feature
 
 

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial, reduce
 from itertools import pairwise
 from operator import getitem
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crew.agents import Agent
 from crew.base.errors import ToolError
@@ -18,13 +18,23 @@ from crew.base.files import storable
 from crew.config.mcp_names import PREFIX, name_of, prefix_of
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, Connection, already_open, connections
+from crew.mcp.results import text_of
 from crew.text import excerpt
 from crew.tools.base import Tool, tool
 from crew.tools.context import ToolContext
 from crew.tools.reach import Reach, Way
 from crew.tools.results import Result
+from workflows.mcp.saving import Saver
+
+if TYPE_CHECKING:
+    from crew.mcp.session import Session
 
 LONGEST_DESCRIPTION = 2000
+READ_RESOURCE = {
+    "name": "read_resource",
+    "description": "Read one of this server's resources, or list them if no uri is given.",
+    "input_schema": {"type": "object", "properties": {"uri": {"type": "string"}}},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +75,17 @@ class McpTool(Tool):
         return arguments
 
     def invoke(self, context: ToolContext, arguments: dict[str, Any]) -> Result:
-        text = self.connection.require().call(self.listed["name"], arguments)
-        return Result(text, source=self.source)
+        answer = self._ask(self.connection.require(), arguments)
+        saver = Saver(context, self.connection.name, is_recorded=not self.read_only)
+        text = text_of(answer, saver.save)
+        if answer.get("is_error"):
+            raise ToolError(text)
+        return Result(text, files=saver.saved, source=self.source)
+
+    def _ask(self, session: "Session", arguments: dict[str, Any]) -> dict[str, Any]:
+        if self.listed is not READ_RESOURCE:
+            return session.call(self.listed["name"], arguments)
+        return session.read(arguments["uri"]) if arguments.get("uri") else session.resources()
 
     def _faults(self, arguments: dict[str, Any]) -> list[Any]:
         from jsonschema import Draft202012Validator, validators
@@ -125,7 +144,9 @@ def connect_servers_of(agent: Agent) -> list[Connection]:
 def tools_on(connection: Connection) -> dict[str, McpTool]:
     listed, tools = _made.get(connection.name, (None, {}))
     if listed is not (current := connection.listed):
-        tools = {made.name: made for made in (_tool(connection, each) for each in current)}
+        # It comes first, so that a tool of the server's own by that name takes its place.
+        entries = [READ_RESOURCE] * connection.has_resources + current
+        tools = {made.name: made for made in (_tool(connection, each) for each in entries)}
         _made[connection.name] = current, tools
     return tools
 

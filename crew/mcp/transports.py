@@ -1,0 +1,46 @@
+"""The three ways to reach a server: its own process, streamable HTTP, and the older SSE."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, TextIO
+
+import httpx2
+from mcp import StdioServerParameters
+from mcp.client.sse import sse_client
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from crew.base.files import make_folder
+from crew.config.schema import McpServer
+from crew.mcp.servers import folder_of
+
+_NO_PROXY = ("all://localhost", "all://127.0.0.1", "all://[::1]")
+
+
+def http_client(**options: Any) -> httpx2.AsyncClient:
+    timeout = httpx2.Timeout(None, connect=10)
+    return httpx2.AsyncClient(timeout=timeout, mounts=dict.fromkeys(_NO_PROXY), **options)
+
+
+def over_stdio(server: McpServer, errors: TextIO) -> Any:
+    make_folder(folder := folder_of(server))
+    given = server.model_dump(include={"command", "args", "env"})
+    return stdio_client(StdioServerParameters(cwd=folder, **given), errors)
+
+
+@asynccontextmanager
+async def over_http(url: str, **options: Any) -> AsyncIterator[Any]:
+    async with (
+        http_client(**options) as http,
+        streamable_http_client(url, http_client=http) as streams,
+    ):
+        yield streams
+
+
+def over_sse(url: str, **options: Any) -> Any:
+    # The limit on one event would end the session at a large screenshot.
+    return sse_client(
+        url,
+        httpx_client_factory=lambda **_: http_client(**options),  # type: ignore[arg-type]
+        max_sse_event_size=None,
+    )
