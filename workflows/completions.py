@@ -4,17 +4,20 @@ A turn's request id starts with a digest of the history up to its message. By th
 turn, and the next message finds its conversation.
 """
 
+import hashlib
 import secrets
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from crew import agents
 from crew.base import clock
 from crew.base.files import digest, storable
 from crew.base.secrets import redact
 from crew.db.connection import transaction
 from crew.db.enums import MessageRole
 from crew.db.tables import Conversation, Inbox, Run
+from crew.workspace import attachments, with_file_lines
 from tasks.steps import Wait
 from tasks.table import Step
 from workflows import branches
@@ -28,6 +31,17 @@ RETRY_SECONDS = 3600
 class Said(NamedTuple):
     role: MessageRole
     text: str
+    files: tuple[tuple[str, bytes], ...] = ()  # Each with its name.
+
+    @property
+    def identity(self) -> list[str]:
+        """By what the client sends. The agent may have changed the saved copies."""
+        contents = (hashlib.sha256(data).hexdigest() for _, data in self.files)
+        return [self.role, " ".join(self.text.split()), *contents]
+
+    def with_files_saved(self, agent_id: str) -> str:
+        paths = [attachments.save(agents.agent(agent_id), *each) for each in self.files]
+        return with_file_lines(self.text, paths) if paths else self.text
 
 
 @dataclass(frozen=True)
@@ -38,7 +52,7 @@ class Request:
     may_use_leave: bool  # Whether it may go on in a conversation where tools run unasked.
 
     def key(self, length: int) -> str:
-        said = [(role, " ".join(text.split())) for role, text in self.history[:length]]
+        said = [each.identity for each in self.history[:length]]
         return f"v1:{digest([self.agent_id, said])[:32]}:"
 
     def exact_key(self, length: int) -> str:
@@ -48,7 +62,7 @@ class Request:
 
 def turn_for(request: Request, is_retry: bool, own_id: str | None) -> Run:
     """Asking again what has been answered is a new turn."""
-    key, text = request.exact_key(len(request.history)), request.history[-1].text
+    key = request.exact_key(len(request.history))
     with transaction():
         for run in [] if own_id else _turns_with(key)[:1]:
             is_recent = (run.ended_at or clock.now()) > clock.now() - RETRY_SECONDS
@@ -57,6 +71,7 @@ def turn_for(request: Request, is_retry: bool, own_id: str | None) -> Run:
         request_id = key + (digest(own_id)[:16] if own_id else secrets.token_hex(8))
         if not (last := _turn_before(request)):
             return _start_afresh(request, request_id)
+        text = request.history[-1].with_files_saved(request.agent_id)
         chat = Conversation.load(last.conversation_id)
         later = Run.select().where(Run.conversation_id == chat.id, Run.id > last.id)
         if replaced := next(filter(branches.can_ask_again, later.order_by(Run.id)), None):
@@ -106,7 +121,8 @@ def _ends_with(held: str, reply: str) -> bool:
 
 
 def _start_afresh(request: Request, request_id: str) -> Run:
-    *earlier, (_, text) = request.history
+    saved = (Said(each.role, each.with_files_saved(request.agent_id)) for each in request.history)
+    *earlier, (_, text, _) = saved
     if request.instructions:
         earlier.insert(
             0, Said(MessageRole.USER, f"[Crew] The owner's app says: {request.instructions}")
@@ -116,7 +132,7 @@ def _start_afresh(request: Request, request_id: str) -> Run:
 
 
 def _with_history(earlier: list[Said], text: str, run: Run, wait: Wait) -> Step:
-    for role, said in earlier:
-        run.add_message(role, storable(said))
+    for said in earlier:
+        run.add_message(said.role, storable(said.text))
     Inbox.add(run_id=run.id, text=as_owners(storable(text)))
     return queue_model_call(run, wait)

@@ -73,8 +73,12 @@ def test_the_clients_own_retry_after_a_kill_starts_nothing_new(crew, client, mod
 def test_a_file_is_attached_and_errors_have_openais_shape(crew, client, model):
     data = f"data:text/plain;base64,{base64.b64encode(b'Tea').decode()}"
     file = {"type": "file", "file": {"filename": "a.txt", "file_data": data}}
-    ask(client, [{"type": "text", "text": "Read"}, file])
+    answer = ask(client, first := [{"type": "text", "text": "Read"}, file]).choices[0].message
     assert crew.file("inbox/a.txt").read_text() == "Tea"
+    crew.put("inbox/a.txt", "Coffee")
+    ask(client, first, answer.content, "Go on")
+    assert crew.sql("SELECT conversation_id FROM run") == [(1,), (1,)]
+    assert [each.name for each in crew.file("inbox").iterdir()] == ["a.txt"]
     with pytest.raises(openai.NotFoundError) as caught:
         client.chat.completions.create(model="gpt", messages=[{"role": "user", "content": "x"}])
     assert (caught.value.code, caught.value.type) == ("model_not_found", "invalid_request_error")
@@ -84,7 +88,7 @@ def test_a_file_is_attached_and_errors_have_openais_shape(crew, client, model):
         with pytest.raises(openai.BadRequestError):
             ask(client, *texts)
     crew.configure(routes=[])
-    with pytest.raises(openai.InternalServerError, match="/runs/r2"):
+    with pytest.raises(openai.InternalServerError, match="/runs/r3"):
         ask(client, "hello")
 
 

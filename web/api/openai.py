@@ -16,7 +16,7 @@ from crew.base.bus import bus
 from crew.base.errors import BadInput
 from crew.base.secrets import redact
 from crew.db.enums import MessageRole, RunStatus
-from crew.workspace import attachments, with_file_lines
+from crew.workspace import attachments
 from web.api.answering import Answering
 from web.auth import is_limited
 from web.events import holding_a_thread
@@ -82,25 +82,26 @@ def _request_in(body: Completion) -> completions.Request:
     agent = agents.agent(body.model)
     if body.messages[-1].role != "user":
         raise BadInput("The last message must be the user's. An agent runs its own tools.")
-    said = [each for each in body.messages if each.role in ("user", "assistant")]
-    history = [Said(MessageRole(each.role), _text_of(each, agent)) for each in said]
+    history = [_said(each) for each in body.messages if each.role in ("user", "assistant")]
     system = (each for each in body.messages if each.role in ("system", "developer"))
-    instructions = "\n".join(_text_of(each, agent) for each in system).strip()
-    kept = [each for each in history[:-1] if each.text.strip()]
+    instructions = "\n".join(map(_text_of, system)).strip()
+    kept = [each for each in history[:-1] if each.text.strip() or each.files]
     return completions.Request(agent.id, [*kept, history[-1]], instructions, not is_limited())
 
 
-def _text_of(message: Message, agent: agents.Agent) -> str:
+def _said(message: Message) -> Said:
+    parts = message.content if isinstance(message.content, list) else []
+    files = (_file_in(each) for each in parts if each.get("type") not in ("text", "refusal"))
+    return Said(MessageRole(message.role), _text_of(message), tuple(files))
+
+
+def _text_of(message: Message) -> str:
     if not isinstance(parts := message.content or "", list):
         return parts
-    text = "\n".join(str(each.get("text", "")) for each in parts if each.get("type") == "text")
-    others = (each for each in parts if each.get("type") not in ("text", "refusal"))
-    paths = [_saved(each, agent) for each in others]
-    return with_file_lines(text, paths) if paths else text
+    return "\n".join(str(each.get("text", "")) for each in parts if each.get("type") == "text")
 
 
-def _saved(part: dict[str, Any], agent: agents.Agent) -> str:
-    """The same bytes get the same path each time that they are sent."""
+def _file_in(part: dict[str, Any]) -> tuple[str, bytes]:
     inner = given if isinstance(given := part.get(str(part.get("type"))), dict) else {}
     inline = re.fullmatch(
         r"(?s)data:\w+/(\w+)[^,]*;base64,(.*)", str(inner.get("url") or inner.get("file_data"))
@@ -111,7 +112,7 @@ def _saved(part: dict[str, Any], agent: agents.Agent) -> str:
         data = b""
     if not (inline and 0 < len(data) <= attachments.LARGEST_UPLOAD):
         raise BadInput("Send a picture or a file of up to 20 MB, as a base64 data: address.")
-    return attachments.save(agent, str(inner.get("filename") or f"image.{inline[1]}"), data)
+    return str(inner.get("filename") or f"image.{inline[1]}"), data
 
 
 def _whole(answering: Answering) -> View | str:
