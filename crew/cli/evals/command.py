@@ -19,11 +19,12 @@ from crew.config.settings import config
 from crew.evals.library import Task, all_tasks
 from crew.models.routes import NO_ROUTES, endpoint, lacks_price, price_warning
 from crew.shell import sandbox
-from crew.text import excerpt, money
+from crew.text import money
 from workflows.runs import choices
 
 MOST_STEPS = 15
 _PASSED_ON = ("PATH", "LANG", "LC_", "SSL_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY")
+_OUTCOMES = {True: "pass", False: "FAIL", None: "not graded"}
 Result = dict[str, Any]
 
 
@@ -33,7 +34,7 @@ Result = dict[str, Any]
     "routes",
     metavar="ROUTE",
     multiple=True,
-    help="May be repeated. By default, master's first.",
+    help="As provider:model. Repeat it to compare. By default, the one that master uses.",
 )
 @click.option("--task", "names", metavar="NAME", multiple=True, help="Only this. May be repeated.")
 @click.option(
@@ -67,15 +68,17 @@ def evaluate(
         say_json({"tasks": [{"name": each.name, "prompt": each.prompt} for each in tasks]})
         return
     if only_list:
-        say_table(["Task", "Prompt"], [[each.name, excerpt(each.prompt, 90)] for each in tasks])
+        say_table(
+            ["Task", "Prompt"],
+            [[each.name, each.prompt.replace("{site}", "SITE")] for each in tasks],
+        )
         return
     master = agents.agent(agents.MASTER)
     named = [choices.route_named(master, each) for each in routes] or master.settings.routes[:1]
     if not (tried := list(dict.fromkeys(filter(None, named)))):
         raise ConfigError(NO_ROUTES)
-    for problem in filter(
-        None, [sandbox.problem(), *map(price_warning, filter(lacks_price, tried))]
-    ):
+    unpriced = map(price_warning, filter(lacks_price, tried))
+    for problem in filter(None, [sandbox.problem(), *unpriced]):
         warn(problem)
     results = _try_all(tasks, tried, max_cost, timeout)
     totals = [
@@ -86,6 +89,10 @@ def evaluate(
         say_json(_total(results) | {"not_run": left_out, "routes": totals, "results": results})
     else:
         _show(tasks, results, totals)
+        for route in (
+            each["route"] for each in totals if each["steps"] and each["cost_usd"] is None
+        ):
+            warn(f"{route} reported no cost, so --max-cost did not bind it. Add it to prices.")
 
 
 def _try_all(tasks: list[Task], routes: list[str], cap: float, seconds: float) -> list[Result]:
@@ -94,13 +101,15 @@ def _try_all(tasks: list[Task], routes: list[str], cap: float, seconds: float) -
         if (left := cap - sum(each["cost_usd"] or 0 for each in results)) <= 0:
             warn(f"Stopped at the cap of {money(cap)}. --max-cost raises it.")
             break
-        result = {"task": task.name, "route": route} | _try(task, route, left, seconds)
+        result: Result = {"task": task.name, "route": route} | _try(task, route, left, seconds)
         if result.pop("is_out_of_reach", False):  # That says nothing of the model.
             warn(f"{route} gave no answer, so its other tasks are not run. {result['why']}")
             given_up.add(route)
             continue
+        if result.pop("is_cut_short", False):  # Nor does this, but it has been paid for.
+            result |= {"passed": None, "why": "It was cut short by --max-cost."}
         results.append(result)
-        outcome = "passed" if result["passed"] else f"failed: {result['why']}"
+        outcome = f"{_OUTCOMES[result['passed']]}. {result['why'] or ''}"
         place = f"[{len(results)}/{len(tasks) * len(routes)}]"
         warn(f"{place} {task.name} on {route}: {outcome}", dim=True)
     if not results:
@@ -144,17 +153,23 @@ def _try(task: Task, route: str, cap: float, seconds: float) -> Result:
 
 def _total(results: list[Result]) -> Result:
     costs = [each["cost_usd"] for each in results if each["cost_usd"] is not None]
-    sums = {
-        name: round(sum(each[name] for each in results), 1)
-        for name in ("passed", "steps", "seconds")
+    return {
+        "tasks": sum(each["passed"] is not None for each in results),
+        "passed": sum(bool(each["passed"]) for each in results),
+        "steps": sum(each["steps"] for each in results),
+        "seconds": round(sum(each["seconds"] for each in results), 1),
+        "cost_usd": round(sum(costs), 8) if costs else None,
     }
-    return {"tasks": len(results), **sums, "cost_usd": round(sum(costs), 8) if costs else None}
+
+
+def _cell(result: Result) -> str:
+    cost = [] if result["cost_usd"] is None else [money(result["cost_usd"])]
+    steps = f"{result['steps']} step{'s' * (result['steps'] != 1)}"
+    return ", ".join([_OUTCOMES[result["passed"]], steps, f"{result['seconds']:.0f} s", *cost])
 
 
 def _show(tasks: list[Task], results: list[Result], totals: list[Result]) -> None:
-    outcomes = {
-        (each["task"], each["route"]): "pass" if each["passed"] else "FAIL" for each in results
-    }
+    outcomes = {(each["task"], each["route"]): _cell(each) for each in results}
     rows = [
         [t.name, *(outcomes.get((t.name, e["route"]), "not run") for e in totals)] for t in tasks
     ]

@@ -109,17 +109,14 @@ def main(orders: dict[str, Any]) -> dict[str, Any]:
         stopped = _attend(run, orders["seconds"])
     run = Run.load(run.id)
     why = stopped or (None if run.status == RunStatus.DONE else explain_run(run).state)
-    if (
-        run.status == RunStatus.HALTED
-        and (run.known_cost or 0) >= orders["settings"]["cost_cap_usd"]
-    ):
-        why = "It was cut short by --max-cost."
+    is_spent = (run.known_cost or 0) >= orders["settings"]["cost_cap_usd"]
     why = why or fault_in(task, run, visits)
     answers = Message.select().where(Message.role == MessageRole.ASSISTANT)
     return {
         "passed": not why,
         "why": why,
         "is_out_of_reach": run.status == RunStatus.FAILED and not answers.exists(),
+        "is_cut_short": run.status == RunStatus.HALTED and is_spent,
         "cost_usd": run.known_cost,
         "steps": model_calls_under(run),
         "seconds": round((run.ended_at or time.time()) - run.created_at, 1),

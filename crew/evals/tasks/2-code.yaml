@@ -38,11 +38,11 @@ tasks:
   - name: rename-everywhere
     prompt: Rename the function calc to total_with_tax in all of this project. It must still run.
     files:
-      tax.py: "def calc(net):\n    return round(net * 1.2, 2)\n"
+      tax.py: "def calc(net):\n    return round(net * 1.2, 2)\n\n\ndef calculate_tip(net):\n    return net / 10\n"
       main.py: "from tax import calc\n\nprint(calc(10))\n"
     checks:
       - {command: python3 main.py, has: '^12.0$'}
-      - {command: cat tax.py main.py, has: def total_with_tax, lacks: '\bcalc\b'}
+      - {command: cat tax.py main.py, has: [def total_with_tax, def calculate_tip], lacks: '\bcalc\b'}
     solution:
-      - workspace_edit: {path: tax.py, old: calc, new: total_with_tax}
+      - workspace_edit: {path: tax.py, old: calc(, new: total_with_tax(}
       - workspace_edit: {path: main.py, old: calc, new: total_with_tax, all: true}

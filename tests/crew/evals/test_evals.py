@@ -74,3 +74,10 @@ def test_a_route_that_refuses_the_key_scores_nothing(crew, model):
     model.script(first["prompt"].partition("{site}")[0].strip(), fail(401, "Bad key"))
     said = crew.cli("eval", expect=2).stderr
     assert "gave no answer" in said and "crew-eval-" not in said and len(model.requests) == 1
+
+
+def test_a_task_that_the_cap_cuts_short_is_paid_for_and_not_graded(crew, model):
+    crew.configure(prices={"local:one": {"input": 1000, "output": 1000}})
+    solve(model, TASKS["rename-everywhere"])
+    found = crew.cli_json("eval", "--task", "rename-everywhere", "--max-cost", "0.001")
+    assert (found["tasks"], found["results"][0]["passed"]) == (0, None) and found["cost_usd"] > 0
