@@ -50,9 +50,18 @@ def test_every_key_and_route_is_documented():
 
 
 def test_links_lead_somewhere():
+    def prose(page):
+        return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+
+    def anchors(page):  # As GitHub makes them.
+        headings = re.findall(r"(?m)^#+ (.+)", prose(page))
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page, target)
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
 
 
 def test_the_example_tool_works(crew, model):
