@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: run install test crash-test bench lint
+.PHONY: run install test crash-test bench lint lock
 
 run: install
 	$(BIN)/crew serve $(ARGS)
@@ -39,13 +40,20 @@ lint: .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/has-crew: setup.cfg
+# It keeps the versions that still fit setup.cfg. For newer ones: make lock ARGS=--upgrade
+lock:
+	@test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip compile setup.cfg --all-extras --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make lock" --output-file requirements.lock $(ARGS)
+
+.venv/has-crew: setup.cfg requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"Crew needs Python 3.11 or newer. Name one like this: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[mcp,diagrams,office]'
+	$(INSTALL) --editable '.[mcp,diagrams,office]'
 	@touch $@
 
 .venv/has-%: .venv/has-crew
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*,recall]'
+	$(INSTALL) --editable '.[$*,recall]'
 	@touch $@
