@@ -42,6 +42,7 @@ from web.pages import (
     telegram,
 )
 from web.rendering import render, see_other
+from workflows.runs.naming import calls_in_words
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +96,8 @@ def _guarded(
             auth.check_source()
             if not public:
                 auth.check_login(scope)
-            answer = handler(*args, **kwargs)
+            with calls_in_words(bottle.request.method == "GET" and not _is_api()):
+                answer = handler(*args, **kwargs)
         except CrewError as error:
             answer = _error(status_for(error), error.code, str(error))
             if isinstance(error, Unauthorized) and not _wants_json():

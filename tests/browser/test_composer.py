@@ -76,7 +76,7 @@ def test_what_was_not_run_says_so_also_in_the_parents_chat(desktop, server, mode
     assert "Not run" in server.turn("go")["reply"]
     log_in(desktop, server, "/chats/c1")
     expect(desktop.locator(".notice")).to_have_text(
-        "Not run, for lack of your approval: shell_run “deploy”"
+        "Not run, for lack of your approval: “Run deploy”"
     )
     desktop.goto(f"{server.url}/chats/c2")
     expect(desktop.locator(".notice")).to_contain_text("Not run: no one decided")

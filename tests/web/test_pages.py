@@ -234,7 +234,7 @@ def test_the_page_speaks_vietnamese_and_the_api_does_not(server, model, owner):
     model.script("go", use(call("shell_run", command="true")))
     assert "your approval" in server.turn("go", "waiting")["why"]
     html = owner("/queue")
-    assert '<html lang="vi">' in html and "Đã chờ bạn duyệt shell_run" in html
+    assert '<html lang="vi">' in html and "Đã chờ bạn duyệt “Chạy " in html
 
 
 def test_the_page_names_a_call_in_words_and_the_api_by_its_tool(server, model, owner):
@@ -243,6 +243,7 @@ def test_the_page_names_a_call_in_words_and_the_api_by_its_tool(server, model, o
     for path in ("/chats/c1", "/approvals"):
         assert "Write &lt;b&gt;.md</h3>" in (html := owner(path))
         assert "master wants to use workspace_write" in html and "allows workspace_write" in html
+    assert "your approval of “Write &lt;b&gt;.md”" in owner("/queue")
     assert "<b>Write &lt;b&gt;.md</b>" in owner("/runs/r1")
 
 
