@@ -1,7 +1,8 @@
 """The page's Markdown parser. A model's HTML stays text, and its images become links."""
 
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from html import escape
 from itertools import pairwise
 from typing import Any
@@ -15,8 +16,12 @@ from crew.canvas import diagrams
 from crew.memory.wiki import LINK
 from crew.text import t
 from crew.text.markdown import Parser
+from web.markdown_maths import block_formula, inline_formula
 from web.tags import copy_button, link_to
+from web.typesetting.client import coloured, typeset
 
+TYPESETTING_SECONDS = 3
+_LANGUAGE = re.compile(r"[\w+#.-]{0,30}", re.ASCII)
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ "}
 
 
@@ -36,9 +41,37 @@ def _fence(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: A
     if drawing.svg:
         about = f'width="{drawing.width}" alt="{escape(t("Diagram"))}"'
         return f'<img class="diagram" src="/diagrams/{drawing.key}" {about}>'
-    code = f"<pre><code>{escape(tokens[at].content)}</code></pre>"
-    code += f'<pre class="muted">{escape(drawing.fault)}</pre>' if drawing.fault else ""
-    return f'<div class="copyable">{code}{copy_button()}</div>'
+    # Pasted into a terminal, the last newline would run the command at once.
+    code = tokens[at].content.removesuffix("\n")
+    language = _LANGUAGE.findall(tokens[at].info.strip())[0]
+    html = _in_time(env, lambda: coloured(code, language)) or escape(code)
+    head = f'<div class="code-head"><span>{language}</span>{copy_button()}</div>'
+    fault = f'<pre class="muted">{escape(drawing.fault)}</pre>' if drawing.fault else ""
+    return f'<div class="copyable" dir="ltr">{head}<pre><code>{html}</code></pre>{fault}</div>'
+
+
+def _formula(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
+    token, is_display = tokens[at], tokens[at].meta["is_display"]
+    if mathml := _in_time(env, lambda: typeset(token.content, is_display)):
+        html = f'<span class="maths{" display" * is_display}" dir="ltr">{mathml}</span>'
+    else:
+        html = f"<code>{escape(' '.join(token.markup.split()))}</code>"
+    return f"<p>{html}</p>" if token.block else html
+
+
+def _in_time(env: dict[str, Any], make: Callable[[], str | None]) -> str | None:
+    """One text may hold hundreds of slow pieces. Those that come after its time stay plain."""
+    deadline = env.setdefault("deadline", time.monotonic() + TYPESETTING_SECONDS)
+    return make() if time.monotonic() < deadline else None
+
+
+def _no_break_by_display(state: StateCore) -> None:
+    """A displayed formula has a line of its own already."""
+    for inline in state.tokens:
+        for pair in pairwise(inline.children or ()):
+            for one, other in (pair, pair[::-1]):
+                if one.meta.get("is_display") and other.type == "softbreak":
+                    other.type, other.content = "text", " "
 
 
 def _cell_open(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
@@ -80,6 +113,9 @@ parser = Parser().enable("linkify")
 parser.core.ruler.before("inline", "tick_boxes", _tick_boxes)
 parser.core.ruler.before("text_join", "break_cells", _break_cells)
 parser.inline.ruler.before("link", "wiki_link", _wiki_link)
+parser.inline.ruler.before("formula", "inline_formula", inline_formula)
+parser.block.ruler.before("table", "block_formula", block_formula, {"alt": ["paragraph"]})
+parser.core.ruler.after("text_join", "no_break_by_display", _no_break_by_display)
 parser.options["linkify"] = True
 # Or notes.md would be a link.
 parser.linkify = LinkifyIt(options={"fuzzy_link": False, "fuzzy_email": False})
@@ -87,6 +123,8 @@ for _name, _rule in {
     "link_open": _link_open,
     "image": _image,
     "fence": _fence,
+    "code_block": _fence,
+    "formula": _formula,
     "th_open": _cell_open,
     "td_open": _cell_open,
 }.items():

@@ -1,4 +1,5 @@
 import { setUpComposer } from "./composer.js";
+import { copy } from "./copy.js";
 import { submit } from "./forms.js";
 import { goLive } from "./stream.js";
 import { setUpSuggestions } from "./suggestions.js";
@@ -62,19 +63,6 @@ function dropStrayClicks() {
     },
     true,
   );
-}
-
-async function copy(button) {
-  const text = button.parentElement.dataset.source ?? button.previousElementSibling.textContent;
-  if (navigator.clipboard) await navigator.clipboard.writeText(text);
-  else copyWithoutHttps(text);
-  button.animate({ scale: [1, 1.3, 1] }, 300);
-}
-
-function copyWithoutHttps(text) {
-  const write = (event) => (event.clipboardData.setData("text/plain", text), event.preventDefault());
-  document.addEventListener("copy", write, { once: true });
-  document.execCommand("copy");
 }
 
 function onClick(event) {
