@@ -183,5 +183,6 @@ def test_the_process_ends_when_idle_and_comes_back(monkeypatch):
 
 
 def test_the_server_itself_loads_no_typesetter():
-    check = "import sys, web.markdown_rules; assert not {'web.typesetting.colours', 'latex2mathml'} & {*sys.modules}"
+    heavy = {"web.typesetting.colours", "latex2mathml"}
+    check = f"import sys, web.markdown_rules; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
