@@ -18,7 +18,7 @@ SEARCH = "workspace_search"
 _RULE = re.compile(r"([\w*.-]+)(?:\((.*)\))?", re.DOTALL | re.ASCII)
 _JOINED = re.compile(r"\)\s*(?:[|&,]+|or|and)?\s*\w+\(")
 _READERS = ("workspace_read", "pdf_read", "image_read", "workspace_list", "canvas_import", SEARCH)
-_WRITERS = ("workspace_write", "canvas_export")
+_WRITERS = ("workspace_write", "canvas_export", "document_write")
 # The argument that the part in brackets is about.
 _SUBJECTS = dict.fromkeys((*_READERS, *_WRITERS, "workspace_edit"), "path")
 _SUBJECTS |= {"shell_run": "command", "fetch_url": "url", "delegate": "agent", "skill_read": "name"}

@@ -2,8 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from crew.agents.claude_names import claude_names
 from crew.kits.hook_conditions import Condition
 from crew.kits.shell_rules import Fit
+from workflows.features import FEATURES
 
 
 def fit(rule, tool, **arguments):
@@ -114,3 +116,10 @@ def test_rules_that_only_look_mistyped_fit_what_they_say():
 )
 def test_a_search_fits_partly_where_its_folder_could_hold_a_match(rule, path, expected):
     assert fit(rule, "workspace_search", path=path) == expected
+
+
+def test_a_rule_on_paths_holds_for_every_tool_that_hooks_know_by_its_name():
+    for tool in (each.name for feature in FEATURES for each in feature.tools):
+        for name in {"Read", "Write", "Edit"} & set(claude_names(tool)):
+            for rule in {name, name.replace("Write", "Edit")}:
+                assert fit(f"{rule}(docs/**)", tool, path="docs/a.docx") != Fit.NO, tool
