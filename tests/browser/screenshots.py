@@ -43,6 +43,7 @@ def test_a_fix_and_its_steps(desktop, server, model):
     send(desktop, "The cart's tests fail. Fix that, and get it reviewed.")
     expect(desktop.get_by_role("button", name="Undo")).to_be_visible()
     desktop.screenshot(path=IMAGES / "chat.png")
+    desktop.set_viewport_size({"width": 1280, "height": 880})
     desktop.goto(f"{server.url}/runs/r1")
     desktop.screenshot(path=IMAGES / "run.png")
 
@@ -56,7 +57,7 @@ def test_a_reply_that_waits_for_approval(desktop, crew, mail, model):
         use(call("mail_search", query="boiler")),
         use(call("mail_send", **reply, body="Hello,\n\nTuesday at 9 suits me. Thank you.")),
     )
-    desktop.set_viewport_size({"width": 390, "height": 800})
+    desktop.set_viewport_size({"width": 390, "height": 860})
     log_in(desktop, crew.start())
     send(desktop, "Tell the boiler people that Tuesday at 9 is fine.")
     expect(desktop.get_by_role("button", name="Approve")).to_be_visible()
