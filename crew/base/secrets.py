@@ -27,6 +27,7 @@ DEEPEST_MASKED = 100
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?}")
 _SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SECRET_SETTING = re.compile(r"key|token|secret|password|authorization|cookie", re.IGNORECASE)
 _QUOTES = "\"'“”‘’"
 
 # Values seen once stay masked, since a key that was replaced may still be valid.
@@ -185,8 +186,12 @@ def with_variables(text: str) -> str:
     return _VARIABLE.sub(value_of, text)
 
 
+def has_keys(settings: dict[str, str]) -> bool:
+    return any(map(_SECRET_SETTING.search, settings))
+
+
 def remember_keys(settings: dict[str, str]) -> None:
     """Of headers and the like: those whose names say that they are secret."""
     for name, value in settings.items():
-        if re.search(r"(?i)key|token|secret|password|authorization|cookie", name):
+        if _SECRET_SETTING.search(name):
             remember(re.sub(r"(?i)^(bearer|basic|token) ", "", value))

@@ -66,7 +66,7 @@ def login(name: str, paste: bool) -> None:
 @click.argument("name")
 def logout(name: str) -> None:
     """Delete a server's tokens, and ask it to revoke them."""
-    servers.to_sign_in_to(name)
+    servers.load_sdk()
     from crew.mcp import oauth
 
     say(oauth.sign_out(name))

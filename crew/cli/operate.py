@@ -15,7 +15,9 @@ from workflows.server import process, pruning
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--secrets", "with_secrets", is_flag=True, help="Include the env file and the token.")
+@click.option(
+    "--secrets", "with_secrets", is_flag=True, help="Include the env file, tokens and sign-ins."
+)
 def backup(file: Path, with_secrets: bool) -> None:
     """Copy the home into FILE, a .tar.gz. The server may keep running."""
     if not (home.database.exists() or home.config.exists()):

@@ -53,6 +53,8 @@ def _cause(name: str, server: McpServer, error: BaseException | None) -> str:
             return t("It did not answer in time.")
         case Refused(args=(401 | 403 as status,)):
             return t("It refused with HTTP {status}. Check the key in its headers.", status=status)
+        case Refused(args=(status,)) if status == 429 or status >= 500:
+            return t("It answered HTTP {status}. Crew keeps trying.", status=status)
         case Refused(args=(status,)):
             return t("It answered HTTP {status}. Check its url.", status=status)
     quoted = excerpt(redact(str(error) or type(error).__name__), 300).rstrip(".")

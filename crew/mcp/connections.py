@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any
 from crew.base import clock
 from crew.base.backoff import backoff
 from crew.base.bus import bus
-from crew.base.errors import ToolError
+from crew.base.errors import BadInput, ToolError
 from crew.base.files import decode
 from crew.base.secrets import redact
 from crew.config.schema import McpServer
@@ -35,7 +35,7 @@ class Connection:
     def __init__(self, name: str, server: McpServer) -> None:
         self.name, self.server = name, server
         self.state = "connecting"  # Then connected or failed, and round again.
-        self.needs_sign_in = False
+        self._is_shut_out = False
         self._problem: Problem | None = None
         self.listed: list[dict[str, Any]] = []  # Its tools as last seen, also while it is down.
         self.began = time.monotonic()
@@ -92,14 +92,9 @@ class Connection:
             raise ToolError(self.trouble)
         return self._session
 
-    def reconnect(self) -> None:
-        """After a sign-in or out, since a session belongs to whoever opened it."""
-        with self._changed:
-            if self._session:
-                self._session.end()
-            self._changed.wait_for(lambda: self.state == "failed", WAIT_SECONDS)
-            self._gave_up_at = -1.0
-        self.check_now()
+    @property
+    def needs_sign_in(self) -> bool:
+        return self._is_shut_out or bool(self._session and self._session.wants_sign_in)
 
     @property
     def problem(self) -> str | None:
@@ -163,9 +158,11 @@ class Connection:
     def _attend(self) -> Problem:
         """Returns why the session ended."""
         try:
-            from crew.mcp.session import Session
-        except ImportError:
+            servers.load_sdk()
+        except BadInput:
             return servers.missing_sdk
+        from crew.mcp.session import Session
+
         logging.getLogger("mcp").setLevel(logging.CRITICAL)  # What it would log is reported here.
         with tempfile.TemporaryFile("a+") as errors:
             try:
@@ -179,14 +176,14 @@ class Connection:
                 cause = error
             size = os.fstat(errors.fileno()).st_size
             said = decode(os.pread(errors.fileno(), 2000, max(size - 2000, 0)))
-        self.needs_sign_in = isinstance(cause, causes.SignInNeeded)
+        self._is_shut_out = isinstance(cause, causes.SignInNeeded)
         last_words = redact(said).strip()[-300:]
         return partial(causes.in_words, self.name, self.server, cause, last_words)
 
     def _take(self, tools: list[dict[str, Any]], errors: IO[str]) -> None:
         if os.fstat(errors.fileno()).st_size > LARGEST_LOG:
             errors.truncate(0)
-        self.answered_at, self.needs_sign_in = clock.now(), False
+        self.answered_at, self._is_shut_out = clock.now(), False
         if is_new := tools != self.listed:
             self.listed = tools
         self._set("connected", None, has_news=is_new)

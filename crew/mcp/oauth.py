@@ -1,56 +1,75 @@
 """Signing in to a server. The SDK's client discovers, registers, and refreshes tokens."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import AsyncGenerator, Coroutine
+from contextlib import aclosing, suppress
+from functools import partial
 from typing import Any, TypeVar
 
+import httpx2
 from mcp.client import oauth
 
 from crew.base.errors import BadInput
 from crew.base.secrets import redact
+from crew.config.schema import McpSignIn
 from crew.mcp import servers
 from crew.mcp.token_store import TokenStore
-from crew.mcp.transports import http_client
 from crew.text import excerpt, t
 
 T = TypeVar("T")
 
 CALLBACK = "/connections/mcp/{issuer_hash}/callback"
 _OWNER = "owner"
+_NO_PROXY = ("all://localhost", "all://127.0.0.1", "all://[::1]")
 
 
-def auth_for(name: str) -> oauth.UserAuth:
-    """Tokens belong to a name and an address, so a changed address is never sent them."""
-    return _APP.auth(servers.to_sign_in_to(name).url or "", user_id=_OWNER, account=name)
+class WhenSignedIn(httpx2.Auth):
+    """Until then it leaves requests alone, since a 401 may have nothing to do with OAuth."""
+
+    def __init__(self, name: str, url: str) -> None:
+        self._auth = _auth_at(name, url)
+
+    async def async_auth_flow(
+        self, request: httpx2.Request
+    ) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
+        if (await self._auth.status()).state == "not_authorized":
+            yield request
+            return
+        async with aclosing(self._auth.async_auth_flow(request)) as flow:
+            with suppress(StopAsyncIteration):
+                request = await anext(flow)
+                while True:
+                    request = await flow.asend((yield request))
 
 
 def begin(name: str, origin: str, session: str) -> str:
     """Returns where the owner signs in. From there, the browser is sent back to `origin`."""
     back = origin + CALLBACK
-    return _run(auth_for(name).start_authorization(session_id=session, redirect_uri=back)).url
+    return _run(_noted(name).start_authorization(session_id=session, redirect_uri=back)).url
 
 
 def finish(came_back_to: str, session: str) -> str:
     """Returns the server's name."""
-    finishing = _APP.finish_authorization(came_back_to, user_id=_OWNER, session_id=session)
-    return _run(finishing).account or ""
+    finished = _run(_APP.finish_authorization(came_back_to, user_id=_OWNER, session_id=session))
+    if finished.repeated and not is_signed_in(finished.account or ""):
+        raise BadInput(t("That sign-in is unknown, or has expired. Start it again."))
+    return finished.account or ""
 
 
 def sign_in_with_browser(name: str) -> None:
     """Opens this machine's browser, and listens on loopback for it to come back."""
-    _run(oauth.authorize_in_browser(auth_for(name)))
+    _run(oauth.authorize_in_browser(_noted(name)))
 
 
 def is_signed_in(name: str) -> bool:
-    return _run(auth_for(name).status()).state == "authorized"
+    return bool(_with_tokens(name))
 
 
 def sign_out(name: str) -> str:
-    """Returns what to tell the owner."""
-    auth = auth_for(name)
-    if not _run(auth.get_tokens()):
+    """Also if its address has changed, or it is gone. Returns what to tell the owner."""
+    if not (revoked := [_run(auth.delete_tokens()) for auth in _with_tokens(name)]):
         return t("Crew was not signed in to {name}.", name=name)
-    if _run(auth.delete_tokens()):
+    if all(revoked):
         return t("Signed out of {name}.", name=name)
     return t(
         "Crew has deleted its tokens for {name}, but could not revoke them. "
@@ -59,8 +78,29 @@ def sign_out(name: str) -> str:
     )
 
 
+def _auth_at(name: str, url: str) -> oauth.UserAuth:
+    """Tokens belong to a name and an address, so a changed address is never sent them."""
+    return _APP.auth(url, user_id=_OWNER, account=name)
+
+
+def _noted(name: str) -> oauth.UserAuth:
+    url = servers.to_sign_in_to(name).url or ""
+    _run(_STORE.note_address(name, url))
+    return _auth_at(name, url)
+
+
+def _with_tokens(name: str) -> list[oauth.UserAuth]:
+    used = (_auth_at(name, url) for url in _run(_STORE.addresses_of(name)))
+    return [auth for auth in used if _run(auth.get_tokens())]
+
+
+def _sign_in_of(context: oauth.AuthContext) -> McpSignIn:
+    server = servers.configured().get(context.account or "")
+    return servers.with_variables(server).sign_in if server else McpSignIn()
+
+
 async def _settings_for(context: oauth.AuthContext) -> oauth.ServerSettings:
-    given = servers.to_sign_in_to(context.account or "").sign_in
+    given = _sign_in_of(context)
     client = given.model_dump(exclude={"scopes"})
     return oauth.ServerSettings(
         client=oauth.RegisteredClient(**client) if given.client_id else None,
@@ -70,23 +110,24 @@ async def _settings_for(context: oauth.AuthContext) -> oauth.ServerSettings:
 
 class _Steps(oauth.OAuthSteps):
     async def select_scopes(self, ctx: oauth.StepContext, found: oauth.Discovery, /) -> list[str]:
-        added = servers.to_sign_in_to(ctx.account or "").sign_in.scopes
+        added = _sign_in_of(ctx).scopes
         return list(dict.fromkeys([*await super().select_scopes(ctx, found), *added]))
 
 
+_STORE = TokenStore()
 _APP = oauth.OAuthApp(
     "Crew",
-    store=TokenStore(),
+    store=_STORE,
     server_settings=_settings_for,
     steps=_Steps(),
-    http_client_factory=http_client,
+    http_client_factory=partial(httpx2.AsyncClient, mounts=dict.fromkeys(_NO_PROXY)),
 )
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
     try:
         return asyncio.run(work)
-    except (oauth.OAuthError, ValueError) as error:
+    except (oauth.OAuthError, ValueError, ImportError) as error:
         raise BadInput(_explained(error)) from None
 
 

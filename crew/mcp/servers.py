@@ -1,5 +1,7 @@
 """The servers that config.yaml and .mcp.json describe."""
 
+import threading
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from crew.text import t
 
 SILENT_SECONDS = 3  # With no answer for this long, a server is shown as not answering.
 _EXAMPLE = '{"mcpServers": {"notes": {"command": "notes-server"}}}'
+_loading = threading.Lock()
 _last_good: dict[Path, dict[str, McpServer]] = {}
 
 
@@ -65,13 +68,17 @@ def to_sign_in_to(name: str) -> McpServer:
         raise BadInput(
             t("{name} has no sign-in: it is a command, or has credentials of its own.", name=name)
         )
-    require_sdk()
+    load_sdk()
     return server
 
 
-def require_sdk() -> None:
-    if not find_spec("mcp"):
-        raise BadInput(missing_sdk())
+def load_sdk() -> None:
+    """One thread at a time, since the SDK's modules import each other and two would deadlock."""
+    try:
+        with _loading:
+            import_module("crew.mcp.session")
+    except ImportError:
+        raise BadInput(missing_sdk()) from None
 
 
 def folder_of(server: McpServer) -> Path:

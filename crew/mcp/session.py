@@ -15,6 +15,7 @@ from mcp.types import INTERNAL_ERROR, METHOD_NOT_FOUND, ListToolsResult
 from pydantic import BaseModel, ValidationError
 
 from crew.base.errors import CutOff, ToolError
+from crew.base.secrets import has_keys
 from crew.config.schema import McpServer
 from crew.mcp import causes, listing, oauth, servers, transports
 from crew.mcp.results import as_result
@@ -31,9 +32,11 @@ class Session:
         self._name, self._server, self._errors, self._on_silence = name, server, errors, on_silence
         self.left_out: list[str] = []  # The tools whose entries are malformed.
         self.has_resources = False
+        self.wants_sign_in = False  # For some call, though it lists its tools without one.
         self.is_sse = server.type == "sse"
         self._has_connected = False
-        self._refusal: httpx2.Response | None = None  # The last answer, if that was an HTTP error.
+        self._may_sign_in = servers.may_sign_in(server)
+        self._status: int | None = None  # Of the last answer, if that was an HTTP error.
         self._loop = asyncio.new_event_loop()
         self._over = asyncio.Event()
         self._listing_due = asyncio.Event()
@@ -47,7 +50,7 @@ class Session:
         except BaseException as error:
             return self._cause_of(error)
         else:
-            return None
+            return None if self._is_ending else self._cause_of(None)
         finally:
             for task in asyncio.all_tasks(self._loop):
                 task.cancel()
@@ -116,19 +119,19 @@ class Session:
             )
         return causes.how_to_sign_in(self._name)
 
-    def _cause_of(self, error: BaseException) -> BaseException | None:
+    def _cause_of(self, error: BaseException | None) -> BaseException | None:
         """In terms that need no SDK. None if the server simply went away."""
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        if isinstance(error, AuthorizationRequiredError):
+        if isinstance(error, AuthorizationRequiredError) or self._needs_sign_in():
             return causes.SignInNeeded()
         if isinstance(error, exceptions.RequestTimeoutError):
             return TimeoutError()
-        for each in (error, error.__cause__):
+        for each in (error, error and error.__cause__):
             if isinstance(each, httpx2.TransportError):
                 return causes.Unreachable(str(each) or type(each).__name__)
-        if self._refusal and isinstance(error, exceptions.MCPError | httpx2.HTTPStatusError):
-            return causes.Refused(self._refusal.status_code)
+        if self._status and isinstance(error, exceptions.MCPError | httpx2.HTTPStatusError | None):
+            return causes.Refused(self._status)
         return None if isinstance(error, exceptions.ConnectionClosedError) else error
 
     async def _attend(self, on_tools: Callable[[list[dict[str, Any]]], None]) -> None:
@@ -143,17 +146,16 @@ class Session:
         try:
             await self._stay_connected(on_tools)
         except Exception as error:
-            refusal = self._refusal
-            is_refused = refusal and refusal.status_code in (400, 404, 405)
-            if self._server.type or self._has_connected or not is_refused:
+            first = self._status
+            if self._server.type or self._has_connected or first not in (400, 404, 405):
                 raise
             self.is_sse = True
             try:
                 await self._stay_connected(on_tools)
             except Exception:
-                if self._has_connected or (self._refusal and self._refusal.status_code == 401):
+                if self._has_connected or self._status in (401, 403):
                     raise
-                self.is_sse, self._refusal = False, refusal
+                self.is_sse, self._status = False, first
                 raise error from None
 
     async def _stay_connected(self, on_tools: Callable[[list[dict[str, Any]]], None]) -> None:
@@ -205,13 +207,30 @@ class Session:
 
     async def _note(self, response: httpx2.Response) -> None:
         """The SDK reports every HTTP error in the same words."""
-        if response.request.method == "POST" or self.is_sse:
-            self._refusal = response if response.is_error else None
+        is_post, is_signed = (
+            response.request.method == "POST",
+            "authorization" in response.request.headers,
+        )
+        if is_post or self.is_sse:
+            self._status = response.status_code if response.is_error else None
+        challenge = response.headers.get("www-authenticate", "").lower()
+        if self._may_sign_in and is_signed:
+            self.wants_sign_in = False
+            if response.status_code == 401 or "insufficient_scope" in challenge:
+                return  # The SDK's OAuth client deals with it.
+        elif is_post and self._has_connected and "bearer" in challenge and self._needs_sign_in():
+            self.wants_sign_in = True
+            raise AuthorizationRequiredError
+        if is_post and self.is_sse and response.is_error:
+            self._over.set()  # The SDK would send nothing more, and not say so.
+
+    def _needs_sign_in(self) -> bool:
+        return self._status == 401 and self._may_sign_in and not has_keys(self._server.headers)
 
     def _streams(self) -> Any:
         if not (url := self._server.url):
             return transports.over_stdio(self._server, self._errors)
-        auth = oauth.auth_for(self._name) if servers.may_sign_in(self._server) else None
+        auth = oauth.WhenSignedIn(self._name, url) if self._may_sign_in else None
         connect = transports.over_sse if self.is_sse else transports.over_http
         hooks = {"response": [self._note]}
         return connect(url, headers=self._server.headers, auth=auth, event_hooks=hooks)

@@ -1,5 +1,6 @@
 """Where sign-ins are kept: in the SDK's own store, encrypted with a key in the env file."""
 
+import json
 import re
 from collections import deque
 from secrets import token_hex
@@ -29,6 +30,20 @@ class TokenStore:
         if not (secret := secrets.key(KEY_NAME)):
             secrets.save_variable(KEY_NAME, secret := token_hex(32))
         return await _file(secret).compare_and_set(key, expected, _with_secrets_masked(value), ttl)
+
+    async def addresses_of(self, name: str) -> list[str]:
+        """Where the server of this name has been, since the SDK finds tokens only by address."""
+        return list(json.loads(await self.get(_addresses_key(name)) or "[]"))
+
+    async def note_address(self, name: str, url: str) -> None:
+        before = await self.get(key := _addresses_key(name))
+        after = json.dumps(sorted({*json.loads(before or "[]"), url}))
+        if not await self.compare_and_set(key, before, after, None):
+            await self.note_address(name, url)
+
+
+def _addresses_key(name: str) -> StoreKey:
+    return StoreKey(kind="crew_addresses", id=name)
 
 
 def _file(secret: str) -> FileOAuthStore:

@@ -13,13 +13,13 @@ from mcp.client.streamable_http import streamable_http_client
 from crew.base.files import make_folder
 from crew.config.schema import McpServer
 from crew.mcp.servers import folder_of
+from crew.models.routes import LOOPBACK
 
-_NO_PROXY = ("all://localhost", "all://127.0.0.1", "all://[::1]")
 
-
-def http_client(**options: Any) -> httpx2.AsyncClient:
+def http_client(url: str, **options: Any) -> httpx2.AsyncClient:
+    is_here = httpx2.URL(url).host in LOOPBACK
     timeout = httpx2.Timeout(None, connect=10)
-    return httpx2.AsyncClient(timeout=timeout, mounts=dict.fromkeys(_NO_PROXY), **options)
+    return httpx2.AsyncClient(timeout=timeout, trust_env=not is_here, **options)
 
 
 def over_stdio(server: McpServer, errors: TextIO) -> Any:
@@ -31,7 +31,7 @@ def over_stdio(server: McpServer, errors: TextIO) -> Any:
 @asynccontextmanager
 async def over_http(url: str, **options: Any) -> AsyncIterator[Any]:
     async with (
-        http_client(**options) as http,
+        http_client(url, **options) as http,
         streamable_http_client(url, http_client=http) as streams,
     ):
         yield streams
@@ -41,6 +41,6 @@ def over_sse(url: str, **options: Any) -> Any:
     # The limit on one event would end the session at a large screenshot.
     return sse_client(
         url,
-        httpx_client_factory=lambda **_: http_client(**options),  # type: ignore[arg-type]
+        httpx_client_factory=lambda **_: http_client(url, **options),  # type: ignore[arg-type]
         max_sse_event_size=None,
     )

@@ -24,15 +24,15 @@ LONGEST_CELL = 1500
 _UNREAD = "script, style, noscript, template, svg, iframe, nav, title, [hidden], body > footer"
 LONGEST_SHELL = 600
 NEEDS_JAVASCRIPT = (
-    "[This page seems to need JavaScript, which fetch_url does not run, so its content is "
+    "[This page seems to need JavaScript, which fetch_url does not run, so content may be "
     "missing. Use a browser tool if tool_search finds one. Otherwise try another source, "
     "or say so.]"
 )
 _RUNNABLE = re.compile(r"|module|.*(java|ecma)script.*", re.IGNORECASE)
-_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, main"  # Where frameworks draw.
-_LOADING = re.compile(
-    r"\b(enable|turn on|requires?|bật) javascript|javascript is (required|disabled)"
-    r"|\b(loading|đang tải)\s*(\.\.\.|…|$)",
+_MOUNTS = "#root, #app, #content, #__next, #__nuxt, #___gatsby, app-root"  # Where scripts draw.
+_PLACEHOLDER = re.compile(r"((loading|đang tải)[\w ]{0,20}[.…]*)?", re.IGNORECASE)
+_ASKS_FOR_IT = re.compile(
+    r"\b(enable|turn on|requires?|bật) javascript|javascript (is required|is disabled|must be)",
     re.IGNORECASE,
 )
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
@@ -107,13 +107,14 @@ def _as_markdown(html: str, url: str) -> str:
 
 
 def _is_shell(soup: BeautifulSoup, has_script: bool, notices: str) -> bool:
-    """Nearly every page has scripts, and many a notice. Only one with little text needs them."""
-    text = " ".join(soup.stripped_strings)
-    if len(text) > LONGEST_SHELL:
-        return False
-    is_unfilled = any(not tag.get_text(strip=True) for tag in soup.select(_MOUNTS))
-    is_waiting = not text or is_unfilled or bool(_LOADING.search(text))
-    return "javascript" in notices.lower() or (has_script and is_waiting)
+    """Nearly every page has scripts, and many a notice, so neither is enough."""
+    mounts = (tag for tag in soup.select(_MOUNTS) if not tag.select_one("img, video"))
+    is_unfilled = any(_PLACEHOLDER.fullmatch(tag.get_text(strip=True)) for tag in mounts)
+    is_told = "javascript" in notices.lower() and "comments" not in notices.lower()
+    if len(text := " ".join(soup.stripped_strings)) > LONGEST_SHELL:
+        return is_unfilled and is_told
+    is_waiting = is_unfilled or _PLACEHOLDER.fullmatch(text) or _ASKS_FOR_IT.search(text)
+    return is_told or bool(has_script and is_waiting)
 
 
 def _unwrap_layout_tables(soup: BeautifulSoup) -> None:

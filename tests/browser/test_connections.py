@@ -24,7 +24,7 @@ def test_a_server_that_hangs_comes_back_and_dies(crew, desktop):
         try:
             log_in(desktop, crew.start(), "/connections")
             expect(state).to_have_text("connected")
-            panel.get_by_text("Its tools (507)").click()
+            panel.get_by_text("What it offers (507)").click()
             panel.get_by_role("link", name="Next page").click()
             expect(panel.locator("li").first).to_contain_text("filler_43")
 

@@ -46,11 +46,10 @@ def show() -> str:
         checked={
             each.name: _time_of_check(each) for each in opened if each.name == query("checked")
         },
-        signed_in=[each.name for each in opened if mcp_sign_in.is_signed_in(each)],
+        signed_in=[each.name for each in opened if mcp_sign_in.is_signed_in(each.name)],
         signing_in=query("sign_in"),
         sign_in_link=(link := mcp_sign_in.link_for(query("sign_in") or "")),
         sign_in_host=urlsplit(link or "").hostname,
-        may_sign_in=servers.may_sign_in,
         paged=query("server"),
         skip=whole_number("skip"),
         tools_shown=TOOLS_SHOWN,

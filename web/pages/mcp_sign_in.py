@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import bottle
 
 from crew.base.errors import CrewError
+from crew.base.home import home
 from crew.mcp import servers
-from crew.mcp.connections import Connection, connections
+from crew.mcp.connections import connections
 from crew.text import t
 from web import auth
 from web.http import Routes, form
@@ -29,13 +30,13 @@ def link_for(name: str) -> str | None:
     return engine().state(_Links).by_session.get((_session(), name))
 
 
-def is_signed_in(connection: Connection) -> bool:
-    if not (connection.answered_at and servers.may_sign_in(connection.server)):
-        return False
-    from crew.mcp import oauth
+def is_signed_in(name: str) -> bool:
+    if home.sign_ins.exists():
+        with suppress(CrewError):  # Its connection says what is wrong.
+            servers.load_sdk()
+            from crew.mcp import oauth
 
-    with suppress(CrewError):  # Its connection says what is wrong.
-        return oauth.is_signed_in(connection.name)
+            return oauth.is_signed_in(name)
     return False
 
 
@@ -51,25 +52,26 @@ def begin() -> str:
 
 @routes.get("/connections/mcp/<issuer>/callback")
 def finish(issuer: str) -> str:
-    servers.require_sdk()
+    servers.load_sdk()
     from crew.mcp import oauth
 
     name = oauth.finish(bottle.request.url, _session())
     engine().state(_Links).by_session.pop((_session(), name), None)
-    return _reconnect(name, t("Signed in to {name}.", name=name))
+    return _check(name, t("Signed in to {name}.", name=name))
 
 
 @routes.post("/connections/mcp/sign-out")
 def sign_out() -> str:
-    servers.to_sign_in_to(name := form().get("server", ""))
+    servers.load_sdk()
     from crew.mcp import oauth
 
-    return _reconnect(name, oauth.sign_out(name))
+    name = form().get("server", "")
+    return _check(name, oauth.sign_out(name))
 
 
-def _reconnect(name: str, news: str) -> str:
+def _check(name: str, news: str) -> str:
     for connection in connections([name]):
-        connection.reconnect()
+        connection.check_now()
     return tell([news])
 
 

@@ -71,6 +71,12 @@ def test_bytes_that_do_not_fit_the_charset_are_named():
         ("<noscript>You need to enable JavaScript.</noscript><h1>Shop</h1>", True),
         ("<title>Shop</title><div>Loading…</div><script src=a.js></script>", True),
         ("<title>Shop</title><body><script src=a.js></script></body>", True),
+        (f"<div id=root></div><noscript>This app needs JavaScript.</noscript>{STORY}", True),
+        ("<div id=app>Loading</div><p>Since 1990</p><script src=a.js></script>", True),
+        (
+            "<p>Status: loading</p><div id=content><img></div><script src=counter.js></script>",
+            False,
+        ),
         ("<h1>Closed on Mondays</h1><script src=counter.js></script>", False),
         ("<main></main><script type='application/ld+json'>{}</script>", False),
         (f"<noscript>Comments need JavaScript.</noscript>{STORY}<div id=app></div>", False),

@@ -103,6 +103,7 @@ def test_each_cause_says_what_to_do_in_the_readers_language(crew):
     with vault(crew) as far:
         listed = {
             "keyed": {"url": far.url, "headers": {"Authorization": "Bearer wrong-key"}},
+            "other": {"url": far.url, "headers": {"X-API-Key": "wrong-key"}},
             "astray": {"url": f"{far.origin}/nothing"},
             "off": {"url": f"http://127.0.0.1:{unused_port()}/mcp"},
             "missing": {"command": "no-such-program"},
@@ -111,6 +112,7 @@ def test_each_cause_says_what_to_do_in_the_readers_language(crew):
         crew.configure(mcp_servers=listed, language="vi")
         said = " ".join(crew.cli("mcp", "list").stderr.split())
         assert "keyed is not connected. It refused with HTTP 401. Check the key" in said
+        assert "other is not connected. It refused with HTTP 401. Check the key" in said
         assert "astray is not connected. It answered HTTP 404. Check its url" in said
         assert "off is not connected. It cannot be reached" in said
         assert "There is no program no-such-program." in said
@@ -119,3 +121,30 @@ def test_each_cause_says_what_to_do_in_the_readers_language(crew):
         assert "Did you mean 'off'" in crew.cli("mcp", "login", "of", expect=2).stderr
         crew.start()
         until(lambda: "từ chối với HTTP 401" in crew.request("GET", "/connections").text)
+
+
+def test_logout_revokes_the_tokens_of_a_server_that_is_no_longer_set_up(crew):
+    with vault(crew) as far:
+        log_in(crew)
+        crew.configure()
+        assert "Signed out of vault." in crew.cli("mcp", "logout", "vault").stdout
+        assert far.control()["live"] == []
+
+
+def test_a_server_that_wants_a_sign_in_only_for_calls_gets_one(crew):
+    with vault(crew, "lazy") as far:
+        assert "crew mcp login vault" in result_of(crew.start(), "mcp__vault__whoami")
+        assert "needs sign-in" in crew.request("GET", "/connections").text
+        page = come_back(crew, back := consent(begin_on_page(crew)))
+        assert "needs sign-in" not in page and "Sign out" in page
+        assert result_of(crew, "mcp__vault__whoami") == "[secret] may read"
+        crew.cli("mcp", "logout", "vault")
+        assert "Start it again" in come_back(crew, back) and far.control()["live"] == []
+
+
+@pytest.mark.parametrize("transport", ["http", "sse"])
+def test_a_gateway_that_refuses_some_requests_leaves_the_rest_working(crew, transport):
+    crew.env["ALL_PROXY"] = f"socks5://127.0.0.1:{unused_port()}"
+    with vault(crew, "open", "gateway", transport):
+        assert "did not answer" not in result_of(crew.start(), "mcp__vault__snapshot")
+        assert result_of(crew, "mcp__vault__whoami") == "nobody"

@@ -1,6 +1,7 @@
 """A real MCP server that wants OAuth, and its authorization server, both on the SDK.
 
-Its arguments are a port and any of: sse, open (no sign-in), closed (no client may register).
+Its arguments are a port and any of: sse, open (no sign-in), closed (no client may register),
+lazy (only calls need a sign-in) and gateway (some requests are refused).
 """
 
 import base64
@@ -15,7 +16,8 @@ from mcp.server.auth.middleware.auth_context import get_access_token
 from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions, RevocationOptions
 from mcp.server.mcpserver import MCPServer
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
-from starlette.responses import HTMLResponse, JSONResponse
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
@@ -33,6 +35,7 @@ class Accounts:
     def __init__(self, url):
         self.url, self.asked, self.codes, self.access, self.refresh = url, {}, {}, {}, {}
         self.issued = []
+        self.guest = oauth.AccessToken(token="guest", client_id="known", scopes=["read"])
         known = {"client_secret": "known-secret", "scope": "read admin", "redirect_uris": [url]}
         method = {"token_endpoint_auth_method": "client_secret_post"}
         self.clients = {"known": KnownClient(client_id="known", **known, **method)}
@@ -75,7 +78,7 @@ class Accounts:
         return self.issue(client, scopes)
 
     async def load_access_token(self, token):
-        return self.access.get(token)
+        return self.guest if token == "guest" else self.access.get(token)
 
     async def revoke_token(self, token):
         self.access.clear()
@@ -130,7 +133,28 @@ def build(port, flags):
     def motto() -> str:
         return "Measure twice."
 
-    return vault.sse_app() if "sse" in flags else vault.streamable_http_app()
+    app = vault.sse_app() if "sse" in flags else vault.streamable_http_app()
+    return behind_gateway(app, flags) if {"lazy", "gateway"} & {*flags} else app
+
+
+def behind_gateway(app, flags):
+    async def gateway(scope, receive, send):
+        if scope.get("method") != "POST" or scope["path"] not in ("/mcp", "/messages/"):
+            return await app(scope, receive, send)
+        waiting = [{"type": "http.request", "body": (body := await Request(scope, receive).body())}]
+        if "gateway" in flags and (b"server/discover" in body or b"snapshot" in body):
+            return await Response(status_code=429 if b"snapshot" in body else 401)(
+                scope, receive, send
+            )
+        if b"tools/call" not in body and b"authorization" not in dict(scope["headers"]):
+            scope["headers"].append((b"authorization", b"Bearer guest"))
+
+        async def again():
+            return waiting.pop() if waiting else await receive()
+
+        return await app(scope, again, send)
+
+    return gateway
 
 
 if __name__ == "__main__":

@@ -20,7 +20,6 @@
 "Sign out": "Đăng xuất"
 "Signed in to {name}.": "Đã đăng nhập vào {name}."
 "Signed out of {name}.": "Đã đăng xuất khỏi {name}."
-"Some servers offer more once you sign in.": "Một số máy chủ cho dùng nhiều hơn sau khi bạn đăng nhập."
 "That sign-in is unknown, or has expired. Start it again.": "Lần đăng nhập đó không rõ hoặc đã hết hạn. Hãy bắt đầu lại."
 "The MCP server {name} is not connected. {cause}": "Máy chủ MCP {name} chưa được kết nối. {cause}"
 "The MCP server {name}: {problem}": "Máy chủ MCP {name}: {problem}"
@@ -38,3 +37,5 @@
 "{place}: a server is an object, as in {example}.": "{place}: mỗi máy chủ là một đối tượng, như trong {example}."
 "{place}: give a command or a url.": "{place}: hãy ghi command hoặc url."
 "{place}: give a command or a url, as in {example}.": "{place}: hãy ghi command hoặc url, như trong {example}."
+"It answered HTTP {status}. Crew keeps trying.": "Máy chủ trả lời HTTP {status}. Crew vẫn tiếp tục thử."
+"What it offers": "Công cụ của máy chủ"
