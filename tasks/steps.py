@@ -18,7 +18,9 @@ from crew.base.errors import CrewError, StorageUnavailable
 from crew.base.files import storable
 from crew.base.secrets import redact
 from crew.base.watching import one_look
+from crew.config.settings import owners_language
 from crew.db.connection import transaction
+from crew.text import t
 from tasks import control
 from tasks.broker import huey, storage
 from tasks.recovery import CUTS_BEFORE_FAILING
@@ -85,7 +87,8 @@ def register(tasks: Iterable[Task], on_failure: FailureHook) -> None:
 
 
 def _attempting(task: Task, on_failure: FailureHook) -> Callable[[Step], None]:
-    return lambda claimed: _attempt(task, on_failure, claimed)
+    # Why a step fails or waits is kept as a sentence, which the owner reads.
+    return owners_language()(lambda claimed: _attempt(task, on_failure, claimed))
 
 
 def add_step(kind: Task | str, wait: Wait | None = None, **columns: Any) -> Step:
@@ -111,9 +114,12 @@ def _attempt(task: Task, on_failure: FailureHook, claimed: Step) -> None:
     try:
         if claimed.cuts >= CUTS_BEFORE_FAILING:
             raise CrewError(
-                f"The server died {claimed.cuts} times while this step ran, even with no other "
-                "work beside it, so Crew stopped trying. Look for a tool that crashes or uses up "
-                "memory."
+                t(
+                    "The server died {cuts} times while this step ran, even with no other work "
+                    "beside it, so Crew stopped trying. Look for a tool that crashes or uses up "
+                    "memory.",
+                    cuts=claimed.cuts,
+                )
             )
         with one_look():
             commit = task.function(claimed)
@@ -188,8 +194,18 @@ def _describe(claimed: Step, error: BaseException) -> str:
     if isinstance(error, CrewError):
         return storable(redact(str(error)))
     log.error("Step %s (%s) raised an error", claimed.ref, claimed.kind, exc_info=error)
-    return storable(redact(f"Unexpected {type(error).__name__}: {error}. The log has the details."))
+    return storable(
+        redact(
+            t(
+                "Unexpected {kind}: {error}. The log has the details.",
+                kind=type(error).__name__,
+                error=error,
+            )
+        )
+    )
 
 
 def unknown_kind(claimed: Step) -> Commit:
-    raise CrewError(f"This release of Crew has no step of the kind '{claimed.kind}'. Upgrade Crew.")
+    raise CrewError(
+        t("This release of Crew has no step of the kind '{kind}'. Upgrade Crew.", kind=claimed.kind)
+    )

@@ -14,6 +14,7 @@ from crew.base.home import home
 from crew.base.secrets import login_token, remember
 from crew.config.settings import config
 from crew.models.routes import LOOPBACK
+from crew.text import t
 from web.http import Forbidden, Unauthorized
 
 COOKIE_SECONDS = 90 * 86400
@@ -36,12 +37,17 @@ class Auth:
         host = bottle.request.environ.get("HTTP_HOST", "").lower()
         if _host_name(host) not in self._hosts | set(config().allowed_hosts):
             raise Forbidden(
-                f"The host '{host[:100]}' is not allowed. If that name is yours, "
-                "add it to allowed_hosts in config.yaml."
+                t(
+                    "The host '{host}' is not allowed. If that name is yours, add it to "
+                    "allowed_hosts in config.yaml.",
+                    host=host[:100],
+                )
             )
         origin = bottle.request.environ.get("HTTP_ORIGIN")
         if origin is not None and not _is_own(origin.lower(), host):
-            raise Forbidden(f"A request from '{origin[:100]}' is refused. Use Crew's own page.")
+            raise Forbidden(
+                t("A request from '{origin}' is refused. Use Crew's own page.", origin=origin[:100])
+            )
 
     def check_login(self, scope: Scope | None = None) -> None:
         """`scope` is what a limited token needs for this route. With none, none will do."""
@@ -51,17 +57,21 @@ class Auth:
             return
         if scheme.lower() == "bearer" and (scopes := tokens.scopes_of(bearer.strip())):
             if scope not in scopes:
-                raise Forbidden(f"This token cannot do that. It can only: {', '.join(scopes)}.")
+                raise Forbidden(
+                    t("This token cannot do that. It can only: {names}.", names=", ".join(scopes))
+                )
             environ[_IS_LIMITED] = True
             return
         if not self.has_cookie():
             raise Unauthorized(
-                "Log in first: send `Authorization: Bearer <token>`, "
-                "with the token from the file `token` in Crew's home."
+                t(
+                    "Log in first: send `Authorization: Bearer <token>`, with the token from the "
+                    "file `token` in Crew's home."
+                )
             )
         # A browser sends the cookie for any site's form, but always says whose form it was.
         if bottle.request.method not in ("GET", "HEAD") and "HTTP_ORIGIN" not in environ:
-            raise Forbidden("A change made with the login cookie needs an Origin header.")
+            raise Forbidden(t("A change made with the login cookie needs an Origin header."))
 
     def has_cookie(self) -> bool:
         """It is an id and its signature. Format 1 gave every browser the same one, with no id."""
@@ -127,7 +137,7 @@ def is_limited() -> bool:
 def require_owner(**given: object) -> None:
     """For fields that would let a limited token do without the owner's approval."""
     if is_limited() and (used := [name for name, value in given.items() if value]):
-        raise Forbidden(f"Only the owner's token may give {used[0]}.")
+        raise Forbidden(t("Only the owner's token may give {used}.", used=used[0]))
 
 
 def current() -> Auth:

@@ -10,6 +10,7 @@ from functools import partial
 import bottle
 
 from crew.base.bus import Snapshot, bus
+from crew.text import t
 from web import auth
 from web.http import Routes, TooManyStreams, query
 from web.markdown import markdown
@@ -33,7 +34,9 @@ def events() -> Iterator[str]:
 
 def holding_a_thread(stream: Iterator[str]) -> Generator[str, None, None]:
     if not _streams.acquire(blocking=False):
-        raise TooManyStreams(f"{MOST_STREAMS} event streams are open already. Close some tabs.")
+        raise TooManyStreams(
+            t("{n} event streams are open already. Close some tabs.", n=MOST_STREAMS)
+        )
 
     def held() -> Generator[str, None, None]:
         try:

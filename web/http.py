@@ -95,7 +95,7 @@ def raw_body(largest: int = LARGEST_BODY) -> bytes:
     if promised > largest or len(data := stream.read(largest + 1)) > largest:
         raise TooLarge(t("That is over the limit of {n} MB. Send less.", n=largest // 1_000_000))
     if len(data) < promised:
-        raise BadInput("The connection dropped before the whole request arrived. Send it again.")
+        raise BadInput(t("The connection dropped before the whole request arrived. Send it again."))
     return bytes(data)
 
 
@@ -112,19 +112,25 @@ def any_json(largest: int = LARGEST_BODY, if_empty: bytes = b"{}") -> Any:
     try:
         return json.loads(raw_body(largest).strip() or if_empty)
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"The body is not valid JSON: {error}.") from None
+        raise BadInput(t("The body is not valid JSON: {error}.", error=error)) from None
 
 
 def json_body(shape: type[Shape], largest: int = LARGEST_BODY) -> Shape:
     if not isinstance(given := any_json(largest), dict):
-        raise BadInput("The body must be a JSON object.")
+        raise BadInput(t("The body must be a JSON object."))
     try:
         return shape.model_validate(
             {storable(k): storable(v) if isinstance(v, str) else v for k, v in given.items()}
         )
     except ValidationError as invalid:
         faults = "; ".join(f"{str(e['loc'][0])[:40]}: {e['msg']}" for e in invalid.errors()[:5])
-        raise BadInput(f"{faults}. The fields are {', '.join(shape.model_fields)}.") from None
+        raise BadInput(
+            t(
+                "{faults}. The fields are {names}.",
+                faults=faults,
+                names=", ".join(shape.model_fields),
+            )
+        ) from None
 
 
 def form(largest: int = 10 * LARGEST_BODY) -> dict[str, str]:
@@ -144,5 +150,5 @@ def page_size() -> int:
 def whole_number(name: str, default: int = 0) -> int:
     given = query(name) or str(default)
     if not (given.isascii() and given.isdigit() and len(given) < 18):
-        raise BadInput(f"Give {name} as a whole number, such as 50.")
+        raise BadInput(t("Give {name} as a whole number, such as 50.", name=name))
     return int(given)

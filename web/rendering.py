@@ -11,7 +11,7 @@ import bottle
 from crew.base import clock
 from crew.base.secrets import known_secrets
 from crew.config.settings import config
-from crew.text import duration, exact, language, money, status_word, t
+from crew.text import duration, exact, language, money, status_word, t, translated
 from web.frame import Frame
 from web.icons import icon
 from web.markdown import as_text, markdown, with_diagrams, with_links
@@ -121,6 +121,7 @@ _HELPERS = {
     helper.__name__: helper
     for helper in (
         t,
+        translated,
         money,
         cost_of,
         duration,

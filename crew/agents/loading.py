@@ -17,6 +17,7 @@ from crew.config.reader import Document
 from crew.config.schema import AgentSettings, Shared
 from crew.config.settings import config
 from crew.db.tables import Run
+from crew.text import t
 
 MASTER = "master"
 AGENT_ID = re.compile(r"\w[\w-]{0,63}")
@@ -84,8 +85,12 @@ def agent_ids() -> list[str]:
 def agent(agent_id: str) -> Agent:
     if agent_id != MASTER and agent_id not in agent_ids():
         raise NotFound(
-            f"There is no agent '{agent_id[:70]}' in {home.agents}. "
-            + suggest(agent_id[:70], agent_ids())
+            t(
+                "There is no agent '{id}' in {folder}. {hint}",
+                id=agent_id[:70],
+                folder=home.agents,
+                hint=suggest(agent_id[:70], agent_ids()),
+            )
         )
     from_kit = None if agent_id == MASTER else kit_agents().get(agent_id)
     hosts = (
@@ -143,7 +148,7 @@ def _source(root: Path, agent_id: str) -> Reloading[Agent]:
 def _load(folder: Path) -> Agent:
     settings, instructions, soul = (folder / name for name in FILES)
     if (misnamed := settings.with_suffix(".yml")).exists() and not settings.exists():
-        raise ConfigError(f"{misnamed} is not read. Rename it to agent.yaml.")
+        raise ConfigError(t("{misnamed} is not read. Rename it to agent.yaml.", misnamed=misnamed))
     own = parse_settings(settings, read_text(settings))
     if from_kit := kit_agents().get(folder.name):  # What its folder says comes first.
         if from_kit.file.problem:

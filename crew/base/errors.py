@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from crew.base.translation import t
+
 
 class CrewError(Exception):
     @property
@@ -70,8 +72,12 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else all of them."""
     known = sorted(set(choices))
     if near := get_close_matches(word.lower(), known, n=1):
-        return f"Did you mean '{near[0]}'?"
-    return f"Choose from: {', '.join(known)}." if known else "There are none to choose from."
+        return t("Did you mean '{near}'?", near=near[0])
+    return (
+        t("Choose from: {names}.", names=", ".join(known))
+        if known
+        else t("There are none to choose from.")
+    )
 
 
 class ToolError(Exception):

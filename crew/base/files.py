@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from crew.base.errors import ConfigError, TooLarge
+from crew.base.translation import t
 
 MOST_SYNCED_APART = 100
 
@@ -37,12 +38,16 @@ def read_text(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+        raise ConfigError(
+            t("{path} cannot be read: {why}.", path=path, why=error.strerror)
+        ) from None
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
-        raise ConfigError(f"{path}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
+        raise ConfigError(
+            t("{path}:{line}: this is not UTF-8 text. Save it as UTF-8.", path=path, line=line)
+        ) from None
     if "\0" in text:
-        raise ConfigError(f"{path}: this is not UTF-8 text. Save it as UTF-8.")
+        raise ConfigError(t("{path}: this is not UTF-8 text. Save it as UTF-8.", path=path))
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
@@ -174,7 +179,13 @@ def files_under(path: Path, most: int = 2000) -> list[Path]:
         here = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
         found += [file for file in here if file.is_file() and not file.is_symlink()]
         if len(found) > most:
-            raise TooLarge(f"{path} holds over {most:,} files. Give a smaller folder.")
+            raise TooLarge(
+                t(
+                    "{path} holds over {most} files. Give a smaller folder.",
+                    path=path,
+                    most=f"{most:,}",
+                )
+            )
     return found
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crew.base.errors import CrewError
+from crew.base.translation import t
 
 _room = threading.Semaphore(2)  # Each may take some hundred megabytes.
 
@@ -26,8 +27,8 @@ def run_apart(script: Path, orders: object, seconds: float) -> Any:
             )
         return json.loads(done.stdout)
     except subprocess.TimeoutExpired:
-        raise CrewError(f"it took over {seconds:g} s") from None
+        raise CrewError(t("it took over {seconds} s", seconds=f"{seconds:g}")) from None
     except (subprocess.CalledProcessError, ValueError) as error:
         said = getattr(error, "stderr", b"").decode(errors="replace").strip().rpartition("\n")[2]
         cause = f" ({said[:200]})" if said else ""
-        raise CrewError(f"it crashed the program that reads it{cause}") from None
+        raise CrewError(t("it crashed the program that reads it{cause}", cause=cause)) from None

@@ -17,6 +17,7 @@ from dotenv.parser import parse_stream
 from crew.base.errors import ConfigError
 from crew.base.files import read_text, write_file
 from crew.base.home import home
+from crew.base.translation import t
 from crew.base.watching import Reloading
 
 T = TypeVar("T")
@@ -61,9 +62,14 @@ def clean_key(name: str, pasted: str) -> str:
     for position, char in enumerate(key, 1):
         if not "!" <= char <= "~":
             raise ConfigError(
-                f"{name} has a stray character at position {position}: "
-                f"{unicodedata.name(char, 'a control character')} (U+{ord(char):04X}). "
-                "Copy the key again."
+                t(
+                    "{name} has a stray character at position {position}: {char} (U+{code}). Copy "
+                    "the key again.",
+                    name=name,
+                    position=position,
+                    char=unicodedata.name(char, t("a control character")),
+                    code=f"{ord(char):04X}",
+                )
             )
     return key
 
@@ -76,7 +82,9 @@ def _read_env(path: Path) -> dict[str, str]:
         if entry.key is None or entry.value is None or not VARIABLE_NAME.fullmatch(entry.key):
             text = entry.original.string
             line = entry.original.line + text[: len(text) - len(text.lstrip())].count("\n")
-            raise ConfigError(f"{path}:{line}: write this line as NAME=value.")
+            raise ConfigError(
+                t("{path}:{line}: write this line as NAME=value.", path=path, line=line)
+            )
         values[entry.key] = entry.value
         remember(entry.value, _trim(entry.value))
     return values
@@ -180,7 +188,9 @@ def with_variables(text: str) -> str:
 
     def value_of(match: re.Match[str]) -> str:
         if (value := variable(match[1]) or match[2]) is None:
-            raise ConfigError(f"{match[1]} is not set. Add it to {home.env}.")
+            raise ConfigError(
+                t("{name} is not set. Add it to {file}.", name=match[1], file=home.env)
+            )
         return value
 
     return _VARIABLE.sub(value_of, text)

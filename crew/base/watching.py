@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar, TypeVarTuple
 from crew.base.errors import ConfigError
 from crew.base.files import fingerprint
 from crew.base.home import home
+from crew.base.translation import ENGLISH, in_english, language
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -108,27 +109,36 @@ class Reloading(Generic[T]):
     def __init__(self, load: Callable[[], T], *paths: Path) -> None:
         self._load = load
         self._paths = [os.fspath(path) for path in paths]
-        self._state: tuple[object, T | None, str | None] = (None, None, None)
+        # What was seen, the last good value, and by language what is wrong now.
+        self._state: tuple[object, T | None, dict[str, str]] = (None, None, {})
 
     def get(self, depends_on: object = None) -> T:
         """The last good value. Raises ConfigError if there has never been one."""
-        seen, value, problem = self._state
+        seen, value, _ = self._state
         marks = {path: fingerprint(path) for path in self._paths}
         _pass_on(marks)
         current = depends_on, marks
         if current != seen:
             try:
-                value, problem = self._load(), None
+                with in_english():
+                    value, problems = self._load(), {}
             except ConfigError as error:
-                problem = str(error)
+                problems = {ENGLISH: str(error)}
                 if value is not None:
-                    log.warning("%s The last good version stays in use.", problem)
-            self._state = (current, value, problem)
+                    log.warning("%s The last good version stays in use.", error)
+            self._state = (current, value, problems)
         if value is None:
-            raise ConfigError(problem)
+            raise ConfigError(self.problem)
         return value
 
     @property
     def problem(self) -> str | None:
         """What was wrong with the files when they were last read."""
-        return self._state[2]
+        problems, code = self._state[2], language.get()
+        if problems and code not in problems:
+            try:
+                self._load()
+                return problems[ENGLISH]  # They have been mended since.
+            except ConfigError as error:
+                problems[code] = str(error)
+        return problems.get(code)

@@ -10,6 +10,7 @@ from crew.base.errors import CrewError
 from crew.base.files import digest
 from crew.base.isolation import run_apart
 from crew.base.secrets import redact
+from crew.text import t
 
 LONGEST_SOURCE = 50_000  # Mermaid's own limit.
 MOST_IN_A_TEXT = 10
@@ -46,6 +47,8 @@ drawn: dict[str, Drawing] = {}  # By key, the latest last.
 def draw(source: str) -> Drawing:
     key = digest(source := redact(source.strip()))
     known = drawn.pop(key, None)
+    if known and len(source) > LONGEST_SOURCE:  # To say so in this reader's language costs nothing.
+        known = None
     drawing = drawn[key] = known or _draw(key, source)
     for stale in list(drawn)[:-DRAWINGS_KEPT]:
         drawn.pop(stale, None)
@@ -64,11 +67,11 @@ def _draw(key: str, source: str) -> Drawing:
     if not find_spec("mermaidx"):
         return Drawing()
     if len(source) > LONGEST_SOURCE:
-        return Drawing(fault=f"A diagram holds at most {LONGEST_SOURCE:,} characters.")
+        return Drawing(fault=t("A diagram holds at most {n} characters.", n=f"{LONGEST_SOURCE:,}"))
     try:
         made = run_apart(_DRAWER, source, SECONDS)
     except CrewError as error:
-        return Drawing(fault=f"It could not be drawn: {error}.")
+        return Drawing(fault=t("It could not be drawn: {error}.", error=error))
     return Drawing(
         key, made.get("svg", ""), base64.b64decode(made.get("png", "")), made.get("fault")
     )

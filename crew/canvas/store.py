@@ -95,7 +95,13 @@ def find(conversation_id: int, name: str) -> Canvas:
     found = [c for c in listed if c.ref == name] or [c for c in listed if c.title == name]
     if len(found) != 1:
         known = ", ".join(f"{each.ref} ({each.title})" for each in listed) or "none"
-        raise NotFound(f"'{name[:80]}' names no one canvas. This conversation has: {known}.")
+        raise NotFound(
+            t(
+                "'{name}' names no one canvas. This conversation has: {known}.",
+                name=name[:80],
+                known=known,
+            )
+        )
     return found[0]
 
 
@@ -103,7 +109,9 @@ def version_of(canvas: Canvas, number: int | None = None) -> CanvasVersion:
     wanted = canvas.version if number is None else min(number, 2**62)
     if found := _version(canvas.id, wanted):
         return found
-    raise NotFound(f"{canvas.ref} has the versions 1 to {canvas.version}.")
+    raise NotFound(
+        t("{canvas} has the versions 1 to {version}.", canvas=canvas.ref, version=canvas.version)
+    )
 
 
 def file_name(canvas: Canvas) -> str:
@@ -113,7 +121,9 @@ def file_name(canvas: Canvas) -> str:
 def create(conversation_id: int, title: str, kind: CanvasKind) -> Canvas:
     """Inside a commit, which also writes its first version."""
     if len(of_conversation(conversation_id)) >= MOST_CANVASES:
-        raise BadInput(f"A conversation holds at most {MOST_CANVASES} canvases. Rewrite one.")
+        raise BadInput(
+            t("A conversation holds at most {n} canvases. Rewrite one.", n=MOST_CANVASES)
+        )
     title = excerpt(storable(title), 100) or kind
     suffix = title.rpartition(".")[2] if "." in title and kind == CanvasKind.CODE else ""
     extension = suffix if suffix.isascii() and suffix.isalnum() else EXTENSIONS[kind]

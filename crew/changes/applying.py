@@ -10,6 +10,7 @@ from crew.base.files import MOST_SYNCED_APART, make_folder, sync_all
 from crew.changes import store
 from crew.changes.entries import Change, Entry, Kind
 from crew.changes.scanning import Disk
+from crew.text import t
 
 
 def apply(root: Path, moves: list[Change]) -> dict[str, str]:
@@ -66,7 +67,7 @@ def _put(root: Path, target: Path, move: Change, syncs: bool) -> None:
     if not move.after or move.before == move.after:
         return
     if not _is_real(root, move.path):
-        raise OSError(0, "its folder is not there")
+        raise OSError(0, t("its folder is not there"))
     if move.after.is_folder:
         target.mkdir(exist_ok=True)
         return

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from crew.base.files import make_folder, sync_all
 from crew.base.home import home
+from crew.text import t
 
 GRACE_SECONDS = 3600  # No row refers to a content between its saving and the commit that follows.
 
@@ -57,7 +58,7 @@ def content_of(digest: str) -> bytes:
     try:
         return zlib.decompress((home.undo / digest).read_bytes()) if digest else b""
     except zlib.error:
-        raise OSError(0, "its saved copy is damaged") from None
+        raise OSError(0, t("its saved copy is damaged")) from None
 
 
 def has(digest: str) -> bool:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from crew.config.values import AnyCase, Maybe, Strict, VariableName
+from crew.text import t
 
 PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
 ADDRESS = re.compile(r"[\w.!#$%&'*+/^`{|}~=?-]{1,64}@[A-Za-z0-9][A-Za-z0-9.-]{0,252}", re.ASCII)
@@ -25,15 +26,17 @@ def _server(protocol: str, text: str) -> str:
     except ValueError:
         is_whole = False
     if not is_whole or parts.path.strip("/") or " " in text:
-        raise ValueError(f"give a server such as {protocol}s://{protocol}.example.org")
+        raise ValueError(
+            t("give a server such as {protocol}s://{protocol}.example.org", protocol=protocol)
+        )
     if parts.username:
-        raise ValueError("keep the login out of the address. Use user and password_env")
+        raise ValueError(t("keep the login out of the address. Use user and password_env"))
     return f"{parts.scheme}://{parts.netloc.lower()}"
 
 
 def _mail_address(text: str) -> str:
     if not ADDRESS.fullmatch(text := text.strip()) or "=?" in text:
-        raise ValueError("give one address, such as me@example.org")
+        raise ValueError(t("give one address, such as me@example.org"))
     return text
 
 
@@ -44,9 +47,9 @@ def _calendar_url(text: str) -> str:
     if "://" in text and not text.startswith("file://"):
         parts = urlsplit(text)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("give an address that starts with https://, or an .ics file's path")
+            raise ValueError(t("give an address that starts with https://, or an .ics file's path"))
         if parts.password:
-            raise ValueError("keep the login out of the address. Use user and password_env")
+            raise ValueError(t("keep the login out of the address. Use user and password_env"))
     return text
 
 
@@ -63,7 +66,7 @@ class Login(Strict):
     @model_validator(mode="after")
     def _one_secret(self) -> Self:
         if self.password_env and self.password_command:
-            raise ValueError("give either password_env or password_command")
+            raise ValueError(t("give either password_env or password_command"))
         return self
 
 

@@ -10,33 +10,14 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from crew.base.errors import ConfigError, suggest
+from crew.config.complaints import complaint_in, wanted_by
 from crew.config.schema import AgentSettings, Config
+from crew.text import t
 
 Settings = TypeVar("Settings", bound=BaseModel)
 Location = tuple[str | int, ...]
 
-_WANTED = {
-    "int": "a whole number, such as 30",
-    "float": "a number with no unit, such as 2 or 1.5",
-    "finite": "a number, such as 0.5",
-    "bool": "true or false",
-    "string": "one piece of text, in quotes if it has a colon",
-    "list": "a list, such as [a, b]",
-    "dict": "key: value lines, indented under it",
-    "model": "key: value lines, indented under it",
-}
-
-
-_BELONGS_IN = {
-    **dict.fromkeys(Config.model_fields, "config.yaml"),
-    **dict.fromkeys(AgentSettings.model_fields, "an agent's agent.yaml"),
-}
 _LITERAL = re.compile(r"(?ai)true|false|-?(0|[1-9]\d{0,30})(\.\d+)?(e-?\d\d?)?")
-_FIXES = {
-    "\\t": "Indent with spaces, not tabs",
-    "'`'": "Remove the backticks",
-    "mapping values": "Check its indentation, and put quotes around a value that has a colon",
-}
 
 
 class Document:
@@ -55,14 +36,23 @@ class Document:
             self.data = (self._plain(root, ()) if root else None) or {}
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            fixes = (fix for sign, fix in _FIXES.items() if sign in str(error.problem))
-            fix = next(fixes, "Check its indentation and quotes")
+            fix = _fix_for(str(error.problem))
             line = mark.line + 1 if mark else 1
-            raise ConfigError(f"{path}:{line}: not valid YAML ({error.problem}). {fix}.") from None
+            raise ConfigError(
+                t(
+                    "{path}:{line}: not valid YAML ({problem}). {fix}.",
+                    path=path,
+                    line=line,
+                    problem=error.problem,
+                    fix=fix,
+                )
+            ) from None
         except (yaml.YAMLError, RecursionError):
-            raise ConfigError(f"{path}: not valid YAML. Look for a stray character.") from None
+            raise ConfigError(
+                t("{path}: not valid YAML. Look for a stray character.", path=path)
+            ) from None
         if not isinstance(self.data, dict):
-            raise ConfigError(f"{path}:1: write the settings as key: value lines.")
+            raise ConfigError(t("{path}:1: write the settings as key: value lines.", path=path))
 
     def check(self, schema: type[Settings], **context: object) -> Settings:
         try:
@@ -95,8 +85,14 @@ class Document:
             key, line = str(self._plain(key_node, at)), key_node.start_mark.line + 1
             if key in own:
                 raise ConfigError(
-                    f"{self._path}:{line}: {_dotted((*at, key))}: this key is repeated (first on "
-                    f"line {self._lines[*at, key]}). Keep one of the two."
+                    t(
+                        "{path}:{line}: {key}: this key is repeated (first on line {first}). Keep "
+                        "one of the two.",
+                        path=self._path,
+                        line=line,
+                        key=_dotted((*at, key)),
+                        first=self._lines[*at, key],
+                    )
                 )
             self._lines[*at, key] = line
             value = self._plain(value_node, (*at, key))
@@ -108,20 +104,25 @@ class Document:
 
     def _problem(self, schema: type[BaseModel], error: ErrorDetails) -> str:
         at = tuple(part for part in error["loc"] if part != "[key]")
-        wanted = _WANTED.get(error["type"].split("_")[0])
+        wanted = wanted_by(error)
         is_settings = schema in (Config, AgentSettings) and len(at) == 1
-        if error["type"] == "extra_forbidden" and is_settings and at[0] in _BELONGS_IN:
-            advice = f"this key belongs in {_BELONGS_IN[str(at[0])]}"
+        if error["type"] == "extra_forbidden" and is_settings and (file := _file_for(str(at[0]))):
+            advice = t("this key belongs in {file}", file=file)
         elif error["type"] == "extra_forbidden":
-            advice = f"unknown key. {suggest(str(at[-1]), _keys_beside(schema, at))}"
+            advice = t("unknown key. {hint}", hint=suggest(str(at[-1]), _keys_beside(schema, at)))
         elif error["type"] == "missing":
-            advice = "this key is missing. Add it."
+            advice = t("this key is missing. Add it.")
         elif error["type"] == "string_pattern_mismatch":
-            advice = "name it with up to 40 letters, digits, - and _"
+            advice = t("name it with up to 40 letters, digits, - and _")
         elif wanted and error["type"] != "string_too_short":
-            advice = f"{'it has no value. Give' if error['input'] == '' else 'give'} {wanted}."
+            is_empty = error["input"] == ""
+            advice = (
+                t("it has no value. Give {wanted}", wanted=wanted)
+                if is_empty
+                else t("give {wanted}", wanted=wanted)
+            )
         else:
-            advice = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            advice = complaint_in(error).replace("Input should", "it should")
         return self.fault(at, advice)
 
     def fault(self, at: Location, advice: str) -> str:
@@ -133,7 +134,25 @@ class Document:
 def first_fault(invalid: ValidationError) -> str:
     """For settings that come from a form or a call, and so have no line."""
     error = invalid.errors()[0]
-    return ": ".join([*map(str, error["loc"]), error["msg"].removeprefix("Value error, ")]) + "."
+    return ": ".join([*map(str, error["loc"]), complaint_in(error)]) + "."
+
+
+def _fix_for(problem: str) -> str:
+    by_sign = {
+        "\\t": t("Indent with spaces, not tabs"),
+        "'`'": t("Remove the backticks"),
+        "mapping values": t(
+            "Check its indentation, and put quotes around a value that has a colon"
+        ),
+    }
+    fixes = (fix for sign, fix in by_sign.items() if sign in problem)
+    return next(fixes, t("Check its indentation and quotes"))
+
+
+def _file_for(key: str) -> str | None:
+    if key in AgentSettings.model_fields:
+        return t("an agent's agent.yaml")
+    return "config.yaml" if key in Config.model_fields else None
 
 
 def _dotted(at: Location) -> str:

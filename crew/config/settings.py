@@ -10,11 +10,12 @@ from crew.base.errors import ConfigError
 from crew.base.files import read_text
 from crew.base.home import home
 from crew.base.secrets import remember
+from crew.base.translation import in_language
 from crew.base.watching import Reloading, following
 from crew.config.providers import KNOWN_PROVIDERS
 from crew.config.reader import Document
 from crew.config.schema import Config
-from crew.text import language, timing
+from crew.text import t, timing
 
 
 def parse_config(text: str) -> Config:
@@ -26,7 +27,7 @@ def parse_config(text: str) -> Config:
 
 def _load() -> Config:
     if (misnamed := home.config.with_suffix(".yml")).exists() and not home.config.exists():
-        raise ConfigError(f"{misnamed} is not read. Rename it to config.yaml.")
+        raise ConfigError(t("{misnamed} is not read. Rename it to config.yaml.", misnamed=misnamed))
     loaded = parse_config(read_text(home.config))
     names = [provider.api_key_env for provider in loaded.providers.values()]
     remember(
@@ -47,12 +48,9 @@ def config() -> Config:
 
 @contextmanager
 def owners_language() -> Iterator[None]:
-    """For a step that writes to the owner. What it writes to a model stays in English."""
-    previous = language.set(config().language)
-    try:
+    """Steps and the page's requests have it already. Any other thread starts in English."""
+    with in_language(config().language):
         yield
-    finally:
-        language.reset(previous)
 
 
 def config_problem() -> str | None:

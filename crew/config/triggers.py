@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, model_validator
 
 from crew.config.values import Strict, VariableName
+from crew.text import t
 
 
 class Webhook(Strict):
@@ -32,13 +33,15 @@ def _pattern(text: str) -> str:
     path = PurePosixPath(text := text.strip().replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or text.startswith("~") or not text:
         raise ValueError(
-            "give a pattern inside the workspace, such as in/*.pdf. "
-            "For another folder, make that the agent's workspace"
+            t(
+                "give a pattern inside the workspace, such as in/*.pdf. For another folder, make "
+                "that the agent's workspace"
+            )
         )
     if text.count("{") > 1 or re.search(r"[{,] *\.\. *[,}]", text):
-        raise ValueError("give one list of endings at most, as in in/*.{jpg,png}")
+        raise ValueError(t("give one list of endings at most, as in in/*.{{jpg,png}}"))
     if any("**" in part and part != "**" for part in path.parts):
-        raise ValueError("** stands for folders, as in in/**/*.pdf")
+        raise ValueError(t("** stands for folders, as in in/**/*.pdf"))
     is_folder = text.endswith("/") or path.name in ("", "**")
     return str(path / "*" if is_folder else path)
 

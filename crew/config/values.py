@@ -22,7 +22,7 @@ from pydantic import (
 from crew.base.addresses import host_of, url_of
 from crew.base.errors import ToolError, suggest
 from crew.base.secrets import VARIABLE_NAME
-from crew.text import recurrence, timing
+from crew.text import recurrence, t, timing
 
 T = TypeVar("T")
 
@@ -76,9 +76,15 @@ def _route_text(value: Any) -> Any:
 def _route(route: str, info: ValidationInfo) -> str:
     provider, _, model = (part.strip() for part in route.partition(":"))
     if not provider or not model or "/" in provider:
-        raise ValueError("a route is provider:model, such as openrouter:openai/gpt-4o-mini")
+        raise ValueError(t("a route is provider:model, such as openrouter:openai/gpt-4o-mini"))
     if provider not in (known := (info.context or {}).get("providers", [provider])):
-        raise ValueError(f"there is no provider '{provider}'. {suggest(provider, known)}")
+        raise ValueError(
+            t(
+                "there is no provider '{provider}'. {hint}",
+                provider=provider,
+                hint=suggest(provider, known),
+            )
+        )
     return f"{provider}:{model}"
 
 
@@ -89,16 +95,16 @@ def check_url(url: str) -> str:
     except ValueError:
         valid = False
     if not valid or not url.isprintable() or " " in url or parts.query:
-        raise ValueError("write a whole address, such as http://127.0.0.1:8081/v1")
+        raise ValueError(t("write a whole address, such as http://127.0.0.1:8081/v1"))
     if parts.username or parts.password:
-        raise ValueError("keep secrets out of addresses. Use api_key_env and the env file")
+        raise ValueError(t("keep secrets out of addresses. Use api_key_env and the env file"))
     return re.sub(r"/chat/completions$|(?<=/v1)/(responses|messages)$", "", url.rstrip("/"))
 
 
 def _variable_name(name: str) -> str:
     if not VARIABLE_NAME.fullmatch(name):
         raise ValueError(
-            "give a variable's name, such as MY_API_KEY. Its value goes in the env file"
+            t("give a variable's name, such as MY_API_KEY. Its value goes in the env file")
         )
     return name
 
@@ -109,14 +115,18 @@ def _zone(name: str) -> str:
         return found
     cities = {zone.rpartition("/")[2]: zones[zone] for zone in zones}
     near = get_close_matches(name.lower().replace(" ", "_").rpartition("/")[2], cities, 1, 0.85)
-    hint = f"Did you mean '{cities[near[0]]}'?" if near else "An example is Europe/Berlin."
-    raise ValueError(f"there is no time zone '{name}'. {hint}")
+    hint = (
+        t("Did you mean '{near}'?", near=cities[near[0]])
+        if near
+        else t("An example is Europe/Berlin.")
+    )
+    raise ValueError(t("there is no time zone '{name}'. {hint}", name=name, hint=hint))
 
 
 def _host(name: str) -> str:
     host = urlsplit(name if "//" in name else f"//{name}").hostname
     if not host or "*" in host:
-        raise ValueError("give one host name, such as crew.example.com. Wildcards do not work")
+        raise ValueError(t("give one host name, such as crew.example.com. Wildcards do not work"))
     return host
 
 
@@ -128,12 +138,18 @@ def _source(text: str) -> str:
     with suppress(ToolError):
         url = url_of(text.removeprefix(wildcard))
         if url.raw_path != b"/":
-            raise ValueError(f"a whole site is trusted or none of it. Write just {host_of(url)}")
+            raise ValueError(
+                t("a whole site is trusted or none of it. Write just {host}", host=host_of(url))
+            )
         if wildcard and "." not in host_of(url):
-            raise ValueError(f"anyone can have a site under .{host_of(url)}. Name one site")
+            raise ValueError(
+                t("anyone can have a site under .{host}. Name one site", host=host_of(url))
+            )
         if re.fullmatch(r"[\w.:\[\]-]+", host_of(url)):
             return wildcard + host_of(url)
-    raise ValueError("give a host such as example.com or *.example.com, or a name such as mcp:wiki")
+    raise ValueError(
+        t("give a host such as example.com or *.example.com, or a name such as mcp:wiki")
+    )
 
 
 def _python(code: str) -> str:
@@ -141,7 +157,7 @@ def _python(code: str) -> str:
         ast.parse(code)
     except (SyntaxError, RecursionError, MemoryError) as error:
         raise ValueError(
-            f"it is not valid Python: {error}".replace("<unknown>, ", "its ")
+            t("it is not valid Python: {error}", error=error).replace("<unknown>, ", "its ")
         ) from None
     return code
 
@@ -174,9 +190,9 @@ def _language_code(value: Any) -> Any:
 def _not_crews_own(params: dict[str, Any]) -> dict[str, Any]:
     own = ("messages", "input", "system", "instructions", "tools", "stream", "model")
     if taken := [key for key in params if key in own]:
-        raise ValueError(f"Crew sets '{taken[0]}' itself. Take it out")
+        raise ValueError(t("Crew sets '{taken}' itself. Take it out", taken=taken[0]))
     if joined := [key for key in params if ":" in key]:
-        raise ValueError(f"put a space after the colon in '{joined[0][:40]}'")
+        raise ValueError(t("put a space after the colon in '{joined}'", joined=joined[0][:40]))
     return params
 
 

@@ -14,6 +14,7 @@ from crew.base import clock
 from crew.base.errors import NotFound
 from crew.db.compiled import Statement
 from crew.db.connection import database
+from crew.text import t
 
 # Field is generic in peewee's type stubs only.
 if TYPE_CHECKING:
@@ -121,17 +122,38 @@ class Table(peewee.Model):
     def id_in(cls, ref: str) -> int:
         if match := re.fullmatch(rf"{cls.prefix}?([0-9]{{1,18}})", ref.strip().lower()):
             return int(match[1])
-        raise NotFound(f"'{ref[:40]}' is no {cls._noun()} id. Those look like {cls.prefix}12.")
+        raise NotFound(
+            t(
+                "'{ref}' is no {noun} id. Those look like {prefix}12.",
+                ref=ref[:40],
+                noun=cls._noun(),
+                prefix=cls.prefix,
+            )
+        )
 
     @classmethod
     def named(cls, ref: str) -> Self:
         if row := cls.find(cls.id_in(ref)):
             return row
-        raise NotFound(f"There is no {cls._noun()} {ref} in this home. Check the id.")
+        raise NotFound(
+            t("There is no {noun} {ref} in this home. Check the id.", noun=cls._noun(), ref=ref)
+        )
 
     @classmethod
     def _noun(cls) -> str:
-        return str(cls._meta.table_name).replace("_", " ")
+        noun = str(cls._meta.table_name).replace("_", " ")
+        return {
+            "approval": t("approval"),
+            "canvas": t("canvas"),
+            "conversation": t("conversation"),
+            "grant": t("grant"),
+            "message": t("message"),
+            "occurrence": t("occurrence"),
+            "proposal": t("proposal"),
+            "run": t("run"),
+            "schedule": t("schedule"),
+            "step": t("step"),
+        }.get(noun, noun)
 
     def _encoded(self, values: dict[str, Any]) -> list[Any]:
         as_json = _json_writers(type(self))

@@ -15,7 +15,7 @@ from playhouse.pool import PooledSqliteDatabase
 
 from crew.base.bus import bus
 from crew.base.errors import Damaged, StorageUnavailable
-from crew.text import excerpt
+from crew.text import excerpt, t
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -77,7 +77,7 @@ def vacuum() -> None:
         except sqlite3.OperationalError as error:
             raise _unavailable(str(error)) from None
     if is_busy:
-        raise _unavailable("another program is reading it")
+        raise _unavailable(t("another program is reading it"))
 
 
 def lacks_space(error: BaseException) -> bool:
@@ -109,7 +109,7 @@ def transaction(patience: float = PATIENCE_SECONDS) -> AbstractContextManager[No
 def _outermost(patience: float) -> Iterator[None]:
     give_up_at = time.monotonic() + patience
     if not _writer.acquire(timeout=patience):
-        raise _unavailable("database is locked")
+        raise _unavailable(t("database is locked"))
     callbacks: list[Callable[[], object]] = []
     _thread.callbacks = callbacks
     try:
@@ -195,13 +195,20 @@ def _explained(error: sqlite3.DatabaseError) -> Exception:
 
 def _damaged(cause: str) -> Damaged:
     return Damaged(
-        f"{database.database} is damaged ({cause}). Crew has not replaced or repaired it. "
-        "Stop Crew, keep a copy of the file, and bring back a backup with `crew restore`."
+        t(
+            "{database} is damaged ({cause}). Crew has not replaced or repaired it. Stop Crew, "
+            "keep a copy of the file, and bring back a backup with `crew restore`.",
+            database=database.database,
+            cause=cause,
+        )
     )
 
 
 def _unavailable(cause: str) -> StorageUnavailable:
     return StorageUnavailable(
-        f"The database cannot be written ({cause}), so nothing was changed. "
-        "Free some disk space or close the program that holds crew.db, then try again."
+        t(
+            "The database cannot be written ({cause}), so nothing was changed. Free some disk "
+            "space or close the program that holds crew.db, then try again.",
+            cause=cause,
+        )
     )

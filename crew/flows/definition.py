@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from crew.config.values import Cap, Many, Names, Seconds, Section, Strict
 from crew.flows.fields import Field, Fields, holds_files, inside_path
+from crew.text import t
 
 INPUTS = "inputs"  # The kind under which roles watch the flow's inputs.
 PIECES = "items"  # The key under which a role that fans out has its pieces.
@@ -47,7 +48,7 @@ class Check(Worker):
     @model_validator(mode="after")
     def _has_one_judge(self) -> Self:
         if sum(map(bool, (self.function, self.command, self.critic, self.owner))) != 1:
-            raise ValueError("give a check exactly one of function, command, critic and owner")
+            raise ValueError(t("give a check exactly one of function, command, critic and owner"))
         return self
 
 
@@ -67,7 +68,9 @@ class Role(Worker):
     @model_validator(mode="after")
     def _has_one_maker(self) -> Self:
         if bool(self.command) == bool(self.function or self.instructions):
-            raise ValueError("give a role `instructions` for an agent, a `function` or a `command`")
+            raise ValueError(
+                t("give a role `instructions` for an agent, a `function` or a `command`")
+            )
         return self
 
 

@@ -13,8 +13,9 @@ from typing_extensions import TypedDict
 
 from crew.base.errors import BadInput, suggest
 from crew.base.files import storable
+from crew.config.complaints import complaint_in
 from crew.config.values import Many, Section, Strict
-from crew.text import excerpt
+from crew.text import excerpt, t
 
 LARGEST_ARTIFACT = 2_000_000
 LIST_OF = "list of "
@@ -39,7 +40,13 @@ def _type_name(written: str) -> str:
     name = _ALSO_SPELLED.get(name, name)
     if name not in _JSON_TYPES:
         known = [*_JSON_TYPES, f"{LIST_OF}text"]
-        raise ValueError(f"there is no type '{excerpt(written, 30)}'. {suggest(written, known)}")
+        raise ValueError(
+            t(
+                "there is no type '{written}'. {hint}",
+                written=excerpt(written, 30),
+                hint=suggest(written, known),
+            )
+        )
     return LIST_OF + name if listed else name
 
 
@@ -47,9 +54,9 @@ def inside_path(path: str) -> str:
     parts = PurePosixPath(path).parts
     is_outside = not parts or path.startswith("/") or parts[0].lower() in (".flow", "~")
     if is_outside or {"..", ".git"} & {part.lower() for part in parts}:
-        raise ValueError("give a path inside the project, such as src/main.py")
+        raise ValueError(t("give a path inside the project, such as src/main.py"))
     if not path.isprintable() or "\\" in path or max(len(part.encode()) for part in parts) > 200:
-        raise ValueError("give a short path of printable characters, with / between its parts")
+        raise ValueError(t("give a short path of printable characters, with / between its parts"))
     return "/".join(parts)
 
 
@@ -76,15 +83,17 @@ class Field(Strict):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if bool(self.fields) != (self.item_type == "object"):
-            raise ValueError("an object needs `fields`, and no other type takes them")
+            raise ValueError(t("an object needs `fields`, and no other type takes them"))
         if self.choices and self.item_type != "text":
-            raise ValueError("only text takes `choices`")
+            raise ValueError(t("only text takes `choices`"))
         if self.example is None and not self.inner:
-            raise ValueError("give it an `example`")
+            raise ValueError(t("give it an `example`"))
         try:
             self.sample()
         except ValidationError as invalid:
-            raise ValueError(f"its example does not fit its type: {_faults(invalid)}") from None
+            raise ValueError(
+                t("its example does not fit its type: {invalid}", invalid=_faults(invalid))
+            ) from None
         return self
 
     def sample(self) -> Any:
@@ -148,9 +157,11 @@ def validate(fields: Fields, value: Any) -> dict[str, Any]:
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidArtifact(f"It is not JSON: {error}.") from None
+        raise InvalidArtifact(t("It is not JSON: {error}.", error=error)) from None
     if len(text) > LARGEST_ARTIFACT:
-        raise InvalidArtifact(f"An artifact holds at most {LARGEST_ARTIFACT:,} characters.")
+        raise InvalidArtifact(
+            t("An artifact holds at most {n} characters.", n=f"{LARGEST_ARTIFACT:,}")
+        )
     try:
         valid: dict[str, Any] = TypeAdapter(_object(fields)).validate_json(
             storable(text), strict=True
@@ -168,7 +179,7 @@ def parse(fields: Fields, answer: str) -> dict[str, Any]:
     try:
         value = json.loads(answer)
     except (ValueError, RecursionError) as error:
-        raise InvalidArtifact(f"It is not valid JSON: {error}.") from None
+        raise InvalidArtifact(t("It is not valid JSON: {error}.", error=error)) from None
     return validate(fields, value)
 
 
@@ -205,7 +216,6 @@ def _annotation(field: Field) -> Any:
 
 def _faults(invalid: ValidationError) -> str:
     return "; ".join(
-        f"{excerpt('.'.join(map(str, error['loc']))) or 'the whole'}: "
-        + error["msg"].removeprefix("Value error, ")
+        f"{excerpt('.'.join(map(str, error['loc']))) or t('the whole')}: " + complaint_in(error)
         for error in invalid.errors()[:10]
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from crew.base.errors import BadInput, TooLarge, suggest
 from crew.base.files import digest, files_under, storable
 from crew.flows.library import FlowFile
+from crew.text import t, translated
 
 LONGEST_INPUT = 100_000
 MOST_BYTES = 20_000_000
@@ -18,14 +19,34 @@ def freeze(flow: FlowFile, given: dict[str, str], locate: Locate) -> tuple[dict[
     """The inputs and their operation id. A path counts by what it holds, not by where it is."""
     declared = flow.definition.inputs
     for key in given.keys() - declared.keys():
-        raise BadInput(f"{flow.name} has no input '{key[:40]}'. {suggest(key[:40], declared)}")
+        raise BadInput(
+            t(
+                "{name} has no input '{key}'. {hint}",
+                name=flow.name,
+                key=key[:40],
+                hint=suggest(key[:40], declared),
+            )
+        )
     inputs, intent = {}, {}
     for key, wanted in declared.items():
         typed = storable(given.get(key, "")).strip()
         if not typed and wanted.default is None:
-            raise BadInput(f"{flow.name} needs the input {key}. {wanted.instruction}".strip())
+            raise BadInput(
+                t(
+                    "{name} needs the input {key}. {instruction}",
+                    name=flow.name,
+                    key=translated(key),
+                    instruction=translated(wanted.instruction),
+                ).strip()
+            )
         if len(typed) > LONGEST_INPUT:
-            raise TooLarge(f"The input {key} holds at most {LONGEST_INPUT:,} characters.")
+            raise TooLarge(
+                t(
+                    "The input {key} holds at most {n} characters.",
+                    key=translated(key),
+                    n=f"{LONGEST_INPUT:,}",
+                )
+            )
         value = _chosen(key, typed or wanted.default or "", wanted.choices)
         inputs[key] = intent[key] = value
         if wanted.type == "path" and value:
@@ -37,7 +58,14 @@ def freeze(flow: FlowFile, given: dict[str, str], locate: Locate) -> tuple[dict[
 def _chosen(key: str, value: str, choices: list[str]) -> str:
     matching = [choice for choice in choices if choice.lower() == value.lower()]
     if choices and not matching:
-        raise BadInput(f"The input {key} cannot be '{value[:40]}'. {suggest(value[:40], choices)}")
+        raise BadInput(
+            t(
+                "The input {key} cannot be '{value}'. {hint}",
+                key=translated(key),
+                value=value[:40],
+                hint=suggest(value[:40], choices),
+            )
+        )
     return matching[0] if matching else value
 
 
@@ -45,7 +73,13 @@ def _contents(key: str, path: Path) -> str:
     summary, room = hashlib.sha256(), MOST_BYTES
     try:
         if not (path.is_file() or path.is_dir()):
-            raise BadInput(f"The input {key}: there is no file or folder {path}.")
+            raise BadInput(
+                t(
+                    "The input {key}: there is no file or folder {path}.",
+                    key=translated(key),
+                    path=path,
+                )
+            )
         for file in files_under(path):
             size = file.stat().st_size
             # Past the limit, as with a folder's pictures, a file counts by its size alone.
@@ -53,5 +87,12 @@ def _contents(key: str, path: Path) -> str:
             room -= len(content)
             summary.update(os.fsencode(f"{file.relative_to(path)}:{size}:") + content)
     except OSError as error:
-        raise BadInput(f"The input {key}: {path} cannot be read: {error.strerror}.") from None
+        raise BadInput(
+            t(
+                "The input {key}: {path} cannot be read: {why}.",
+                key=translated(key),
+                path=path,
+                why=error.strerror,
+            )
+        ) from None
     return summary.hexdigest()

@@ -11,6 +11,7 @@ from crew.base.home import home
 from crew.config.reader import Document
 from crew.flows.definition import Definition
 from crew.flows.soundness import faults_in
+from crew.text import t
 
 BUILT_IN = Path(__file__).parents[2] / "workflows" / "flows" / "built_in"
 
@@ -31,7 +32,13 @@ def flow_paths(built_in: bool = True) -> dict[str, Path]:
 
 def load(name: str) -> FlowFile:
     if (path := flow_paths().get(name)) is None:
-        raise NotFound(f"There is no flow '{name[:70]}'. {suggest(name[:70], flow_paths())}")
+        raise NotFound(
+            t(
+                "There is no flow '{name}'. {hint}",
+                name=name[:70],
+                hint=suggest(name[:70], flow_paths()),
+            )
+        )
     code_path = code_path_of(path)
     return checked(path, read_text(path), code_path, read_text(code_path))
 
@@ -62,7 +69,9 @@ def checked(path: Path, text: str, code_path: Path, code: str) -> FlowFile:
     except SyntaxError as error:
         raise ConfigError(f"{code_path}:{error.lineno or 1}: {error.msg}.") from None
     except (ValueError, RecursionError, MemoryError) as error:
-        raise ConfigError(f"{code_path} cannot be read as Python: {error}.") from None
+        raise ConfigError(
+            t("{code_path} cannot be read as Python: {error}.", code_path=code_path, error=error)
+        ) from None
     if faults := faults_in(definition, module, code_path.name):
         raise ConfigError("\n".join(document.fault(at, advice) for at, advice in faults))
     return FlowFile(path.stem, path, definition, code)

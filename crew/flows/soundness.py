@@ -8,6 +8,7 @@ from crew.base.errors import suggest
 from crew.config.reader import Location
 from crew.flows.definition import INPUTS, Definition, Role, Worker
 from crew.flows.fields import Field
+from crew.text import t
 
 Fault = tuple[Location, str]
 YES, NO = ("true", "yes", "on"), ("false", "no", "off")
@@ -25,27 +26,45 @@ def faults_in(flow: Definition, code: ast.Module, code_file: str) -> list[Fault]
 def _kinds(flow: Definition) -> Iterator[Fault]:
     makers: dict[str, str] = {}
     if INPUTS in flow.artifacts:
-        yield ("artifacts", INPUTS), f"'{INPUTS}' stands for the flow's inputs. Rename this kind"
+        yield (
+            ("artifacts", INPUTS),
+            t("'{inputs}' stands for the flow's inputs. Rename this kind", inputs=INPUTS),
+        )
     for name, role in flow.roles.items():
         if role.makes not in flow.artifacts:
             yield ("roles", name, "makes"), _no_kind(flow, role.makes)
         elif makers.setdefault(role.makes, name) != name:
-            yield ("roles", name, "makes"), f"{makers[role.makes]} makes '{role.makes}' already"
+            yield (
+                ("roles", name, "makes"),
+                t("{makers} makes '{makes}' already", makers=makers[role.makes], makes=role.makes),
+            )
     for name, role in flow.roles.items():
         at = ("roles", name, "watches")
         if not role.watches:
-            yield at, f"this role is unreachable: it watches nothing. Try watches: [{INPUTS}]"
+            yield (
+                at,
+                t(
+                    "this role is unreachable: it watches nothing. Try watches: [{inputs}]",
+                    inputs=INPUTS,
+                ),
+            )
         for kind in (kind for kind in role.watches if kind != INPUTS):
             if kind not in flow.artifacts:
                 yield at, _no_kind(flow, kind)
             elif kind not in makers:
-                yield at, f"this role is unreachable: no role makes '{kind}'"
+                yield at, t("this role is unreachable: no role makes '{kind}'", kind=kind)
 
 
 def _no_kind(flow: Definition, kind: str) -> str:
     if kind in flow.roles:
-        return f"'{kind}' is a role. Name the kind that it makes, '{flow.roles[kind].makes}'"
-    return f"unknown kind '{kind}'. {suggest(kind, [*flow.artifacts, INPUTS])}"
+        return t(
+            "'{kind}' is a role. Name the kind that it makes, '{makes}'",
+            kind=kind,
+            makes=flow.roles[kind].makes,
+        )
+    return t(
+        "unknown kind '{kind}'. {hint}", kind=kind, hint=suggest(kind, [*flow.artifacts, INPUTS])
+    )
 
 
 def _cycles(flow: Definition) -> Iterator[Fault]:
@@ -55,8 +74,11 @@ def _cycles(flow: Definition) -> Iterator[Fault]:
         cycle = error.args[1]
         yield (
             ("roles", cycle[0], "watches"),
-            f"{' → '.join(cycle)} is an unbounded cycle. "
-            "To send work back, give a check `revise`, which `attempts` bounds",
+            t(
+                "{names} is an unbounded cycle. To send work back, give a check `revise`, which "
+                "`attempts` bounds",
+                names=" → ".join(cycle),
+            ),
         )
 
 
@@ -64,13 +86,16 @@ def _roles(flow: Definition) -> Iterator[Fault]:
     for name, role in flow.roles.items():
         at = ("roles", name)
         if role.for_each and not _fans_out_over_a_list(flow, role):
-            yield (*at, "for_each"), "give kind.field: a list in an artifact that this role watches"
+            yield (
+                (*at, "for_each"),
+                t("give kind.field: a list in an artifact that this role watches"),
+            )
         if role.output == "result" and not (role.command and flow.takes_command_result(role.makes)):
-            needs = "a command, and an artifact of exit_code (integer) and output (code)"
-            yield (*at, "output"), f"`result` needs {needs}"
+            needs = t("a command, and an artifact of exit_code (integer) and output (code)")
+            yield (*at, "output"), t("`result` needs {needs}", needs=needs)
         for number, check in enumerate(role.checks):
             if check.revise == INPUTS or check.revise not in (None, role.makes, *role.watches):
-                yield (*at, "checks", number, "revise"), "name a kind that this role watches"
+                yield (*at, "checks", number, "revise"), t("name a kind that this role watches")
 
 
 def _fans_out_over_a_list(flow: Definition, role: Role) -> bool:
@@ -91,28 +116,36 @@ def _functions(flow: Definition, code: ast.Module, code_file: str) -> Iterator[F
         workers += [(("checks", number), check) for number, check in enumerate(role.checks)]
         for within, worker in workers:
             if worker.function and worker.function not in defined:
-                near = suggest(worker.function, defined) if defined else "Write it there"
-                advice = f"{code_file} defines no function '{worker.function}'. {near}"
+                near = suggest(worker.function, defined) if defined else t("Write it there")
+                advice = t(
+                    "{code_file} defines no function '{function}'. {near}",
+                    code_file=code_file,
+                    function=worker.function,
+                    near=near,
+                )
                 yield ("roles", name, *within, "function"), advice
 
 
 def _ending(flow: Definition) -> Iterator[Fault]:
     for key, reference in flow.report.items():
         if _field_at(flow, reference) is None:
-            yield ("report", key), "give kind.field, of an artifact that a role makes"
+            yield ("report", key), t("give kind.field, of an artifact that a role makes")
     if flow.publish is None:
         return
     if (field := _field_at(flow, flow.publish.content)) is None or field.type != "text":
-        yield ("publish", "content"), "give kind.field: a text in an artifact that a role makes"
+        yield ("publish", "content"), t("give kind.field: a text in an artifact that a role makes")
     redoable = [r.makes for r in flow.roles.values() if not (r.instructions or r.command)]
     for kind in flow.publish.recheck:
         if kind not in redoable or flow.roles[flow.maker_of(kind)].for_each:
-            yield ("publish", "recheck"), f"'{kind}' must be made by one call of a function"
+            yield (
+                ("publish", "recheck"),
+                t("'{kind}' must be made by one call of a function", kind=kind),
+            )
     if flow.publish.approval.lower() not in YES + NO and flow.publish.approval not in flow.inputs:
-        yield ("publish", "approval"), "give true, false or the name of an input"
+        yield ("publish", "approval"), t("give true, false or the name of an input")
 
 
 def _inputs(flow: Definition) -> Iterator[Fault]:
     for name, given in flow.inputs.items():
         if given.choices and given.default not in (None, *given.choices):
-            yield ("inputs", name, "default"), "give one of its choices"
+            yield ("inputs", name, "default"), t("give one of its choices")

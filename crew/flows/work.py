@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from crew.base.errors import CrewError
+from crew.text import t
 
 
 class FlowError(CrewError):
@@ -35,5 +36,7 @@ class Work:
 
     def __getitem__(self, kind: str) -> Any:
         if kind not in self.watched:
-            raise FlowError(f"This role does not watch '{kind}'. Add that to its `watches`.")
+            raise FlowError(
+                t("This role does not watch '{kind}'. Add that to its `watches`.", kind=kind)
+            )
         return self.watched[kind]

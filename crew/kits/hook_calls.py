@@ -111,9 +111,12 @@ def _ask(
     try:
         heard = read_answer(event, *_run(hook, agent, json.dumps(event)))
     except (*_FAILURES, subprocess.SubprocessError) as error:
-        cause = "it timed out" if isinstance(error, subprocess.TimeoutExpired) else error
+        cause = t("it timed out") if isinstance(error, subprocess.TimeoutExpired) else error
         name = excerpt(" ".join((hook.command, *(hook.args or ()))), 60)
-        return Heard(hook.on_failure, as_text(f"The hook “{name}” failed: {cause}."))
+        return Heard(
+            hook.on_failure,
+            as_text(t("The hook “{name}” failed: {cause}.", name=name, cause=cause)),
+        )
     if heard.decision == "allow" and not (hook.may_allow and fit == Fit.WHOLLY):
         heard.decision, heard.why = "passed", ""
     if heard.arguments == event["tool_input"]:

@@ -13,6 +13,7 @@ from crew.agents.claude_names import claude_names, crew_names, in_claudes_case
 from crew.config.mcp_names import as_pattern
 from crew.kits.mistyped_rules import fault_in_command, fault_in_path
 from crew.kits.shell_rules import Fit, fit_of_command
+from crew.text import t
 
 SEARCH = "workspace_search"
 _RULE = re.compile(r"([\w*.-]+)(?:\((.*)\))?", re.DOTALL | re.ASCII)
@@ -36,17 +37,22 @@ class Condition:
     def parse(cls, written: object) -> "Condition":
         rule = _RULE.fullmatch(written.strip()) if isinstance(written, str) else None
         if not rule or _JOINED.search(rule[0]):
-            raise ValueError("write one rule, such as Bash(git *), and a hook for each other rule")
+            raise ValueError(
+                t("write one rule, such as Bash(git *), and a hook for each other rule")
+            )
         name, pattern = in_claudes_case(rule[1]), (rule[2] or "").strip() or "*"
         if "." in name and "*" in name:
-            raise ValueError("it is no regular expression. Write a name such as mcp__github__*")
+            raise ValueError(t("it is no regular expression. Write a name such as mcp__github__*"))
         if pattern == "*" or name in _NOT_IN_CREW:
             return cls(name, pattern)
         subject = _SUBJECTS.get(crew_names(name)[0])
         if subject is None:
             raise ValueError(
-                "only Bash, Read, Edit, Write, Glob, Grep, WebFetch, Agent and Skill take a "
-                f"pattern. Check the spelling of {name}, or remove the brackets"
+                t(
+                    "only Bash, Read, Edit, Write, Glob, Grep, WebFetch, Agent and Skill take a "
+                    "pattern. Check the spelling of {name}, or remove the brackets",
+                    name=name,
+                )
             )
         if subject == "command":  # Also mends no-break spaces, as pasted from a web page.
             pattern = " ".join(pattern.split())
@@ -54,9 +60,9 @@ class Condition:
         if find_fault and (fault := find_fault(pattern)):
             raise ValueError(fault)
         if subject == "url" and not re.fullmatch(r"domain:\s*[\w*.-]+", pattern):
-            raise ValueError("write it as WebFetch(domain:example.com)")
+            raise ValueError(t("write it as WebFetch(domain:example.com)"))
         if subject in ("agent", "name") and not re.fullmatch(r"[\w*.-]+(?:[ :]\*)?", pattern):
-            raise ValueError(f"write one name, such as {name}(reviewer)")
+            raise ValueError(t("write one name, such as {name}(reviewer)", name=name))
         return cls(name, pattern)
 
     @property

@@ -12,7 +12,7 @@ from crew.base.secrets import redact
 from crew.db.tables import Call, Conversation
 from crew.kits.hook_conditions import SEARCH, absolute
 from crew.kits.hooks import Hook
-from crew.text import excerpt
+from crew.text import excerpt, t
 
 LONGEST_OUTPUT = 10_000
 STRENGTH = ("passed", "allow", "ask", "deny")
@@ -88,7 +88,7 @@ def _response(hook: Hook, agent: Agent, call: Call, result: str) -> dict[str, An
 def read_answer(event: dict[str, Any], code: int, stdout: str, stderr: str) -> Heard:
     """Raises ValueError unless the hook refuses, or all that it says is understood."""
     if code == 2:
-        return Heard("deny", as_text(stderr or "It gave no reason."))
+        return Heard("deny", as_text(stderr or t("It gave no reason.")))
     answer = json.loads(stdout) if stdout.startswith("{") else {}
     own = answer.get("hookSpecificOutput") or {}
     said = (own.get("permissionDecision"), answer.get("decision"))
@@ -96,14 +96,23 @@ def read_answer(event: dict[str, Any], code: int, stdout: str, stderr: str) -> H
     decision = "deny" if answer.get("continue") is False else decision
     if decision != "deny":
         if code:
-            raise ValueError(f"exit code {code}, {excerpt(stderr, 300) or 'and no message'}")
+            raise ValueError(
+                t(
+                    "exit code {code}, {stderr}",
+                    code=code,
+                    stderr=excerpt(stderr, 300) or t("and no message"),
+                )
+            )
         if not answer and _DECIDES.search(stdout):
-            raise ValueError("it printed text before its JSON. Send that text to stderr")
+            raise ValueError(t("it printed text before its JSON. Send that text to stderr"))
         # Many hooks print what they were given.
         if stray := sorted((answer.keys() - _KEYS - event.keys()) | (own.keys() - _OWN_KEYS)):
             raise ValueError(
-                f"Crew does not read '{stray[0]}' at that place in its answer. A decision is "
-                '{"hookSpecificOutput": {"permissionDecision": "deny"}}'
+                t(
+                    "Crew does not read '{stray}' at that place in its answer. A decision is "
+                    '{{"hookSpecificOutput": {{"permissionDecision": "deny"}}}}',
+                    stray=stray[0],
+                )
             )
     why = own.get("permissionDecisionReason") or answer.get("reason") or answer.get("stopReason")
     updated = None if own.get("updatedInput") is None else dict(own["updatedInput"])

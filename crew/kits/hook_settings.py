@@ -12,9 +12,11 @@ from crew.agents.kit_agents import kit_agents
 from crew.agents.kit_folders import KIT_NAMES, is_in_a_workspace, kits_in
 from crew.base.errors import ConfigError, suggest
 from crew.base.watching import following, watch
+from crew.config.complaints import complaint_in
 from crew.config.json_files import read_object
 from crew.kits.hook_conditions import Condition
 from crew.kits.hooks import AFTER, BEFORE, Hook, parse_matcher
+from crew.text import language, t
 
 SETTINGS_FILES = ("settings.json", "settings.local.json")
 USUAL_SECONDS, LONGEST_SECONDS = 60, 600
@@ -30,7 +32,7 @@ _OTHER_EVENTS = {
 # Keys that change nothing about a call. Claude Code too heeds `once` only in a skill.
 _NOTES = {"description", "name", "id", "comment", "_comment", "$comment", "//"}
 _NOTES |= {"statusMessage", "once"}
-_GROUP = 'write {"matcher": "Bash", "hooks": [{"type": "command", "command": "..."}]}'
+_GROUP = '{"matcher": "Bash", "hooks": [{"type": "command", "command": "..."}]}'
 
 
 class _Handler(BaseModel):
@@ -59,15 +61,16 @@ def matching(agent: Agent, event: str, tool: str) -> list[Hook]:
 
 
 def declared(agent: Agent) -> Declared:
-    return _declared(agent.id, agent.kit_folders)
+    return _declared(agent.id, agent.kit_folders, language.get())
 
 
 @following
-def _declared(agent_id: str, folders: tuple[Path, ...]) -> Declared:
+def _declared(agent_id: str, folders: tuple[Path, ...], in_language: str) -> Declared:
+    """Kept for each language, since it holds sentences."""
     found = Declared()
     for kit in (watch(folder / name) for folder in folders for name in KIT_NAMES):
         if kit.is_symlink() and not kit.exists():
-            _Source(kit, kit.parent, found).reject("", "its link leads nowhere")
+            _Source(kit, kit.parent, found).reject("", t("its link leads nowhere"))
     for kit in kits_in(*folders):
         for name in SETTINGS_FILES:
             _Source(watch(kit / name), kit.parent, found).read_settings()
@@ -89,10 +92,12 @@ class _Source:
         parts = (str(self.path), key, str(why))
         cause = str(why) if isinstance(why, ConfigError) else ": ".join(filter(None, parts))
         is_for_all = (hook.matcher, hook.condition) == ("", Condition())
-        asking = "every call asks" if is_for_all else "the calls that it is for ask"
-        outcome = asking if hook.event == BEFORE else "it does not run"
+        asking = t("every call asks") if is_for_all else t("the calls that it is for ask")
+        outcome = asking if hook.event == BEFORE else t("it does not run")
         sentence = cause if cause.endswith((".", "?")) else f"{cause}."
-        problem = f"{sentence} Until that is mended, {outcome}."
+        problem = t(
+            "{sentence} Until that is mended, {outcome}.", sentence=sentence, outcome=outcome
+        )
         self.found.hooks.append(replace(hook, problem=problem))
 
     def read_settings(self) -> None:
@@ -103,62 +108,89 @@ class _Source:
         self.may_allow = not settings.get("disableAllHooks")
         for key in (key for key in settings if key not in ("hooks", "$schema")):
             if get_close_matches(key.lower(), ["hooks", BEFORE.lower()], 1, 0.8):
-                self.reject(key, 'hooks are read only from {"hooks": {"PreToolUse": [...]}}')
+                self.reject(key, t('hooks are read only from {{"hooks": {{"PreToolUse": [...]}}}}'))
             else:
                 self.found.unsupported.append(f"{self.path}: {key}")
         return self.read_events(settings.get("hooks") or {})
 
     def read_events(self, events: object) -> None:
         if not isinstance(events, dict):
-            return self.reject("hooks", 'write {"PreToolUse": [...]}')
+            return self.reject("hooks", _write('{"PreToolUse": [...]}'))
         for event, groups in events.items():
             key = f"hooks.{event}"
             if event in _OTHER_EVENTS:
-                self.found.unsupported.append(f"{self.path}: {event} hooks")
+                self.found.unsupported.append(
+                    t("{path}: {event} hooks", path=self.path, event=event)
+                )
             elif event in (BEFORE, AFTER) and isinstance(groups, list):
                 for number, group in enumerate(groups):
                     self._read_group(f"{key}[{number}]", group, Hook(event, self.folder))
             elif event in (BEFORE, AFTER):
-                self.reject(key, f"{_GROUP} inside [ ]", Hook(event, self.folder))
+                self.reject(
+                    key, t("{group} inside [ ]", group=_write(_GROUP)), Hook(event, self.folder)
+                )
             elif not (event in _NOTES and isinstance(groups, str)):
-                self.reject(key, f"Crew knows no such event. It runs {BEFORE} and {AFTER} hooks")
+                self.reject(
+                    key,
+                    t(
+                        "Crew knows no such event. It runs {before} and {after} hooks",
+                        before=BEFORE,
+                        after=AFTER,
+                    ),
+                )
         return None
 
     def _read_group(self, key: str, group: object, hook: Hook) -> None:
         if not isinstance(group, dict):
-            return self.reject(key, _GROUP, hook)
+            return self.reject(key, _write(_GROUP), hook)
         try:
             hook = replace(hook, matcher=parse_matcher(group.get("matcher")))
         except ValueError as error:
             return self.reject(f"{key}.matcher", error, hook)
         if stray := sorted(group.keys() - {"matcher", "hooks"} - _NOTES):
-            return self.reject(f"{key}.{stray[0]}", f"it is not read here; {_GROUP}", hook)
+            return self.reject(
+                f"{key}.{stray[0]}", t("it is not read here; {group}", group=_write(_GROUP)), hook
+            )
         if not isinstance(handlers := group.get("hooks"), list):
-            return self.reject(f"{key}.hooks", f"it must be a list; {_GROUP}", hook)
+            return self.reject(
+                f"{key}.hooks", t("it must be a list; {group}", group=_write(_GROUP)), hook
+            )
         for number, handler in enumerate(handlers):
             self._read_handler(f"{key}.hooks[{number}]", handler, hook)
         return None
 
     def _read_handler(self, key: str, given: object, hook: Hook) -> None:
         if not isinstance(given, dict):
-            return self.reject(key, 'write {"type": "command", "command": "..."}', hook)
+            return self.reject(key, _write('{"type": "command", "command": "..."}'), hook)
         try:
             hook = _narrowed(hook, given.get("if", "*"))
         except ValueError as error:
             return self.reject(f"{key}.if", error, hook)
         if (kind := given.get("type", "command")) != "command":
             if hook.event == AFTER:
-                return self.found.unsupported.append(f"{self.path}: hooks of the type {kind}")
-            why = f"Crew runs no hooks of the type '{kind}'. Make it a command, or remove it"
+                return self.found.unsupported.append(
+                    t("{path}: hooks of the type {kind}", path=self.path, kind=kind)
+                )
+            why = t(
+                "Crew runs no hooks of the type '{kind}'. Make it a command, or remove it",
+                kind=kind,
+            )
             return self.reject(f"{key}.type", why, hook)
         if stray := sorted(given.keys() - _HANDLER_KEYS - _NOTES):
-            why = f"Crew knows no such key. Remove or rename it. {suggest(stray[0], _HANDLER_KEYS)}"
+            why = t(
+                "Crew knows no such key. Remove or rename it. {hint}",
+                hint=suggest(stray[0], _HANDLER_KEYS),
+            )
             return self.reject(f"{key}.{stray[0]}", why, hook)
         try:
             handler = _Handler.model_validate(given)
         except ValidationError as invalid:
             first = invalid.errors()[0]
-            why = "give the command to run" if first["loc"] == ("command",) else first["msg"]
+            why = (
+                t("give the command to run")
+                if first["loc"] == ("command",)
+                else complaint_in(first)
+            )
             return self.reject(f"{key}.{first['loc'][0]}", why, hook)
         return self.found.hooks.append(
             replace(
@@ -173,16 +205,22 @@ class _Source:
         )
 
 
+def _write(example: str) -> str:
+    return t("write {example}", example=example)
+
+
 def _narrowed(hook: Hook, rule: object) -> Hook:
     condition = Condition.parse(rule)
     if condition.names_no_known_tool and not hook.name_for(condition.name):
-        raise ValueError(f"{condition.name} is no tool that its matcher fits. Write Bash(git *)")
+        raise ValueError(
+            t("{name} is no tool that its matcher fits. Write Bash(git *)", name=condition.name)
+        )
     return replace(hook, condition=condition)
 
 
 def _settings_in(path: Path) -> dict[str, Any]:
     if path.is_symlink() and not path.exists():
-        raise ValueError("its link leads nowhere")
+        raise ValueError(t("its link leads nowhere"))
     if path.exists() and is_in_a_workspace(path):
-        raise ValueError("it leads into a workspace, where an agent could change it")
+        raise ValueError(t("it leads into a workspace, where an agent could change it"))
     return read_object(path)

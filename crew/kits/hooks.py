@@ -7,6 +7,7 @@ from pathlib import Path
 from crew.agents.claude_names import claude_names, crew_names
 from crew.config.mcp_names import as_pattern, prefix_of
 from crew.kits.hook_conditions import SEARCH, Condition
+from crew.text import t
 
 BEFORE, AFTER = "PreToolUse", "PostToolUse"
 _NAMES = re.compile(r"[\w|, -]+")
@@ -49,13 +50,17 @@ class Hook:
 def parse_matcher(written: object) -> str:
     """Raises ValueError for one that could only be a mistake."""
     if not isinstance(written, str | None):
-        raise ValueError('write it as text, such as "Edit|Write"')
+        raise ValueError(t('write it as text, such as "Edit|Write"'))
     matcher = " ".join((written or "").split()).lstrip("*")
     try:
         pattern = re.compile(matcher)
     except (re.error, OverflowError) as error:
-        raise ValueError(f'it is no regular expression ({error}). Write "Edit|Write"') from None
+        raise ValueError(
+            t('it is no regular expression ({error}). Write "Edit|Write"', error=error)
+        ) from None
     called = (name for name in re.findall(r"(\w+)\\?\(", matcher) if crew_names(name) != [name])
     if not all(map(pattern.search, called)) or re.search("==|&&", matcher):
-        raise ValueError('it sees only a tool\'s name. Give the hook "if": "Bash(git *)" for more')
+        raise ValueError(
+            t('it sees only a tool\'s name. Give the hook "if": "Bash(git *)" for more')
+        )
     return matcher

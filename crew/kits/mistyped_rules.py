@@ -2,27 +2,9 @@
 
 import re
 
+from crew.text import t
+
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
-_ONE_COMMAND = "write one command, such as Bash(git push *), and a hook for each other"
-_ONE_PATH = "write one path, such as Edit(src/**), and a hook for each other"
-_NO_REGEX = "it is no regular expression, and only * is special. Write one such as Bash(git push *)"
-_IN_COMMANDS = {
-    r"\*\s*,|^[\w :]*,|(?<!-\w), \w|\{[^}]*,.*\}|\* (?i:or) \w": _ONE_COMMAND,
-    r"^[\^!]|^\.[*+]|\w\.\+|[\w*]\$$|\\[sbdw]|^/.*/$": _NO_REGEX,
-    r"^\w+:(?!\*$)|^(?:command|cmd) ?=|\w: \*$|^\$ ": (
-        "write the command alone, such as Bash(git push *)"
-    ),
-}
-_IN_PATHS = {
-    r"^!|[|\\]|\{.*,|[,;] |(?:[*/]|\.\w+|^\w+(?=,\w+$))[,;]|[,;][*.]": _ONE_PATH,
-    r"(?:\*\.\w+|/\*+|^\.\w+) (?:\S*\*|\.|(?i:or) )": _ONE_PATH,
-    rf"^[{_QUOTES}]|^\w+:|^(?:file_)?path ?=|:\*$": "write the path alone, such as Edit(*.ts)",
-    r"\$\{|\$[A-Z_]{2}": (
-        "no variable is filled in. Write a path from the workspace, such as Edit(src/**), "
-        "or start it with ~/ or //"
-    ),
-    r"^\^|\$$": "it is no regular expression. Write it as in .gitignore, such as Edit(src/**)",
-}
 # A bar before one of these is a pipe. Before any other program, it is likely to mean "or".
 _INTERPRETERS = {"sh", "bash", "dash", "zsh", "fish", "python", "node", "perl", "ruby", "sudo"}
 _FILTERS = {"grep", "rg", "sed", "awk", "head", "tail", "tee", "xargs", "sort", "uniq", "wc", "cut"}
@@ -35,15 +17,18 @@ _TAKES_FILES = re.compile(
 
 def fault_in_command(pattern: str) -> str | None:
     if re.match(rf"[{_QUOTES}](?:[^/$]*[{_QUOTES}]|.*\*[{_QUOTES}]$)", pattern):
-        return "write it without quotes, such as Bash(git push *)"
+        return t("write it without quotes, such as Bash(git push *)")
     bare = re.sub(r"""'[^']*'|"[^"]*\"""", "''", pattern)
     if _has_alternatives(bare):
-        return f'a bar does not mean "or": {_ONE_COMMAND}. For a pipe, write Bash(* | name *)'
-    return _NO_REGEX if _has_dot_star(bare) else _fault(_IN_COMMANDS, bare)
+        return t(
+            'a bar does not mean "or": {one_command}. For a pipe, write Bash(* | name *)',
+            one_command=_one_command(),
+        )
+    return _no_regex() if _has_dot_star(bare) else _fault(_in_commands(), bare)
 
 
 def fault_in_path(pattern: str) -> str | None:
-    return _fault(_IN_PATHS, pattern)
+    return _fault(_in_paths(), pattern)
 
 
 def _fault(advice_by_sign: dict[str, str], pattern: str) -> str | None:
@@ -64,3 +49,43 @@ def _has_dot_star(pattern: str) -> bool:
     """After a plain word, where it is no part of a name such as `.env.*` or `mkfs.*`."""
     found = re.finditer(r"(?:^| )(?!mkfs|fsck)([a-zA-Z-]*)\.\*", pattern)
     return any(each[1].startswith("-") or not _TAKES_FILES.match(pattern) for each in found)
+
+
+def _one_command() -> str:
+    return t("write one command, such as Bash(git push *), and a hook for each other")
+
+
+def _no_regex() -> str:
+    return t(
+        "it is no regular expression, and only * is special. Write one such as Bash(git push *)"
+    )
+
+
+def _in_commands() -> dict[str, str]:
+    return {
+        r"\*\s*,|^[\w :]*,|(?<!-\w), \w|\{[^}]*,.*\}|\* (?i:or) \w": _one_command(),
+        r"^[\^!]|^\.[*+]|\w\.\+|[\w*]\$$|\\[sbdw]|^/.*/$": _no_regex(),
+        r"^\w+:(?!\*$)|^(?:command|cmd) ?=|\w: \*$|^\$ ": (
+            t("write the command alone, such as Bash(git push *)")
+        ),
+    }
+
+
+def _in_paths() -> dict[str, str]:
+    one_path = t("write one path, such as Edit(src/**), and a hook for each other")
+    return {
+        r"^!|[|\\]|\{.*,|[,;] |(?:[*/]|\.\w+|^\w+(?=,\w+$))[,;]|[,;][*.]": one_path,
+        r"(?:\*\.\w+|/\*+|^\.\w+) (?:\S*\*|\.|(?i:or) )": one_path,
+        rf"^[{_QUOTES}]|^\w+:|^(?:file_)?path ?=|:\*$": t(
+            "write the path alone, such as Edit(*.ts)"
+        ),
+        r"\$\{|\$[A-Z_]{2}": (
+            t(
+                "no variable is filled in. Write a path from the workspace, such as Edit(src/**), "
+                "or start it with ~/ or //"
+            )
+        ),
+        r"^\^|\$$": t(
+            "it is no regular expression. Write it as in .gitignore, such as Edit(src/**)"
+        ),
+    }

@@ -14,7 +14,7 @@ from crew.db.compiled import Query
 from crew.db.tables import NEWEST
 from crew.marks import files, store
 from crew.marks.tables import Mark
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.workspace.reading import bytes_of, text_in
 
 BATCH = 200
@@ -65,10 +65,13 @@ def clear_listed(mark_id: int) -> None:
 def clear_named(given: str) -> int:
     """A file, or a folder with all that is in it. Returns how many had a mark."""
     if "\0" in given or not (path := Path(os.path.expanduser(given))).is_absolute():  # noqa: PTH111
-        raise BadInput("Give the file's full path, as the list of marked files has it.")
+        raise BadInput(t("Give the file's full path, as the list of marked files has it."))
     if not os.path.lexists(path):
         raise NotFound(
-            f"There is no file '{excerpt(given, 200)}'. `crew marks` lists the marked ones."
+            t(
+                "There is no file '{given}'. `crew marks` lists the marked ones.",
+                given=excerpt(given, 200),
+            )
         )
     return sum(map(files.clear, {path.parent.resolve() / path.name, Path(os.path.realpath(path))}))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from crew.base.errors import BadInput
 from crew.memory import facts, notes, store
 from crew.memory.store import Change
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.text.folding import as_phrase, terms_in
 
 MOST_REPLACED = 5
@@ -25,7 +25,7 @@ _SENTENCE = re.compile(rf"(?s).+?(?:{_NOT_ABBREVIATED}[.!?]\s+|[\u3002\uff01\uff
 def removing(words: str, agent_id: str, with_facts: bool, but: str) -> list[Change]:
     """Every sentence that has these words in a row goes, unless it is of the correction, `but`."""
     if len(_folded(words).strip()) < 3:
-        raise BadInput("In replaces, quote some words of the earlier statement.")
+        raise BadInput(t("In replaces, quote some words of the earlier statement."))
     paths = [
         store.memory_file(agent_id),
         *(notes.file_of(agent_id, d) for d in notes.days(agent_id)),
@@ -39,7 +39,13 @@ def removing(words: str, agent_id: str, with_facts: bool, but: str) -> list[Chan
             break
     if len(gone := removed_by(changes)) > MOST_REPLACED:
         some = "; ".join(excerpt(each, 80) for each in gone[:3])
-        raise BadInput(f"{len(gone)} lines have those words, such as: {some}. Quote more of it.")
+        raise BadInput(
+            t(
+                "{n} lines have those words, such as: {some}. Quote more of it.",
+                n=len(gone),
+                some=some,
+            )
+        )
     return changes
 
 

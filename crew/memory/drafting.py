@@ -14,6 +14,7 @@ from crew.flows import fields
 from crew.memory import store
 from crew.memory.layers import BUDGETS
 from crew.memory.wiki import Page, Wiki, key_of
+from crew.text import t
 from crew.text.folding import words_in
 
 Draft = dict[str, str]
@@ -126,7 +127,9 @@ class Compilation:
 
     def _checked(self, title: str, text: str, sources: list[str]) -> Page:
         if key_of(title) in self._unseen:
-            raise BadInput(f"The page '{title}' was not shown, so it cannot be rewritten.")
+            raise BadInput(
+                t("The page '{title}' was not shown, so it cannot be rewritten.", title=title)
+            )
         page = self._wiki.draft(title, text, sources)
         earlier = self._pages.get(key_of(title))
         kept = [day for day in earlier.sources if day in self._wiki.days] if earlier else []

@@ -8,7 +8,7 @@ import numpy as np
 
 from crew.base.errors import CrewError
 from crew.base.home import home
-from crew.text import excerpt
+from crew.text import excerpt, t
 
 LONGEST_TOKENS = 256
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -46,7 +46,11 @@ def load(name: str, may_download: bool) -> LocalModel | None:
         return LocalModel(tokenizer, weights) if weights else None
     except Exception as error:  # It fails in many ways: no network, no such model, other inputs.
         raise CrewError(
-            f"The recall_model {name} cannot be had: {excerpt(str(error), 300)}"
+            t(
+                "The recall_model {name} cannot be had: {error}",
+                name=name,
+                error=excerpt(str(error), 300),
+            )
         ) from None
 
 
@@ -63,7 +67,7 @@ def _file_of(name: str, choices: Sequence[str], may_download: bool) -> Path | No
             offered = [each for each in choices if each in list_repo_files(name)]
             found = [Path(hf_hub_download(name, each)) for each in offered[:1]]
     if not found:
-        raise FileNotFoundError(f"it has no {choices[0]}")
+        raise FileNotFoundError(t("it has no {choices}", choices=choices[0]))
     return found[0]
 
 

@@ -8,6 +8,7 @@ from crew.base.errors import BadInput
 from crew.base.files import fingerprint
 from crew.base.home import home
 from crew.memory import store
+from crew.text import t
 
 
 def folder() -> Path:
@@ -17,7 +18,7 @@ def folder() -> Path:
 def file_of(name: str) -> Path:
     """The same file for "Food allergy" and "food-allergy", whoever made it."""
     if not (slug := _slug(name.removesuffix(".md"))):
-        raise BadInput("Name the fact with a word or two, such as food-allergy.")
+        raise BadInput(t("Name the fact with a word or two, such as food-allergy."))
     same = (path for path in newest_first() if _slug(path.stem) == slug)
     return next(same, folder() / f"{slug}.md")
 

@@ -11,7 +11,7 @@ from crew.base.files import append_to_file, digest, storable, write_file
 from crew.base.home import home
 from crew.config.settings import config
 from crew.memory import store
-from crew.text import first_bytes
+from crew.text import first_bytes, t
 
 DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MARK = re.compile(r" ?<!-- [0-9a-f]{8} -->")
@@ -61,7 +61,7 @@ def append(agent_id: str, text: str, key: str) -> str:
                 if mark in store.read(file_of(agent_id, day)):
                     return day
             _add(file_of(agent_id, now.date()), note)
-    raise ChangedMeanwhile("Something keeps replacing today's notes, so this one was not saved.")
+    raise ChangedMeanwhile(t("Something keeps replacing today's notes, so this one was not saved."))
 
 
 def _add(path: Path, note: str) -> None:

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 from crew.base.errors import BadInput
 from crew.memory import notes
+from crew.text import t
 from crew.text.dates import UnclearDate, date_in
 
 FIRST_DAY = date(1970, 1, 1)
@@ -43,7 +44,9 @@ def span_of(since: str | None, until: str | None) -> tuple[date, date] | None:
     first = max(_period(since)[0], FIRST_DAY) if since else FIRST_DAY
     last = _period(until)[1] if until else date.max
     if first > last:
-        raise BadInput(f"{since} is after {until}. Give the earlier one as since.")
+        raise BadInput(
+            t("{since} is after {until}. Give the earlier one as since.", since=since, until=until)
+        )
     return first, min(last, notes.today() + timedelta(days=3660))
 
 
@@ -79,5 +82,7 @@ def _period(text: str) -> tuple[date, date]:
     except ValueError:
         day = None
     if day is None:
-        raise BadInput(f"'{text[:40]}' is no time. Give one such as 2027-01-05, 2027-01 or 7d.")
+        raise BadInput(
+            t("'{text}' is no time. Give one such as 2027-01-05, 2027-01 or 7d.", text=text[:40])
+        )
     return day, day

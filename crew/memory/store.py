@@ -49,7 +49,9 @@ def name_of(path: Path) -> str:
 def path_of(name: str) -> Path:
     name = name.removeprefix(f"{home.root}/")
     if not _MEMORY_FILE.fullmatch(name) or "/." in name or not name.isprintable():
-        raise NotFound(f"'{name[:100]}' is no memory file. One is agents/master/MEMORY.md.")
+        raise NotFound(
+            t("'{name}' is no memory file. One is agents/master/MEMORY.md.", name=name[:100])
+        )
     return home.root / name
 
 
@@ -107,7 +109,7 @@ def change_to(path: Path, text: str) -> Change:
 
 def as_stored(text: str) -> str:
     if len(text) > LONGEST_WRITTEN:
-        raise TooLarge(f"A memory file holds at most {LONGEST_WRITTEN:,} characters.")
+        raise TooLarge(t("A memory file holds at most {n} characters.", n=f"{LONGEST_WRITTEN:,}"))
     # A pasted control character would lock the page's editor, which cannot show it.
     lines = visible("\n".join(storable(text).splitlines())).strip()
     return lines and lines + "\n"
@@ -138,8 +140,12 @@ def writing() -> Iterator[None]:
             yield
     except OSError as error:
         raise CrewError(
-            f"Memory cannot be written ({error.strerror}), and the old file is whole. "
-            f"Check the free space and the permissions of {home.root}, and try again."
+            t(
+                "Memory cannot be written ({why}), and the old file is whole. Check the free space "
+                "and the permissions of {root}, and try again.",
+                why=error.strerror,
+                root=home.root,
+            )
         ) from None
 
 
@@ -159,7 +165,9 @@ def deleted_in(folder: Path) -> list[tuple[Path, str]]:
 
 def version_text(path: Path, version: str) -> str:
     if version not in versions(path):
-        raise NotFound(f"{name_of(path)} has no version '{version[:40]}'.")
+        raise NotFound(
+            t("{path} has no version '{version}'.", path=name_of(path), version=version[:40])
+        )
     return read(home.history / name_of(path) / f"{version}.md")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from crew.base.errors import BadInput
 from crew.base.home import home
 from crew.memory import notes, store
-from crew.text import frontmatter
+from crew.text import frontmatter, t
 
 # Code matches too, with no `to`. In a table, the bar before a label has a backslash.
 LINK = re.compile(
@@ -80,7 +80,7 @@ class Wiki:
     def draft(self, title: str, body: str, sources: list[str]) -> Page:
         """A page as it would be stored. One that has no title, text or real sources is refused."""
         if not _file_name(title) or not body.strip():
-            raise BadInput("A page needs a title and some text.")
+            raise BadInput(t("A page needs a title and some text."))
         present = self.pages.get(key_of(title))
         path = present.path if present else folder_of(self._agent_id) / f"{_file_name(title)}.md"
         days = sorted({day for source in sources for day in notes.DAY.findall(source)})
@@ -96,8 +96,12 @@ def require_sources(agent_id: str, page: Page) -> None:
     if not page.sources or not set(page.sources) <= set(days):
         known = f"The latest are {', '.join(days[-3:])}." if days else "There are no notes yet."
         raise BadInput(
-            f"The page '{page.title}' is refused: its `sources` must name the days of the notes "
-            f"that it comes from, and only days that have notes. {known}"
+            t(
+                "The page '{title}' is refused: its `sources` must name the days of the notes that "
+                "it comes from, and only days that have notes. {known}",
+                title=page.title,
+                known=known,
+            )
         )
 
 

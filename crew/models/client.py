@@ -21,6 +21,7 @@ from crew.models.protocols.chat import ChatCompletions
 from crew.models.protocols.responses import Responses
 from crew.models.protocols.usage import usage_in
 from crew.models.routes import Endpoint, model_of, provider_of
+from crew.text import t
 
 PROTOCOLS: dict[ProtocolName, type[ModelProtocol]] = {
     "chat": ChatCompletions,
@@ -45,7 +46,9 @@ def complete(
         reply.may_be_billed |= fault.may_be_billed
         raise
     if reply.finish in (None, "error"):
-        raise ModelFault("down", "the reply broke off" if reply.began else "it sent no choices")
+        raise ModelFault(
+            "down", t("the reply broke off") if reply.began else t("it sent no choices")
+        )
 
 
 def _stream(
@@ -74,7 +77,7 @@ def _stream(
                 if reply.progress != progress:
                     deadline.extend()
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
-            raise ModelFault("down", "it sent something that is no chat reply") from None
+            raise ModelFault("down", t("it sent something that is no chat reply")) from None
     return None
 
 
@@ -93,7 +96,7 @@ def transcribe(at: Endpoint, model: str, name: str, audio: bytes, timeout: float
     content = Content(form.read(), form.headers["Content-Type"])
     answer = _json_from(at, "/audio/transcriptions", content, timeout)
     if not isinstance(answer, dict) or not isinstance(answer.get("text"), str):
-        raise ModelFault("rejected", "it sent no transcript", may_be_billed=True)
+        raise ModelFault("rejected", t("it sent no transcript"), may_be_billed=True)
     usage = answer.get("usage")
     return Reply(answer["text"], usage=usage_in(usage if isinstance(usage, dict) else {}))
 
@@ -107,7 +110,10 @@ def embed(at: Endpoint, model: str, texts: list[str], timeout: float) -> tuple[l
     except (LookupError, TypeError, ValueError, AttributeError):
         vectors = []
     if len(vectors) != len(texts) or len({len(each) for each in vectors} - {0}) != 1:
-        raise ModelFault("rejected", f"{at.base_url}/embeddings sent no vector for each text")
+        raise ModelFault(
+            "rejected",
+            t("{base_url}/embeddings sent no vector for each text", base_url=at.base_url),
+        )
     usage = answer.get("usage")
     counted = {"completion_tokens": 0} | (usage if isinstance(usage, dict) else {})
     return vectors, Reply(usage=usage_in(counted))
@@ -129,7 +135,10 @@ def _json_from(at: Endpoint, path: str, content: Content | None, timeout: float)
         try:
             return json.loads(b"\n".join(http.lines_of(response)))
         except ValueError:
-            raise ModelFault("rejected", f"{at.base_url}{path} does not answer in JSON") from None
+            raise ModelFault(
+                "rejected",
+                t("{base_url}{path} does not answer in JSON", base_url=at.base_url, path=path),
+            ) from None
 
 
 def _require_success(protocol: ModelProtocol, at: Endpoint, response: httpx.Response) -> None:
@@ -145,7 +154,7 @@ def _error_in(body: bytes) -> Any:
         return parsed.get("error") or parsed.get("detail") or parsed
     except (ValueError, AttributeError, LookupError):
         text = decode(body[:2000])
-        return "an HTML page" if text.lstrip().startswith("<") else text
+        return t("an HTML page") if text.lstrip().startswith("<") else text
 
 
 def protocol_of(route: str) -> ModelProtocol:

@@ -72,7 +72,7 @@ def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint
     """Reads an error in any of the shapes that providers send, at any HTTP status."""
     details = error if isinstance(error, dict) else {"message": error}
     metadata = details["metadata"] if isinstance(details.get("metadata"), dict) else {}
-    said = excerpt(redact(str(details.get("message") or "no reason given")), 300).rstrip(".")
+    said = excerpt(redact(str(details.get("message") or t("no reason given"))), 300).rstrip(".")
     if metadata.get("raw"):
         said += f" ({excerpt(redact(str(metadata['raw'])), 300)})"
     code = _code(details, metadata, status)
@@ -83,16 +83,21 @@ def fault_from(error: Any, status: int, headers: Mapping[str, str], at: Endpoint
     whole = " ".join(map(str, (details.get("message"), metadata.get("raw"), *names)))[:20_000]
 
     if _GARBLED.search(whole):
-        return ModelFault("garbled", f"the model's tool call was malformed ({said})", 0, True)
+        return ModelFault(
+            "garbled", t("the model's tool call was malformed ({said})", said=said), 0, True
+        )
     is_busy = code == 429 and "too large" not in whole.lower()
     if code == 413 or (not is_busy and _OVERFLOW.search(whole)):
         fault = ModelFault(
             "overflow",
-            f"the request is too long for this model ({said}). "
-            "Send less at once, or use a model with a larger window",
+            t(
+                "the request is too long for this model ({said}). Send less at once, or use a "
+                "model with a larger window",
+                said=said,
+            ),
         )
     elif code == 500 and _CANNOT_TAKE.search(whole):
-        fault = ModelFault("rejected", f"error {code}: {said}")
+        fault = ModelFault("rejected", t("error {code}: {said}", code=code, said=said))
     else:
         is_held = metadata.get("limit_source") == "openrouter_in_flight_budget"
         fault = _by_code(code, said, wait, is_held, at)
@@ -111,21 +116,29 @@ def _by_code(code: int, said: str, wait: float, is_credit_held: bool, at: Endpoi
     if code == 402 and not (wait or is_credit_held):
         return ModelFault(
             "account",
-            f"{at.provider} has no credit for this call ({said}). "
-            "Add credit there, or raise the key's spending limit",
+            t(
+                "{provider} has no credit for this call ({said}). Add credit there, or raise the "
+                "key's spending limit",
+                provider=at.provider,
+                said=said,
+            ),
         )
     if code in (402, 408, 409, 425, 429) or code >= 500:
-        return ModelFault("down", f"error {code}: {said}", wait)
+        return ModelFault("down", t("error {code}: {said}", code=code, said=said), wait)
     fix = ""
     if at.is_being_set_up:
         fix = (
             ". " + t("Check the address and the model's name") if code < 400 or code == 404 else ""
         )
     elif "/responses" in said and at.protocol == "chat":
-        fix = f". Give {at.provider} `protocol: responses` in {home.config}"
+        fix = ". " + t(
+            "Give {provider} `protocol: responses` in {file}",
+            provider=at.provider,
+            file=home.config,
+        )
     elif code < 400 or code == 404:
-        fix = ". Check the model's name, and the provider's base_url and protocol"
-    return ModelFault("rejected", f"error {code}: {said}{fix}")
+        fix = ". " + t("Check the model's name, and the provider's base_url and protocol")
+    return ModelFault("rejected", t("error {code}: {said}{fix}", code=code, said=said, fix=fix))
 
 
 def _code(details: dict[str, Any], metadata: dict[str, Any], status: int) -> int:
@@ -146,10 +159,17 @@ def _key_fix(at: Endpoint) -> str:
             t("Paste the right one") if at.key else t("None was sent to this address, so paste one")
         )
     if not at.key_name:
-        return f"Give that provider an api_key_env in {home.config}, and put the key in {home.env}"
+        return t(
+            "Give that provider an api_key_env in {file}, and put the key in {env}",
+            file=home.config,
+            env=home.env,
+        )
     if os.environ.get(at.key_name):
-        return f"Correct {at.key_name} in Crew's environment, which beats the env file, and restart"
-    return f"Put a valid {at.key_name} in {home.env}"
+        return t(
+            "Correct {key_name} in Crew's environment, which beats the env file, and restart",
+            key_name=at.key_name,
+        )
+    return t("Put a valid {key_name} in {file}", key_name=at.key_name, file=home.env)
 
 
 def _retry_after(header: str) -> float:

@@ -17,6 +17,7 @@ import httpx
 from crew.base.version import VERSION
 from crew.models.faults import ModelFault
 from crew.models.routes import LOOPBACK
+from crew.text import t
 
 CONNECT_SECONDS = 10
 WHOLE_REPLY_FACTOR = 20  # A reply that keeps coming may take this many times the limit on silence.
@@ -50,10 +51,16 @@ class Deadline:
 
     def fault(self) -> ModelFault:
         if self._at < self._last:
-            why = f"no whole reply came within {self.silence:g} s of the last word"
+            why = t(
+                "no whole reply came within {silence} s of the last word",
+                silence=f"{self.silence:g}",
+            )
             return ModelFault("down", why, may_be_billed=True)
         seconds = self.silence * WHOLE_REPLY_FACTOR
-        why = f"the reply was still coming after {seconds:g} s. Raise model_timeout_seconds"
+        why = t(
+            "the reply was still coming after {seconds} s. Raise model_timeout_seconds",
+            seconds=f"{seconds:g}",
+        )
         return ModelFault("rejected", why)
 
 
@@ -121,13 +128,15 @@ def exchange(
         with closing(_send(base_url, path, headers, content, deadline.silence)) as response:
             yield response
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        raise ModelFault("down", f"{base_url} cannot be reached ({error})") from None
+        raise ModelFault(
+            "down", t("{base_url} cannot be reached ({error})", base_url=base_url, error=error)
+        ) from None
     except (httpx.TimeoutException, TimeoutError):
         raise deadline.fault() from None
     except httpx.HTTPError as error:
         was_sent = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError)
         raise ModelFault(
-            "down", f"the connection broke ({error})", may_be_billed=was_sent
+            "down", t("the connection broke ({error})", error=error), may_be_billed=was_sent
         ) from None
 
 
@@ -169,7 +178,7 @@ def lines_of(
     for data in response.stream if is_plain else response.iter_bytes():  # type: ignore[union-attr]
         size += len(data)
         if size > LARGEST_RESPONSE:
-            raise ModelFault("rejected", f"the reply passed {LARGEST_RESPONSE:,} bytes")
+            raise ModelFault("rejected", t("the reply passed {n} bytes", n=f"{LARGEST_RESPONSE:,}"))
         *lines, pending = (pending + data).split(b"\n")
         yield from lines
         on_data()

@@ -13,14 +13,23 @@ from crew.config.settings import config
 from crew.text import t
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
-NO_ROUTES = (
-    "No model is set up yet. Add a provider or a local server with `crew init` or on the page, "
-    "or run `crew demo` to try Crew without one."
-)
-NO_LOCAL_ROUTE = (
-    "A private agent uses only models on this machine, and it has none for this. "
-    "Add a route whose provider is at localhost or 127.0.0.1."
-)
+
+
+def no_routes() -> str:
+    return t(
+        "No model is set up yet. Add a provider or a local server with `crew init` or on the page, "
+        "or run `crew demo` to try Crew without one."
+    )
+
+
+def no_local_route() -> str:
+    return t(
+        "A private agent uses only models on this machine, and it has none for this. Add a route "
+        "whose provider is at localhost or 127.0.0.1."
+    )
+
+
+NO_ROUTES = no_routes()  # In English, for the command line.
 
 
 @dataclass(frozen=True)
@@ -80,12 +89,19 @@ def endpoint(route: str) -> Endpoint:
     name = provider_of(route)
     provider = config().providers.get(name)
     if provider is None:
-        raise ConfigError(f"The provider '{name}' is not in {home.config}. Add it there.")
+        raise ConfigError(
+            t("The provider '{name}' is not in {file}. Add it there.", name=name, file=home.config)
+        )
     key = secrets.key(provider.api_key_env) if provider.api_key_env else None
     if provider.api_key_env and not key:
         raise ConfigError(
-            f"The key for {name} is missing. Add {provider.api_key_env}=... to {home.env}, "
-            "or run `crew init`."
+            t(
+                "The key for {name} is missing. Add {api_key_env}=... to {file}, or run `crew "
+                "init`.",
+                name=name,
+                api_key_env=provider.api_key_env,
+                file=home.env,
+            )
         )
     return Endpoint(name, provider.base_url, provider.api_key_env, key, provider.protocol)
 

@@ -11,6 +11,7 @@ from crew.models import client
 from crew.models.faults import ModelFault
 from crew.models.messages import Reply, Usage
 from crew.models.routes import endpoint, is_local, model_of
+from crew.text import t
 
 _one_at_a_time = threading.Lock()
 
@@ -36,7 +37,9 @@ def transcribe(route: str, path: Path) -> Reply:
             segments, _ = _whisper(name).transcribe(str(path))
             text = "".join(segment.text for segment in segments)
     except Exception as error:  # It fails in many ways: no download, no such model, bad audio.
-        raise ModelFault("rejected", f"the whisper_model '{name}' failed ({error})") from None
+        raise ModelFault(
+            "rejected", t("the whisper_model '{name}' failed ({error})", name=name, error=error)
+        ) from None
     return Reply(text, usage=Usage(cost=0))
 
 

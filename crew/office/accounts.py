@@ -10,6 +10,7 @@ from crew.base.home import home
 from crew.config.accounts import CalendarAccount, Login, MailAccount
 from crew.config.settings import config
 from crew.documents.extra import require_office
+from crew.text import t
 
 Account = TypeVar("Account", bound=Login)
 LIBRARIES = {"mail": ("imapclient",), "calendars": ("icalendar", "recurring_ical_events")}
@@ -45,6 +46,17 @@ def problems() -> Iterator[str]:
             yield f"{home.config}: {kind}: {error}"
         for name, account in accounts.items():
             if kind == "mail" and not (account.password_env or account.password_command):
-                yield f"{home.config}: mail.{name}: give password_env or password_command."
+                yield t(
+                    "{file}: mail.{name}: give password_env or password_command.",
+                    file=home.config,
+                    name=name,
+                )
             if account.password_env and not secrets.variable(account.password_env):
-                yield f"{home.config}: {kind}.{name}: put {account.password_env} in {home.env}."
+                yield t(
+                    "{file}: {kind}.{name}: put {password_env} in {env}.",
+                    file=home.config,
+                    kind=kind,
+                    name=name,
+                    password_env=account.password_env,
+                    env=home.env,
+                )

@@ -8,7 +8,7 @@ from crew.base.errors import BadInput
 from crew.config.schema import ScheduleSpec
 from crew.config.settings import config
 from crew.schedules.meaning import TIMING, in_words, new_spec, read_spec, start_of
-from crew.text import recurrence, timing
+from crew.text import recurrence, t, timing
 
 
 def changed_spec(spec: ScheduleSpec, changes: dict[str, str]) -> ScheduleSpec:
@@ -17,7 +17,7 @@ def changed_spec(spec: ScheduleSpec, changes: dict[str, str]) -> ScheduleSpec:
     if changes.keys() & {"prompt", "message"}:
         if not (spec.prompt or spec.message):
             raise BadInput(
-                "That schedule runs a script or a flow, so only its time can be changed."
+                t("That schedule runs a script or a flow, so only its time can be changed.")
             )
         kept |= {"prompt": None, "message": None}
     if not changes.keys() & set(TIMING):
@@ -54,8 +54,11 @@ def _retimed(spec: ScheduleSpec, at: str, new_rule: str) -> dict[str, str]:
 def _cron_at(spec: ScheduleSpec, time_of_day: str) -> str:
     if not (said := re.fullmatch(r"\d+ \d+( \S+ \S+ \S+)", spec.cron or "")):
         raise BadInput(
-            f"It has no one time of day ({in_words(spec)}). "
-            "Give cron or every, or a date and time to have it come only once."
+            t(
+                "It has no one time of day ({meaning}). Give cron or every, or a date and time to "
+                "have it come only once.",
+                meaning=in_words(spec),
+            )
         )
     moment = timing.wall_time_in(time_of_day, config().zone, clock.now())
     return f"{moment.minute} {moment.hour}{said[1]}"

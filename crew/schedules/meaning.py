@@ -18,6 +18,7 @@ from crew.db.compiled import Query
 from crew.schedules.tables import IS_TRIGGERED, Origin, Schedule
 from crew.schedules.weekly import Weekly
 from crew.text import excerpt, recurrence, t, timing
+from crew.text.cron_words import cron_in_words
 
 SPENT_SECONDS = 7 * 86400
 TIMING = ("cron", "every", "at", "rrule")
@@ -101,7 +102,7 @@ def in_words(spec: ScheduleSpec) -> str:
         return f"{words}: “{spec.mail.query}”" if spec.mail.query else words
     if spec.cron:
         weekly = Weekly.in_cron(spec.cron)
-        return weekly.in_words() if weekly else timing.cron_in_words(spec.cron)
+        return weekly.in_words() if weekly else cron_in_words(spec.cron)
     if spec.rrule:
         return recurrence.rule_in_words(spec.rrule, start_of(spec))
     return t("Every {time}", time=spec.every) if spec.every else t("Once")
@@ -160,9 +161,19 @@ def find(name: str, agent_id: str | None = None) -> Schedule:
     found = [s for s in _called(name, clock.now() - SPENT_SECONDS) if agent_id in (None, s.agent)]
     if len(found) > 1:
         raise BadInput(
-            f"Several are called {name}. Give one of: {', '.join(s.ref for s in found)}."
+            t(
+                "Several are called {name}. Give one of: {names}.",
+                name=name,
+                names=", ".join(s.ref for s in found),
+            )
         )
     if not found:
         names = [schedule.spec.get("id") or schedule.ref for schedule in current(agent_id)]
-        raise NotFound(f"There is no schedule '{name[:70]}'. {suggest(name[:70], names)}")
+        raise NotFound(
+            t(
+                "There is no schedule '{name}'. {hint}",
+                name=name[:70],
+                hint=suggest(name[:70], names),
+            )
+        )
     return found[0]

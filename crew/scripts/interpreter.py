@@ -15,6 +15,7 @@ import pydantic_monty as monty
 from crew.base.files import storable
 from crew.config.settings import config
 from crew.scripts import waits
+from crew.text import t
 
 CPU_SECONDS = 5
 MOST_MEMORY = 100_000_000
@@ -44,11 +45,6 @@ _NO_WAY_OUT = (
     "json, re, math, datetime, collections, itertools, csv and hashlib; `tools` needs no import."
 )
 _PRELUDE_FILE = "<python-input-0>"
-_LIMITS_NAMED = {
-    "time limit exceeded": f"It passed its limit of {CPU_SECONDS} s of CPU time.",
-    "memory limit exceeded": f"It passed its memory limit of {MOST_MEMORY // 10**6} MB.",
-    "suspension": f"It passed its limit of {MOST_HOST_CALLS:,} uses of store and load.",
-}
 
 
 class ScriptFault(Exception):
@@ -116,8 +112,12 @@ class Interpreter:
                 at = session.load_snapshot(snapshot, print_callback=self._print)
             except monty.MontyRuntimeError as error:
                 raise Unreadable(
-                    f"pydantic-monty {monty.__version__} cannot load it as it was paused "
-                    f"({str(error).rpartition(': ')[2]}). Install the version that Crew names."
+                    t(
+                        "pydantic-monty {version} cannot load it as it was paused ({error}). "
+                        "Install the version that Crew names.",
+                        version=monty.__version__,
+                        error=str(error).rpartition(": ")[2],
+                    )
                 ) from None
             return _answered(at, answer)
 
@@ -144,7 +144,7 @@ class Interpreter:
         except monty.MontyError as error:
             self._check_printed()
             if isinstance(error, monty.MontyCrashedError) and not error.timed_out:
-                raise Interrupted("The interpreter was killed, or ran out of memory.") from None
+                raise Interrupted(t("The interpreter was killed, or ran out of memory.")) from None
             raise ScriptFault(_described(error)) from None
         self._check_printed()
         return at if isinstance(at, Paused) else None
@@ -191,7 +191,9 @@ class Interpreter:
 
     def _check_printed(self) -> None:
         if len(self.printed) > MOST_PRINTED:
-            raise ScriptFault(f"It passed its limit of {MOST_PRINTED:,} printed characters.")
+            raise ScriptFault(
+                t("It passed its limit of {n} printed characters.", n=f"{MOST_PRINTED:,}")
+            )
 
 
 def _hosts(name: str) -> Callable[[], None]:
@@ -231,7 +233,10 @@ def _paused(at: Any, tool: str, given: dict[str, Any], is_own: bool = False) -> 
     arguments = json.loads(storable(json.dumps(given, ensure_ascii=False, allow_nan=False)))
     if len(snapshot := at.dump()) > LARGEST_SNAPSHOT:
         raise ScriptFault(
-            f"At a call it held over {LARGEST_SNAPSHOT // 10**6} MB, the limit on its stored size."
+            t(
+                "At a call it held over {n} MB, the limit on its stored size.",
+                n=LARGEST_SNAPSHOT // 10**6,
+            )
         )
     return Paused(storable(tool)[:200], arguments, snapshot, at.position.start, is_own)
 
@@ -242,10 +247,20 @@ def _answered(at: Any, answer: object) -> Any:
 
 def _described(error: monty.MontyError) -> str:
     if isinstance(error, monty.MontyCrashedError):
-        return _LIMITS_NAMED["time limit exceeded"]
+        return _limits_named()["time limit exceeded"]
     if not isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError):
-        return f"The interpreter failed: {error}"
+        return t("The interpreter failed: {error}", error=error)
     said = storable(error.display("type-msg"))[:4000]
-    named = (words for sign, words in _LIMITS_NAMED.items() if sign in said[:60])
+    named = (words for sign, words in _limits_named().items() if sign in said[:60])
     frames = [frame for frame in error.traceback() if frame.filename != _PRELUDE_FILE]
-    return "".join(f"Line {frame.line}: " for frame in frames[-1:]) + next(named, said)
+    return "".join(t("Line {n}", n=frame.line) + ": " for frame in frames[-1:]) + next(named, said)
+
+
+def _limits_named() -> dict[str, str]:
+    return {
+        "time limit exceeded": t("It passed its limit of {n} s of CPU time.", n=CPU_SECONDS),
+        "memory limit exceeded": t("It passed its memory limit of {n} MB.", n=MOST_MEMORY // 10**6),
+        "suspension": t(
+            "It passed its limit of {n} uses of store and load.", n=f"{MOST_HOST_CALLS:,}"
+        ),
+    }

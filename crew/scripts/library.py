@@ -67,13 +67,17 @@ def load(name: str) -> Script:
 def faults_in(source: str, tools: Collection[str] | None = None) -> Iterator[str]:
     """Each starts with its line. Given the tools that exist, it also names the unknown ones."""
     if len(source) > LONGEST:
-        yield f"1: a script holds at most {LONGEST:,} characters."
+        yield t("1: a script holds at most {n} characters.", n=f"{LONGEST:,}")
         return
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        yield f"{getattr(error, 'lineno', 0) or 1}: it is not valid Python: {error.args[0]}."
+        yield t(
+            "{line}: it is not valid Python: {why}.",
+            line=getattr(error, "lineno", 0) or 1,
+            why=error.args[0],
+        )
         return
     found = [(getattr(node, "lineno", 0), _fault_of(node, tools)) for node in nodes]
     found += _unknown_names(nodes, tools) if tools is not None else []
@@ -89,9 +93,11 @@ def _unknown_names(nodes: list[ast.AST], tools: Collection[str]) -> Iterator[tup
         known |= {each.partition(".")[0] for each in named if isinstance(each, str)}
     for node in (each for each in used if each.id not in known and "*" not in known):
         near = get_close_matches(node.id, known, 1)
-        hint = f" Did you mean {near[0]}?" if near else ""
-        hint = f" Write tools.{node.id}(name=value)." if node.id in tools else hint
-        yield node.lineno, f"{node.id} is not defined.{hint}"
+        hint = " " + t("Did you mean {near}?", near=near[0]) if near else ""
+        hint = (
+            " " + t("Write tools.{name}(name=value).", name=node.id) if node.id in tools else hint
+        )
+        yield node.lineno, t("{name} is not defined.{hint}", name=node.id, hint=hint)
 
 
 def _fault_of(node: ast.AST, tools: Collection[str] | None) -> str:
@@ -100,9 +106,23 @@ def _fault_of(node: ast.AST, tools: Collection[str] | None) -> str:
             near = [n for n in tools if n == f"workspace_{name.removeprefix('file_')}"] or tools
             is_known = name.startswith(PREFIX) or name in {n.replace("-", "_") for n in tools}
             return (
-                "" if is_known else f"there is no tool {name}. {excerpt(suggest(name, near), 200)}"
+                ""
+                if is_known
+                else t(
+                    "there is no tool {name}. {hint}",
+                    name=name,
+                    hint=excerpt(suggest(name, near), 200),
+                )
             )
         case ast.Import([ast.alias(module), *_]) | ast.ImportFrom(str(module)) if tools is not None:
             is_known = module.partition(".")[0] in _MODULES.split()
-            return "" if is_known else f"a script cannot import {module}. It has: {_MODULES}."
-    return f"a script cannot use {word}." if (word := _LACKING.get(type(node))) else ""
+            return (
+                ""
+                if is_known
+                else t(
+                    "a script cannot import {module}. It has: {modules}.",
+                    module=module,
+                    modules=_MODULES,
+                )
+            )
+    return t("a script cannot use {word}.", word=word) if (word := _LACKING.get(type(node))) else ""

@@ -11,7 +11,7 @@ from pathlib import Path
 from crew.base.errors import ToolError
 from crew.base.files import decode
 from crew.base.home import home
-from crew.text import excerpt
+from crew.text import excerpt, t
 
 ENVIRONMENT = {"HOME": "/tmp", "TMPDIR": "/tmp"} if sys.platform == "linux" else {}
 RECHECK_SECONDS = 30
@@ -34,12 +34,6 @@ trap 'exit 143' TERM
 shift
 HOME=$temp TMPDIR=$temp "$0" -D "TEMP=$temp" "$@"
 """
-_FIX = (
-    "Install bubblewrap (apt install bubblewrap). On Ubuntu 24.04 or later, also give bwrap an "
-    "AppArmor profile with `userns`. In Docker, allow user namespaces."
-    if sys.platform == "linux"
-    else f"It needs {_SANDBOX_EXEC}."
-)
 
 
 def shell_in(workspace: Path, readable: list[Path]) -> list[str]:
@@ -49,19 +43,30 @@ def shell_in(workspace: Path, readable: list[Path]) -> list[str]:
 
 
 def problem() -> str | None:
-    return _probe(time.monotonic() // RECHECK_SECONDS)
+    if (said := _probe(time.monotonic() // RECHECK_SECONDS)) is None:
+        return None
+    fix = (
+        t(
+            "Install bubblewrap (apt install bubblewrap). On Ubuntu 24.04 or later, also give "
+            "bwrap an AppArmor profile with `userns`. In Docker, allow user namespaces."
+        )
+        if sys.platform == "linux"
+        else t("It needs {sandbox_exec}.", sandbox_exec=_SANDBOX_EXEC)
+    )
+    cause = excerpt(said, 200) or t("it did not start")
+    return t("No sandbox works here ({cause}). {fix}", cause=cause, fix=fix)
 
 
 @lru_cache(maxsize=1)
 def _probe(moment: float) -> str | None:
+    """What a trial said as it failed, which may be nothing. None if it worked."""
     try:
         with tempfile.TemporaryDirectory() as empty:
             trial = [*_wrapped(Path(empty).resolve(), []), "-c", "true"]
             done = subprocess.run(trial, capture_output=True, timeout=10, check=False)
-        cause = done.returncode and (decode(done.stderr) or "it did not start")
     except (OSError, subprocess.TimeoutExpired) as error:
-        cause = str(error)
-    return f"No sandbox works here ({excerpt(cause, 200)}). {_FIX}" if cause else None
+        return str(error)
+    return decode(done.stderr) if done.returncode else None
 
 
 def _wrapped(workspace: Path, readable: list[Path]) -> list[str]:

@@ -113,12 +113,16 @@ class Bot:
                 if response.status_code != 200:
                     kind: Kind = "rejected" if response.status_code in (400, 403, 404) else "down"
                     raise TelegramFault(
-                        kind, f"Telegram answered {response.status_code} for a file."
+                        kind,
+                        t(
+                            "Telegram answered {status_code} for a file.",
+                            status_code=response.status_code,
+                        ),
                     )
                 for chunk in response.iter_bytes():
                     data += chunk
                     if len(data) > LARGEST_DOWNLOAD:
-                        raise TelegramFault("rejected", "Telegram says: file is too big.")
+                        raise TelegramFault("rejected", t("Telegram says: file is too big."))
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("")
         except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -154,7 +158,11 @@ def required_bot() -> Bot:
     if bot := current_bot():
         return bot
     raise TelegramFault(
-        "token", f"{config().telegram.token_env} is not set. Run `crew init --telegram`."
+        "token",
+        t(
+            "{token_env} is not set. Run `crew init --telegram`.",
+            token_env=config().telegram.token_env,
+        ),
     )
 
 

@@ -1,7 +1,7 @@
 """Reading and writing text that people see."""
 
+from crew.base.translation import catalog, in_english, language, t, translated
 from crew.text.showing import exact, excerpt, first_bytes, last_bytes, visible
-from crew.text.translation import catalog, language, t
 from crew.text.words import duration, money, since, status_word
 
 __all__ = [
@@ -10,11 +10,13 @@ __all__ = [
     "exact",
     "excerpt",
     "first_bytes",
+    "in_english",
     "language",
     "last_bytes",
     "money",
     "since",
     "status_word",
     "t",
+    "translated",
     "visible",
 ]

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, tzinfo
 from math import prod
 
-from crew.text.translation import t
+from crew.base.translation import t
 
-_EXAMPLE = "An example is FREQ=WEEKLY;INTERVAL=2;BYDAY=TU"
+_EXAMPLE = "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU"
 _DAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _WORKDAYS = set(_DAYS[:5])
 _DAY = f"(?:{'|'.join(_DAYS)})"
@@ -34,24 +34,36 @@ MOST_UNROLLED = 200_000
 def read_rule(text: str) -> str:
     """As the standard spells it, or ValueError."""
     if "=" not in text:
-        raise ValueError(f"write it as a rule, not in words. {_EXAMPLE}, for every other Tuesday")
+        raise ValueError(
+            t(
+                "write it as a rule, not in words. An example is {example}, for every other "
+                "Tuesday",
+                example=_EXAMPLE,
+            )
+        )
     parts: dict[str, str] = {}
     for part in filter(None, "".join(text.split()).upper().removeprefix("RRULE:").split(";")):
         name, _, value = part.partition("=")
         if name == "UNTIL":
             value = re.sub("[-:]", "", value)
         if name == "FREQ" and value in ("MINUTELY", "SECONDLY"):
-            raise ValueError("for so short a time, use every, such as 30m")
+            raise ValueError(t("for so short a time, use every, such as 30m"))
         if name.startswith("DTSTART"):
-            raise ValueError("leave DTSTART out of the rule, and give its start as at")
+            raise ValueError(t("leave DTSTART out of the rule, and give its start as at"))
         values = value.split(",") if name.startswith("BY") else [value]
         if name in parts or not all(re.fullmatch(_VALUES.get(name, "(?!)"), v) for v in values):
-            raise ValueError(f"'{part[:40]}' is no part of a rule, or comes twice. {_EXAMPLE}")
+            raise ValueError(
+                t(
+                    "'{part}' is no part of a rule, or comes twice. An example is {example}",
+                    part=part[:40],
+                    example=_EXAMPLE,
+                )
+            )
         parts[name] = value
     if "FREQ" not in parts:
-        raise ValueError(f"it needs a FREQ. {_EXAMPLE}")
+        raise ValueError(t("it needs a FREQ. An example is {example}", example=_EXAMPLE))
     if {"COUNT", "UNTIL"} <= parts.keys():
-        raise ValueError("give either COUNT or UNTIL")
+        raise ValueError(t("give either COUNT or UNTIL"))
     _require_plain_meaning(parts)
     end_of(rule := _rule_of(parts), UTC)
     return rule
@@ -61,22 +73,22 @@ def _require_plain_meaning(parts: dict[str, str]) -> None:
     """These are followed otherwise than they read."""
     numbered = {len(day) > 2 for day in parts.get("BYDAY", "").split(",")}
     if True in numbered and parts["FREQ"] not in ("MONTHLY", "YEARLY"):
-        raise ValueError("a numbered day, such as 1TU, goes with a monthly or yearly rule")
+        raise ValueError(t("a numbered day, such as 1TU, goes with a monthly or yearly rule"))
     if len(numbered) > 1:
-        raise ValueError("give each day in BYDAY a number, or none of them")
+        raise ValueError(t("give each day in BYDAY a number, or none of them"))
     if "BYSETPOS" in parts and parts["FREQ"] in ("HOURLY", "DAILY"):
-        raise ValueError("BYSETPOS goes with a weekly, monthly or yearly rule")
+        raise ValueError(t("BYSETPOS goes with a weekly, monthly or yearly rule"))
     if "BYSETPOS" in parts and any("," in parts.get(name, "") for name in _TIME_PARTS):
-        raise ValueError("BYSETPOS goes with one time of day")
+        raise ValueError(t("BYSETPOS goes with one time of day"))
 
 
 def require_a_day(rule: str, start: datetime) -> None:
     if not 1900 <= start.year < 10_000 - _NEAR_THE_END:
-        raise ValueError(f"a rule cannot start in the year {start.year}")
+        raise ValueError(t("a rule cannot start in the year {year}", year=start.year))
     try:
         next(iter(_series(_parts_of(rule), start.replace(year=start.year + _NEAR_THE_END))))
     except (StopIteration, ValueError, IndexError):
-        raise ValueError("that rule never comes. Check its days and months") from None
+        raise ValueError(t("that rule never comes. Check its days and months")) from None
 
 
 def require_tame(rule: str, start: datetime) -> None:
@@ -88,7 +100,7 @@ def require_tame(rule: str, start: datetime) -> None:
     has_many_days = parts["FREQ"] != "YEARLY" or parts.keys() & {"BYDAY", "BYMONTHDAY", "BYYEARDAY"}
     days = (date.today().year + 10 - start.year) * (366 if has_many_days else 1)
     if each_day > 48 or each_day * days > MOST_UNROLLED:
-        raise ValueError("it repeats too often")
+        raise ValueError(t("it repeats too often"))
     if start.year >= 1900:  # A birthday with no year is put in 1604.
         require_a_day(_rule_of(parts), start)
 
@@ -166,7 +178,7 @@ def end_of(rule: str, zone: tzinfo) -> datetime | None:
         end = end if "T" in until else datetime.combine(end, time(23, 59, 59))
         return end.astimezone(zone) if end.tzinfo else end.replace(tzinfo=zone)
     except (ValueError, OverflowError):
-        raise ValueError("give UNTIL as a day that exists, such as 20270630") from None
+        raise ValueError(t("give UNTIL as a day that exists, such as 20270630")) from None
 
 
 def _days_in_words(parts: dict[str, str], start: datetime) -> str:
@@ -206,10 +218,7 @@ def _days_in_words(parts: dict[str, str], start: datetime) -> str:
 def _rest_in_words(parts: dict[str, str]) -> str:
     words = ""
     if months := parts.get("BYMONTH"):
-        names = t(
-            "January, February, March, April, May, June, July, August, September, October, "
-            "November, December"
-        ).split(", ")
+        names = month_names()
         words += " " + t(
             "in {months}", months=", ".join(names[int(n) - 1] for n in months.split(","))
         )
@@ -217,14 +226,21 @@ def _rest_in_words(parts: dict[str, str]) -> str:
     return f"{words} ({', '.join(rare)})" if rare else words
 
 
+def month_names() -> list[str]:
+    return t(
+        "January, February, March, April, May, June, July, August, September, October, "
+        "November, December"
+    ).split(", ")
+
+
 def _days_of(parts: dict[str, str]) -> str:
     names = weekday_names()
     listed = parts["BYDAY"].split(",") if "BYDAY" in parts else []
     said = [(each[:-2], names[_DAYS.index(each[-2:])]) for each in listed]
-    weekdays = ", ".join(_nth(number, name) if number else name for number, name in said)
+    weekdays = ", ".join(nth(number, name) if number else name for number, name in said)
     weekdays = t("working day") if set(listed) == _WORKDAYS else weekdays
     dates = ", ".join(
-        _nth(n, t("day")) if n[0] == "-" else t("day {n}", n=int(n))
+        nth(n, t("day")) if n[0] == "-" else t("day {n}", n=int(n))
         for n in filter(None, parts.get("BYMONTHDAY", "").split(","))
     )
     days = (
@@ -234,11 +250,11 @@ def _days_of(parts: dict[str, str]) -> str:
     )
     if positions := parts.get("BYSETPOS"):
         among = days if "," not in days else t("of {days}", days=days)
-        return ", ".join(_nth(each, among or t("day")) for each in positions.split(","))
+        return ", ".join(nth(each, among or t("day")) for each in positions.split(","))
     return days
 
 
-def _nth(number: str, what: str) -> str:
+def nth(number: str, what: str) -> str:
     named = {
         1: t("the first {what}", what=what),
         2: t("the second {what}", what=what),

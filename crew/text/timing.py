@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from cronsim import CronSim, CronSimError
 
+from crew.base.translation import t
 from crew.text.dates import UnclearDate, date_in
 
 _ALIASES = {
@@ -39,14 +40,29 @@ def read_cron(text: str) -> str:
     try:
         next(CronSim(expression, datetime(2000, 1, 1)))
     except (CronSimError, StopIteration) as error:
-        cause = str(error).lower() or "no such date"
-        raise ValueError(f'that never comes ({cause}). An example is "0 7 * * MON-FRI"') from None
+        cause = _cron_fault(str(error).lower())
+        raise ValueError(
+            t('that never comes ({cause}). An example is "0 7 * * MON-FRI"', cause=cause)
+        ) from None
     return expression
+
+
+def _cron_fault(said: str) -> str:
+    return {
+        "": t("no such date"),
+        "wrong number of fields": t("wrong number of fields"),
+        "bad second": t("bad second"),
+        "bad minute": t("bad minute"),
+        "bad hour": t("bad hour"),
+        "bad day-of-month": t("bad day-of-month"),
+        "bad month": t("bad month"),
+        "bad day-of-week": t("bad day-of-week"),
+    }.get(said, said)
 
 
 def seconds_in(text: str) -> float:
     if re.search(r"\d *M(?![A-Za-z])", text):
-        raise ValueError("M could be minutes or months. Write 30m, or for months use cron")
+        raise ValueError(t("M could be minutes or months. Write 30m, or for months use cron"))
     amounts = (
         re.findall(_AMOUNT, text.lower())
         if re.fullmatch(f"(?:{_AMOUNT})+", text.strip().lower())
@@ -54,7 +70,7 @@ def seconds_in(text: str) -> float:
     )
     seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in amounts)
     if not 1 <= seconds <= LONGEST:
-        raise ValueError("give from 1 second to 5 years, with a unit: such as 30m, 2h or 1d")
+        raise ValueError(t("give from 1 second to 5 years, with a unit: such as 30m, 2h or 1d"))
     return seconds
 
 
@@ -68,7 +84,9 @@ def moment_in(text: str, zone: tzinfo, now: float) -> float:
     except UnclearDate:
         raise
     except (ValueError, OverflowError):
-        raise ValueError("give a time such as 2027-01-05 09:00, tomorrow 9am, or in 20m") from None
+        raise ValueError(
+            t("give a time such as 2027-01-05 09:00, tomorrow 9am, or in 20m")
+        ) from None
 
 
 def is_time_of_day(text: str) -> bool:
@@ -96,7 +114,9 @@ def _moment_in(text: str, zone: tzinfo, now: float) -> float:
     days = [today + timedelta(days=ahead) for ahead in range(3)]
     if said and not day_text:
         if said["rest"].startswith(".") and not said["half"]:
-            raise UnclearDate(f"{text} could be a date or a time. Write 2027-01-05 or 09:30")
+            raise UnclearDate(
+                t("{text} could be a date or a time. Write 2027-01-05 or 09:30", text=text)
+            )
         return next(at for day in days if (at := _on(day, clock_time, zone)) > now)
     named = {"today": days[0], "tomorrow": days[1]} if said else {}
     if day := named.get(day_text.lower()) or date_in(day_text, today):
@@ -115,7 +135,10 @@ def _refuse_range(text: str) -> None:
     start, end = int(said[1]) + int(said[2] or 0) / 60, int(said[4]) + int(said[5] or 0) / 60
     if said[3] or end > start or (end - start) % 24 <= 12:
         raise UnclearDate(
-            f"{said[0].strip()} looks like a range. Give one time, or an offset such as -1000"
+            t(
+                "{said} looks like a range. Give one time, or an offset such as -1000",
+                said=said[0].strip(),
+            )
         )
 
 
@@ -129,7 +152,12 @@ def _with_colon(text: str) -> str:
     if int(hour + minute) in _NEAR_YEARS:
         return text
     raise UnclearDate(
-        f"{hour}{minute} could be a year or a time. Write {hour}:{minute}, or a date as 2027-01-05"
+        t(
+            "{hour}{minute} could be a year or a time. Write {hour}:{minute}, or a date as "
+            "2027-01-05",
+            hour=hour,
+            minute=minute,
+        )
     )
 
 
@@ -152,10 +180,6 @@ def next_by_cron(expression: str, zone: tzinfo, after: float) -> float | None:
     # In the repeated hour of autumn, cronsim can offer a time that has passed.
     offered = CronSim(expression, datetime.fromtimestamp(after, zone))
     return next((at.timestamp() for at in offered if at.timestamp() > after), None)
-
-
-def cron_in_words(expression: str) -> str:
-    return CronSim(expression, datetime(2000, 1, 1)).explain()
 
 
 def local(moment: float, zone: tzinfo) -> str:

@@ -1,7 +1,7 @@
 """Times, money and statuses in the owner's words."""
 
 from crew.base import clock
-from crew.text.translation import t
+from crew.base.translation import t
 
 
 def duration(seconds: float) -> str:

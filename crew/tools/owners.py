@@ -7,7 +7,7 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -17,6 +17,7 @@ from crew.base.files import fingerprint, read_text
 from crew.base.home import home
 from crew.base.loading import module_from
 from crew.base.watching import following, listing, watch
+from crew.text import in_english, t
 from crew.tools.base import TOOL_NAME, Tool
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ LOAD_SECONDS = 5
 class _ToolFile:
     seen: object
     tools: dict[str, Tool] = field(default_factory=dict)
-    problem: str | None = None
+    problem: Callable[[], str] | None = None  # Worded when it is read, in its reader's language.
 
 
 _loaded: dict[Path, _ToolFile] = {}
@@ -48,9 +49,15 @@ def owners_tools() -> dict[str, Tool]:
 def tool_problems(built_in: Iterable[str]) -> list[str]:
     problems, taken = list[str](), set(built_in)
     for path, tool_file in _owners_files().items():
-        problems += [tool_file.problem] if tool_file.problem else []
+        problems += [tool_file.problem()] if tool_file.problem else []
         for name in sorted(taken & tool_file.tools.keys()):
-            problems.append(f"{path}: there is already a tool called {name}. Rename this one.")
+            problems.append(
+                t(
+                    "{path}: there is already a tool called {name}. Rename this one.",
+                    path=path,
+                    name=name,
+                )
+            )
         taken |= tool_file.tools.keys()
     return problems
 
@@ -70,12 +77,17 @@ def _owners_files() -> dict[Path, _ToolFile]:
 
 def _reload(path: Path, known: _ToolFile) -> None:
     """Keeps the last good tools if the file is broken, and does not hang with it."""
-    known.problem = f"{path}: it has been loading for {LOAD_SECONDS} s. Move slow work into a tool."
+    known.problem = lambda: t(
+        "{path}: it has been loading for {n} s. Move slow work into a tool.",
+        path=path,
+        n=LOAD_SECONDS,
+    )
     loader = threading.Thread(target=_load, args=(path, known), daemon=True)
     loader.start()
     loader.join(LOAD_SECONDS)
-    if known.problem:
-        log.warning("%s", known.problem)
+    if known.problem is not None:
+        with in_english():
+            log.warning("%s", known.problem())
 
 
 def _offer_libraries() -> None:
@@ -106,6 +118,9 @@ def _load(path: Path, known: _ToolFile) -> None:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
-        known.problem = f"{path}:{line}: it cannot be loaded. {type(error).__name__}: {error}"
+        why = f"{type(error).__name__}: {error}"
+        known.problem = lambda: t(
+            "{path}:{line}: it cannot be loaded. {why}", path=path, line=line, why=why
+        )
     else:
         known.tools, known.problem = tools, None

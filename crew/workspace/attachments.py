@@ -107,7 +107,11 @@ def require_attachable(file: Path) -> None:
     except ToolError:
         most = LARGEST_UPLOAD // 2**20
         raise BadInput(
-            f"{file} cannot be attached. Name a file of up to {most} MB that exists."
+            t(
+                "{file} cannot be attached. Name a file of up to {most} MB that exists.",
+                file=file,
+                most=most,
+            )
         ) from None
 
 

@@ -11,6 +11,7 @@ from crew.agents import Agent
 from crew.base.errors import ToolError
 from crew.base.files import write_file
 from crew.db.tables import Run
+from crew.text import t
 from crew.workspace.paths import resolve, root_of
 from crew.workspace.reading import bytes_of
 from crew.workspace.staleness import writing
@@ -44,7 +45,7 @@ class Copy(NamedTuple):
 
 def hand_over(parent: Agent, child: Agent, paths: list[str]) -> list[Handed]:
     if len(paths) > MOST_FILES:
-        raise ToolError(f"A task takes at most {MOST_FILES} files.")
+        raise ToolError(t("A task takes at most {n} files.", n=MOST_FILES))
     handed = []
     for path in paths:
         name, data = _read(parent, path)

@@ -12,6 +12,7 @@ from crew.agents import Agent
 from crew.base.errors import ToolError
 from crew.base.home import home
 from crew.base.watching import looked_up_once
+from crew.text import t
 
 # Folders of the home whose contents Crew reads as settings, code or memory.
 _RESERVED = re.compile(
@@ -38,14 +39,22 @@ def resolve(agent: Agent, path: str) -> Path:
     root = root_of(agent)
     # Otherwise whoever can make a link would choose the folder, and what a sandbox lets in.
     if agent.in_runs_folder and root != agent.workspace:
-        raise ToolError(f"A link leads {agent.workspace} outside its place, to {root}. Remove it.")
+        raise ToolError(
+            t(
+                "A link leads {workspace} outside its place, to {root}. Remove it.",
+                workspace=agent.workspace,
+                root=root,
+            )
+        )
     try:
         path = path if path.isascii() else _as_saved(root, path)
         target = _without_links(root, path) or _through_links(root, path)
     except ValueError:
-        raise ToolError(f"{path!r} is not a valid path.") from None
+        raise ToolError(t("{path} is not a valid path.", path=f"{path!r}")) from None
     if is_crews_own(agent, root, target):
-        raise ToolError(f"'{path}' is inside Crew's home folder, which tools may not touch.")
+        raise ToolError(
+            t("'{path}' is inside Crew's home folder, which tools may not touch.", path=path)
+        )
     return target
 
 
@@ -76,7 +85,7 @@ def _through_links(root: Path, path: str) -> Path:
     target = Path(os.path.realpath(root / os.path.expanduser(path)))  # noqa: PTH111
     # realpath gives up at a loop of links, and leaves the links after it unresolved.
     if not target.is_relative_to(root) or os.path.realpath(target) != str(target):
-        raise ToolError(f"'{path}' is outside the workspace. Use a path inside it.")
+        raise ToolError(t("'{path}' is outside the workspace. Use a path inside it.", path=path))
     return target
 
 

@@ -63,7 +63,7 @@ def decide(ref: str) -> str:
     fields = form()
     decision = fields.get("decision", "answer")
     if decision not in _DECISIONS:
-        raise BadInput("The decision must be approve, always, trust, deny or answer.")
+        raise BadInput(t("The decision must be approve, always, trust, deny or answer."))
     approvals.decide(ref, _DECISIONS[decision], fields.get("answer"), query("stamp"))
     return go_back()
 

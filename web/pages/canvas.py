@@ -95,7 +95,7 @@ def save(ref: str) -> str:
     except TooLarge:
         raise TooLarge(t("A canvas holds at most 4 MB.")) from None
     if not fields.keys() & {"text", "restore"}:
-        raise BadInput("The form has no text, so nothing was saved.")
+        raise BadInput(t("The form has no text, so nothing was saved."))
     based_on = _number(fields.get("version", ""))
     if "restore" in fields:
         store.restore(canvas.id, _number(fields["restore"]), based_on)
@@ -158,5 +158,5 @@ def _newest(listed: list[Canvas]) -> int:
 
 def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
-        raise BadInput("The form names no version, so nothing was saved.")
+        raise BadInput(t("The form names no version, so nothing was saved."))
     return int(text)

@@ -142,7 +142,7 @@ def _editor(file: Editable) -> dict[str, Any]:
 def _save(file: Editable, address: str) -> str:
     fields = form()
     if "text" not in fields:
-        raise BadInput("The form has no text, so nothing was saved.")
+        raise BadInput(t("The form has no text, so nothing was saved."))
     if file.is_locked():
         raise editing.not_shown_whole()
     file.save(fields["text"], fields.get("version", ""))

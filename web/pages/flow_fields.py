@@ -10,7 +10,7 @@ from typing import Any
 
 from crew.flows.documents import title_of
 from crew.flows.fields import Field, Fields
-from crew.text import t
+from crew.text import t, translated
 from workflows.server.editing import as_shown
 
 ROOT = "field"
@@ -31,13 +31,13 @@ class Control:
 
 def controls(fields: Fields, data: dict[str, Any] | None, at: str = ROOT) -> list[Control]:
     return [
-        _control(declared, data[key] if data else None, f"{at}.{key}", title_of(key))
+        _control(declared, data[key] if data else None, f"{at}.{key}", translated(title_of(key)))
         for key, declared in fields.items()
     ]
 
 
 def _control(declared: Field, value: Any, name: str, label: str) -> Control:
-    hint = declared.instruction.strip()
+    hint = translated(declared.instruction.strip())
     if not declared.is_list:
         return _single(declared, value, name, label, hint)
     texts = [_shown(item) for item in value or []]

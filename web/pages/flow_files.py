@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from crew.base.errors import BadInput
 from crew.flows import library
+from crew.text import t
 from web.http import Routes, form, query
 from web.rendering import page, see_other
 from workflows.server import editing
@@ -40,7 +41,7 @@ def show(name: str) -> str:
 def save(name: str) -> str:
     fields, flow = form(), EditableFlow(name)
     if not {"text", "code"} <= fields.keys():
-        raise BadInput("The form has no text, so nothing was saved.")
+        raise BadInput(t("The form has no text, so nothing was saved."))
     if flow.is_locked():
         raise editing.not_shown_whole()
     flow.save(fields["text"], fields["code"], fields.get("version", ""))

@@ -13,7 +13,7 @@ from crew.db.tables import Run
 from crew.flows import library, uploads
 from crew.flows.documents import section, title_of
 from crew.flows.tables import Artifact
-from crew.text import t
+from crew.text import t, translated
 from crew.workspace.attachments import LARGEST_UPLOAD
 from web.files import as_file
 from web.http import Routes, form, query, raw_body, whole_number
@@ -22,7 +22,7 @@ from web.pages.cards import ApprovalCard
 from web.pages.flow_chart import FlowChart
 from web.rendering import page, see_other
 from workflows.flows import archive, progress, publishing, resuming, starting, views
-from workflows.flows.board import Board
+from workflows.flows.board import Board, event_word
 from workflows.runs import approvals
 from workflows.runs.explain import explain_run
 
@@ -93,7 +93,8 @@ def show(ref: str) -> str:
             shown=shown,
             sections=_sections(board, shown) if shown else [],
             may_edit=kind and resuming.is_editable(board) and resuming.may_be_edited(board, kind),
-            events=views.events_of(board),
+            events=[(each, event_word(each.type)) for each in views.events_of(board)],
+            may_repeat=board.run.has_stopped and bool(resuming.unknown_outcomes(board)),
             may_publish=resuming.may_publish(board),
             unpublished=views.why_unpublished(board),
             needs_inputs=board.run.has_stopped and progress.needs_other_inputs(board),
@@ -134,7 +135,7 @@ def show_editor(ref: str, kind: str) -> str:
     return page(
         "flow_edit",
         "flows",
-        f"{kind} · {board.run.title}",
+        f"{translated(kind)} · {board.run.title}",
         run=board.run,
         text=data[key] if key else None,
         controls=None if key else flow_fields.controls(declared, data),
@@ -185,7 +186,10 @@ def _sections(board: Board, artifact: Artifact) -> list[tuple[str, str]]:
     fans_out = board.role_of(artifact.kind).for_each
     pieces = artifact.data["items"] if fans_out else [artifact.data]
     return [
-        (title_of(key) + (f" ({number})" if fans_out else ""), section(field, piece[key]))
+        (
+            translated(title_of(key)) + (f" ({number})" if fans_out else ""),
+            section(field, piece[key]),
+        )
         for number, piece in enumerate(pieces, 1)
         for key, field in declared.items()
     ]

@@ -210,7 +210,7 @@ def save_file(name: str) -> str:
         store.restore(path, fields["restore"])
         return see_other(_file_link(path), saved=digest(store.read(path)))
     if "text" not in fields:
-        raise BadInput("The form has no text, so nothing was saved.")
+        raise BadInput(t("The form has no text, so nothing was saved."))
     change = store.change_to(path, fields["text"])
     if fields.get("version") != digest(change.before):
         raise changed_since_opened(path)

@@ -97,7 +97,9 @@ def undo(step: Step) -> Commit:
         try:
             left = [name for each in recording.under_way_as(key) for name in _carry_out(each)]
         except OSError as error:  # Some files may have moved, so it has to be finished.
-            why = f"The files could not all be put back: {error.strerror}. Crew keeps trying."
+            why = t(
+                "The files could not all be put back: {why}. Crew keeps trying.", why=error.strerror
+            )
             return partial(Retry, clock.now() + RETRY_SECONDS, why)
         plans = recording.under_way_as(key)
     if plans:

@@ -6,6 +6,7 @@ from crew.base.errors import BadInput
 from crew.base.secrets import redact
 from crew.db.enums import MessageRole
 from crew.db.tables import Conversation, Run
+from crew.text import t
 from workflows.channels.events import Notice, Progressed
 from workflows.seams import Event, engine, kind_of
 
@@ -43,7 +44,7 @@ def of_conversation(conversation_id: int | None) -> list[Destination]:
 
 def require_a_channel() -> None:
     if not of_conversation(None):
-        raise BadInput("There is nowhere to notify you. Connect Telegram first.")
+        raise BadInput(t("There is nowhere to notify you. Connect Telegram first."))
 
 
 def tell(run: Run, text: str) -> None:

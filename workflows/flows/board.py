@@ -17,7 +17,7 @@ from crew.db.tables import Run
 from crew.flows import Work
 from crew.flows.definition import INPUTS, Definition, Role
 from crew.flows.tables import Artifact, Flow, FlowEvent
-from crew.text import excerpt
+from crew.text import excerpt, t, translated
 
 
 class FlowStep(StrEnum):
@@ -89,9 +89,31 @@ class Board:
         text = storable(redact(text))
         number = _count_of_events(self.flow.id) + 1
         FlowEvent.add(flow_id=self.flow.id, sequence=number, type=kind, role=role, text=text)
-        subject = f"{role}, {artifact.kind} v{artifact.version}" if artifact else self.flow.name
-        note = f"{subject}: {kind}" + (f". {excerpt(text, 300)}" if text else "")
+        subject = translated(self.flow.name)
+        if role and artifact:
+            subject = f"{translated(role)}, {translated(artifact.kind)} v{artifact.version}"
+        note = f"{subject}: {event_word(kind)}" + (f". {excerpt(text, 300)}" if text else "")
         self.run.add_message(MessageRole.NOTE, note)
+
+
+def event_word(kind: str) -> str:
+    """In English it is the stored name."""
+    return {
+        "started": t("started"),
+        "made": t("made"),
+        "edited": t("edited"),
+        "resumed": t("resumed"),
+        "finished": t("finished"),
+        "cancelled": t("cancelled"),
+        "failed": t("failed"),
+        "halted": t("halted"),
+        "published": t("published"),
+        "awaiting_approval": t("awaiting_approval"),
+        "ready_to_publish": t("ready_to_publish"),
+        "routed:pass": t("routed:pass"),
+        "routed:revise": t("routed:revise"),
+        "routed:human_review": t("routed:human_review"),
+    }.get(kind, kind)
 
 
 @lru_cache(maxsize=32)

@@ -11,6 +11,7 @@ from crew import agents, workspace
 from crew.base.errors import ToolError
 from crew.db.tables import Run
 from crew.flows import FlowError
+from crew.text import t
 from crew.tools import gate
 from workflows.flows.board import Board
 from workflows.seams import Equipment, equipment_of
@@ -24,7 +25,13 @@ def inside_folder(board: Board, name: str = ".") -> Path:
         if name == ".":
             raise FlowError(str(refusal)) from None
         inside_folder(board)
-        raise FlowError(f"{name} leads outside {board.folder}, so it was left alone.") from None
+        raise FlowError(
+            t(
+                "{name} leads outside {folder}, so it was left alone.",
+                name=name,
+                folder=board.folder,
+            )
+        ) from None
 
 
 def require_in_place(board: Board, path: str) -> None:
@@ -35,7 +42,9 @@ def require_in_place(board: Board, path: str) -> None:
         try:
             workspace.resolve(agent, path)
         except ToolError:
-            raise FlowError(f"A link now leads {path} outside the workspace. Remove it.") from None
+            raise FlowError(
+                t("A link now leads {path} outside the workspace. Remove it.", path=path)
+            ) from None
 
 
 def require_paths_in_place(board: Board) -> None:
@@ -63,8 +72,12 @@ def _role_stays_within_caller(call: gate.Proposed) -> gate.Refuse | gate.Ask | N
     caller, name = agents.agent(calling.agent), call.tool.name
     if name == "shell_run" and caller.is_offline and not call.agent.is_offline:
         return gate.Refuse(
-            f"{caller.id} started this flow, and its commands need a sandbox, "
-            f"which those of {call.agent.id} lack."
+            t(
+                "{caller} started this flow, and its commands need a sandbox, which those of "
+                "{agent} lack.",
+                caller=caller.id,
+                agent=call.agent.id,
+            )
         )
     if not call.tool.asks and caller.rule_for(name) in (None, "allow"):
         return None

@@ -11,6 +11,7 @@ from crew.db.tables import Run
 from crew.flows import fields
 from crew.flows.fields import Fields, InvalidArtifact
 from crew.models.messages import Reply, Schema
+from crew.text import in_english, t
 from tasks.steps import Commit
 from workflows.runs import children, inbox, lifecycle
 from workflows.turn.rounds import next_round
@@ -40,6 +41,7 @@ def bind(run: Run, name: str, wanted: Fields, tools: list[str], self_review: str
     run.change(contract=contract | {"tools": tools, "self_review": self_review, "faults": 0})
 
 
+@in_english()
 def _judge_answer(run: Run, reply: Reply) -> Commit:
     try:
         answer = fields.parse(
@@ -71,7 +73,7 @@ def _correct(run_id: int, fault: str) -> None:
             run,
             RunStatus.FAILED,
             INVALID,
-            f"The model gave {faults} invalid answers. Last: {fault}",
+            t("The model gave {faults} invalid answers. Last: {fault}", faults=faults, fault=fault),
         )
     else:
         _ask_again(run, f"Your answer is invalid. {fault} Give the whole JSON again, corrected.")

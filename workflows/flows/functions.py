@@ -35,7 +35,7 @@ def call(flow: Flow, name: str, work: Work) -> Any:
         raise
     except BaseException as error:
         if any("Timeout" in kind.__name__ for kind in type(error).__mro__):  # Libraries' own too.
-            raise TimedOut(f"{name} timed out ({error}).") from None
+            raise TimedOut(t("{name} timed out ({error}).", name=name, error=error)) from None
         log.info("The flow function %s raised %r", name, error)
         frames = traceback.extract_tb(error.__traceback__)
         where = [f"{file}:{frame.lineno}" for frame in frames if frame.filename == file] or [name]

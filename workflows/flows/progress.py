@@ -8,7 +8,7 @@ from crew.db.enums import RunStatus
 from crew.flows.definition import INPUTS, PIECES, Role
 from crew.flows.documents import document
 from crew.flows.tables import Artifact, ArtifactStatus
-from crew.text import t
+from crew.text import t, translated
 from tasks import control
 from tasks.table import Step
 from workflows.channels import outbox
@@ -107,8 +107,10 @@ def finish(board: Board, unpublished: str = "") -> None:
     publish, publication = board.definition.publish, board.flow.publication
     with owners_language():
         if publish is None:
-            kinds = ", ".join(artifact.kind for artifact in board.all_latest())
-            words = t("{flow} is done. It made: {kinds}.", flow=board.flow.name, kinds=kinds)
+            kinds = ", ".join(translated(artifact.kind) for artifact in board.all_latest())
+            words = t(
+                "{flow} is done. It made: {kinds}.", flow=translated(board.flow.name), kinds=kinds
+            )
             if board.folder.is_dir():
                 words += " " + t("Its files are in {folder}.", folder=board.folder)
             else:
@@ -144,7 +146,12 @@ def _steps_for(board: Board, role: Role, artifact: Artifact) -> list[tuple[FlowS
         count = len(items_of(board, artifact))
         missing = [position for position in range(count) if str(position) not in artifact.pieces]
         if count > MOST_PIECES:
-            why = f"{role.for_each} has {count} items, and a role fans out over {MOST_PIECES}."
+            why = t(
+                "{for_each} has {count} items, and a role fans out over {n}.",
+                for_each=role.for_each,
+                count=count,
+                n=MOST_PIECES,
+            )
             hold_up(board, artifact, ArtifactStatus.FAILED, [why])
         elif missing:
             return [
@@ -196,7 +203,7 @@ def _conclude(board: Board) -> None:
         reason, limit = first.reasons
         lifecycle.end(board.run, RunStatus.HALTED, reason, limit)
     else:
-        why = f"{board.definition.maker_of(first.kind)}: {_in_short(first.reasons)}"
+        why = f"{translated(board.definition.maker_of(first.kind))}: {_in_short(first.reasons)}"
         ending = (
             (RunStatus.FAILED, "error")
             if first.status == ArtifactStatus.FAILED

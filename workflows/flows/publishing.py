@@ -14,7 +14,7 @@ from crew.flows import FlowError, fields
 from crew.flows.definition import Publish
 from crew.flows.soundness import YES
 from crew.flows.tables import ArtifactStatus
-from crew.text import t
+from crew.text import t, translated
 from tasks.steps import Commit, Fail
 from tasks.table import Step
 from workflows.changes import recording
@@ -46,15 +46,17 @@ def carry_on(step: Step) -> Commit:
         return partial(_not_approved, board, asked)
     try:
         if step.is_overdue:
-            raise FlowError("The checks before publishing timed out.")
+            raise FlowError(t("The checks before publishing timed out."))
         if asked and asked.arguments != subject:
-            raise FlowError("The content has changed since it was approved.")
+            raise FlowError(t("The content has changed since it was approved."))
         _recheck(board, publish)
         publication = _write(board, **subject) if board.flow.output else None
     except Unwritable as error:
         return partial(_record, step, None, str(error))
     except CrewError as error:
-        return partial(_refuse, board, f"Nothing was published. {redact(str(error))}")
+        return partial(
+            _refuse, board, t("Nothing was published. {error}", error=redact(str(error)))
+        )
     return partial(_record, step, publication)
 
 
@@ -71,7 +73,11 @@ def _ask(step: Step, subject: dict[str, Any]) -> Any:
 
 def _not_approved(board: Board, asked: Call) -> None:
     [approval] = filter(None, [Approval.of_call(asked.id)])
-    why = f"The approval to publish was {approval.status}. {approval.answer or ''}".strip()
+    why = t(
+        "The approval to publish was {status}. {answer}",
+        status=translated(approval.status),
+        answer=approval.answer or "",
+    ).strip()
     board.record(f"routed:{progress.HUMAN_REVIEW}", text=why)
     lifecycle.end(board.run, RunStatus.HALTED, progress.HUMAN_REVIEW, why)
 
@@ -80,15 +86,20 @@ def _recheck(board: Board, publish: Publish) -> None:
     bounds.require_paths_in_place(board)
     for artifact in board.all_latest():
         if digest(artifact.data) != artifact.digest:
-            raise FlowError(f"The {artifact.kind} has changed since it was checked.")
+            raise FlowError(
+                t("The {kind} has changed since it was checked.", kind=translated(artifact.kind))
+            )
     for artifact in filter(None, map(board.latest, publish.recheck)):
         name = board.role_of(artifact.kind).function or ""
         again = functions.call(board.flow, name, board.work_on(artifact))
         declared = board.definition.artifacts[artifact.kind]
         if digest(redact(fields.validate(declared, again))) != artifact.digest:
             raise FlowError(
-                f"The {artifact.kind} has changed since the flow read it. "
-                "Put it back and resume, or run the flow again."
+                t(
+                    "The {kind} has changed since the flow read it. Put it back and resume, or run "
+                    "the flow again.",
+                    kind=translated(artifact.kind),
+                )
             )
 
 
@@ -145,7 +156,13 @@ def _write(board: Board, path: str, content: str) -> dict[str, Any]:
 
 
 def _cannot_write(target: Path, error: OSError) -> Unwritable:
-    return Unwritable(f"{target} cannot be written: {error.strerror}. Choose another name.")
+    return Unwritable(
+        t(
+            "{target} cannot be written: {why}. Choose another name.",
+            target=target,
+            why=error.strerror,
+        )
+    )
 
 
 def _refuse(board: Board, why: str) -> Fail:

@@ -13,7 +13,7 @@ from crew.flows import fields
 from crew.flows.definition import INPUTS
 from crew.flows.fields import Fields
 from crew.flows.tables import Artifact, ArtifactStatus
-from crew.text import t
+from crew.text import t, translated
 from tasks import control
 from tasks.table import Step, StepStatus
 from workflows.flows import progress, publishing, starting
@@ -27,7 +27,7 @@ _WORKING = (FlowStep.FLOW_ROLE, FlowStep.FLOW_CHECK)
 def board_of(run_ref: str) -> Board:
     run = Run.named(run_ref)
     if run.program != starting.PROGRAM:
-        raise NotFound(f"{run.ref} is a turn, not a flow. `crew show {run.ref}` shows it.")
+        raise NotFound(t("{run} is a turn, not a flow. `crew show {run}` shows it.", run=run.ref))
     return Board(run.id)
 
 
@@ -80,7 +80,14 @@ def latest_of(board: Board, kind: str) -> Artifact:
     if artifact := board.latest(kind):
         return artifact
     begun = [each.kind for each in board.all_latest()]
-    raise NotFound(f"{board.run.ref} has no artifact '{kind[:40]}'. {suggest(kind[:40], begun)}")
+    raise NotFound(
+        t(
+            "{run} has no artifact '{kind}'. {hint}",
+            run=board.run.ref,
+            kind=kind[:40],
+            hint=suggest(kind[:40], begun),
+        )
+    )
 
 
 def is_editable(board: Board) -> bool:
@@ -115,13 +122,18 @@ def edit(
         board = board_of(run_ref)
         kind = kind or kind_to_edit(board)
         if kind is None:
-            raise BadInput("Nothing is under review. Say which artifact this is, with --kind.")
+            raise BadInput(t("Nothing is under review. Say which artifact this is, with --kind."))
         if not is_editable(board):
             words = t("{run} can be edited only while it waits for you.", run=board.run.ref)
             raise Conflict(words)
         last = latest_of(board, kind)
         if not may_be_edited(board, kind):
-            raise BadInput(f"The {kind} is what a command really gave, so it cannot be edited.")
+            raise BadInput(
+                t(
+                    "The {kind} is what a command really gave, so it cannot be edited.",
+                    kind=translated(kind),
+                )
+            )
         if version not in (None, last.version):
             raise ChangedMeanwhile(t("That artifact has a newer version. Reload the page."))
         data = redact(_read(board.definition.fields_of(kind), kind, text))
@@ -157,7 +169,13 @@ def _read(declared: Fields, kind: str, text: str) -> dict[str, object]:
             return fields.validate(declared, {key: text})
         return fields.parse(declared, text)
     except fields.InvalidArtifact as fault:
-        raise BadInput(f"That is no valid {kind}, so nothing was changed. {fault}") from None
+        raise BadInput(
+            t(
+                "That is no valid {kind}, so nothing was changed. {fault}",
+                kind=translated(kind),
+                fault=fault,
+            )
+        ) from None
 
 
 def start_in_place_of(run_ref: str, ordered: starting.Order) -> Run:
@@ -168,15 +186,28 @@ def start_in_place_of(run_ref: str, ordered: starting.Order) -> Run:
         return starting.start_flow(ordered)
 
 
+def _stopped_steps(board: Board) -> list[Step]:
+    stopped = Step.status.in_([StepStatus.FAILED, StepStatus.CANCELLED]), Step.line.is_null()
+    return list(Step.select().where(Step.run_id == board.run.id, *stopped))
+
+
+def unknown_outcomes(board: Board) -> list[Step]:
+    """The steps that may have had their effect, and that going on would repeat."""
+    return [
+        step
+        for step in _stopped_steps(board)
+        if "repeated" not in step.state
+        and (step.output.get("status") == CallStatus.UNKNOWN or _was_cut_short(board, step))
+    ]
+
+
 def _require_known_outcomes(board: Board, confirm: bool, replaced: str | None = None) -> None:
     """The maker of an artifact that the owner has replaced does not run again."""
     maker = replaced and board.definition.maker_of(replaced)
-    stopped = Step.status.in_([StepStatus.FAILED, StepStatus.CANCELLED]), Step.line.is_null()
-    for step in list(Step.select().where(Step.run_id == board.run.id, *stopped)):
-        is_unknown = step.output.get("status") == CallStatus.UNKNOWN or _was_cut_short(board, step)
-        is_spared = step.kind == FlowStep.FLOW_ROLE and step.input["role"] == maker
-        if is_unknown and not is_spared and "repeated" not in step.state:
-            reopening.require_confirmation(f"step {step.ref}", confirm)
+    for step in unknown_outcomes(board):
+        if not (step.kind == FlowStep.FLOW_ROLE and step.input["role"] == maker):
+            reopening.require_confirmation(t("step {step}", step=step.ref), confirm)
+    for step in _stopped_steps(board):
         step.change(state=step.state | {"repeated": True})
 
 
@@ -196,7 +227,7 @@ def _reopen(board: Board, usd: float | None, output: Path | None) -> None:
     run = board.run
     reopening.require_reopenable(run)
     if output and (board.flow.publication or not board.definition.publish):
-        raise Conflict(f"{run.ref} has nothing left to publish.")
+        raise Conflict(t("{run} has nothing left to publish.", run=run.ref))
     if output:
         starting.require_apart_from_inputs(output, board.definition, board.flow.inputs)
         publishing.require_free(board, output)

@@ -32,9 +32,12 @@ def faults_in(board: Board, artifact: Artifact) -> list[str]:
     others = [each for each in board.all_latest() if each.kind != artifact.kind]
     owners = {name: each.kind for each in others for name in _last_saved(board, each.kind)}
     if clashes := sorted(files.keys() & owners.keys()):
-        return [f"Leave out {name}, which is part of the {owners[name]}." for name in clashes]
+        return [
+            t("Leave out {name}, which is part of the {kind}.", name=name, kind=owners[name])
+            for name in clashes
+        ]
     folders = {str(folder) for name in files for folder in Path(name).parents} & files.keys()
-    return [f"{name} cannot be both a file and a folder." for name in sorted(folders)]
+    return [t("{name} cannot be both a file and a folder.", name=name) for name in sorted(folders)]
 
 
 def save(step: Step, board: Board, artifact: Artifact) -> Commit | None:
@@ -44,7 +47,9 @@ def save(step: Step, board: Board, artifact: Artifact) -> Commit | None:
             return partial(nested.wait_for, call)
         if call.status != CallStatus.OK:
             why = call.result.partition("Nothing was run.")[0].strip()
-            raise FlowError(f"{call.arguments['path']} was not changed. {why}")
+            raise FlowError(
+                t("{path} was not changed. {why}", path=call.arguments["path"], why=why)
+            )
     for name, content in _changes(board, artifact):
         if not board.run.parent_id:
             change(board, name, content)
@@ -64,7 +69,11 @@ def _through_gate(step: Step, board: Board, name: str, content: bytes | None) ->
         arguments = {"path": path, "content": (content or b"").decode()}
     except UnicodeDecodeError:
         raise FlowError(
-            f"A file in {board.folder} that is not text is in the way of {name}. Move it away."
+            t(
+                "A file in {folder} that is not text is in the way of {name}. Move it away.",
+                folder=board.folder,
+                name=name,
+            )
         ) from None
     verdict = judge_in(board.run, "workspace_write", arguments)
     put.append(name)
@@ -89,7 +98,14 @@ def _changes(board: Board, artifact: Artifact) -> Iterator[Change]:
         try:
             present = target.read_bytes() if target.is_file() else None
         except OSError as error:
-            raise FlowError(f"{name} cannot be read in {board.folder}: {error.strerror}.") from None
+            raise FlowError(
+                t(
+                    "{name} cannot be read in {folder}: {why}.",
+                    name=name,
+                    folder=board.folder,
+                    why=error.strerror,
+                )
+            ) from None
         if present not in (None, earlier.get(name), files.get(name)):
             yield f"{name}.before-v{artifact.version}", present
         if present != files.get(name):
@@ -118,7 +134,14 @@ def change(board: Board, name: str, content: bytes | None) -> None:
             else:
                 write_file(target, content)
     except OSError as error:
-        raise FlowError(f"{name} cannot be written in {board.folder}: {error.strerror}.") from None
+        raise FlowError(
+            t(
+                "{name} cannot be written in {folder}: {why}.",
+                name=name,
+                folder=board.folder,
+                why=error.strerror,
+            )
+        ) from None
 
 
 def read(board: Board, name: str) -> str:

@@ -21,7 +21,7 @@ from crew.flows.library import BUILT_IN, FlowFile
 from crew.flows.tables import Flow
 from crew.marks import files as marked_files
 from crew.marks import store as marks
-from crew.text import excerpt
+from crew.text import excerpt, t, translated
 from tasks.table import Step
 from workflows.flows.board import Board, FlowStep
 from workflows.runs.queries import unfinished_runs
@@ -54,13 +54,24 @@ def order(
     team = {agent.id, *(worker.agent or agent.id for worker in flow.definition.workers())}
     private = sorted(each for each in team if agents.agent(each).settings.private)
     if private and len(team) > 1:
-        raise BadInput(f"{private[0]} is private, so it can be in no flow with another agent.")
+        raise BadInput(
+            t(
+                "{private} is private, so it can be in no flow with another agent.",
+                private=private[0],
+            )
+        )
     frozen, operation_id = inputs.freeze(flow, given, locate)
     target = locate(storable(output)) if output else None
     if target and not flow.definition.publish:
         _require_new_folder(agent, target)
     elif target and target.is_dir():
-        raise BadInput(f"{target} is a folder. {flow.name} publishes one file, so name that.")
+        raise BadInput(
+            t(
+                "{target} is a folder. {name} publishes one file, so name that.",
+                target=target,
+                name=flow.name,
+            )
+        )
     if target:
         require_apart_from_inputs(target, flow.definition, frozen)
     return Order(flow, agent, frozen, operation_id, target)
@@ -69,7 +80,13 @@ def order(
 def require_apart_from_inputs(target: Path, flow: Definition, frozen: dict[str, str]) -> None:
     for key, declared in flow.inputs.items():
         if declared.type == "path" and frozen[key] and target.is_relative_to(frozen[key]):
-            raise BadInput(f"{target} would become part of the input '{key}'. Choose another.")
+            raise BadInput(
+                t(
+                    "{target} would become part of the input '{key}'. Choose another.",
+                    target=target,
+                    key=key,
+                )
+            )
 
 
 def in_workspace(agent: Agent, path: str) -> Path:
@@ -93,7 +110,7 @@ def start_flow(
 ) -> Run:
     flow, definition = ordered.flow, ordered.flow.definition
     required = [ordered.inputs[k] for k, v in definition.inputs.items() if v.default is None]
-    title = excerpt(redact(": ".join([flow.name, *required[:1]])))
+    title = excerpt(redact(": ".join([translated(flow.name), *required[:1]])))
     with transaction():
         run = start_turn(
             title,
@@ -159,7 +176,12 @@ def _flows_folder(agent: Agent) -> Path:
 
 def _require_new_folder(agent: Agent, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BadInput(f"{folder} is not empty, and a flow overwrites nothing. Name a new folder.")
+        raise BadInput(
+            t(
+                "{folder} is not empty, and a flow overwrites nothing. Name a new folder.",
+                folder=folder,
+            )
+        )
     in_workspace(agent.working_in(str(folder)), ".")
     if unfinished_runs(Run.folder == str(folder)).exists():
-        raise BadInput(f"Another run is working in {folder}. Name a new folder.")
+        raise BadInput(t("Another run is working in {folder}. Name a new folder.", folder=folder))

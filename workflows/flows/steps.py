@@ -11,7 +11,7 @@ from crew.db.enums import CallStatus
 from crew.flows import NeedsOtherInputs, NeedsReview
 from crew.flows.definition import INPUTS
 from crew.flows.tables import Artifact, ArtifactStatus
-from crew.text import t
+from crew.text import t, translated
 from tasks.steps import Commit, Fail, Outcome
 from tasks.table import Lane, Step
 from workflows.flows import progress, publishing, saving, workers
@@ -24,7 +24,7 @@ Change = Callable[[Board, Artifact], object]
 
 
 def _role(step: Step) -> str:
-    return t("the role {role}", role=step.input["role"])
+    return t("the role {role}", role=translated(step.input["role"]))
 
 
 @step(Lane.QUICK)

@@ -19,7 +19,7 @@ from crew.db.enums import ApprovalStatus, CallStatus, RunStatus
 from crew.db.tables import Approval, Call, Conversation, Run
 from crew.flows import FlowError, NeedsReview, fields
 from crew.flows.documents import document
-from crew.text import t
+from crew.text import t, translated
 from crew.tools import gate
 from crew.tools.results import whole_result
 from tasks.steps import Commit, Retry, Wait
@@ -61,9 +61,13 @@ def carry_on(step: Step, job: Assignment) -> Done | Commit:
     except TimedOut as error:
         timeouts = step.state["timeouts"] = step.state.get("timeouts", 0) + 1
         if not job.worker.repeatable:
-            raise OutcomeUnknown(f"{error} It is not repeatable: outcome unknown.") from None
+            raise OutcomeUnknown(
+                t("{error} It is not repeatable: outcome unknown.", error=error)
+            ) from None
         if timeouts > job.worker.retries:
-            raise FlowError(f"{error} It was tried {timeouts} times.") from None
+            raise FlowError(
+                t("{error} It was tried {timeouts} times.", error=error, timeouts=timeouts)
+            ) from None
         return partial(Retry, clock.now() + backoff(timeouts), str(error))
 
 
@@ -92,19 +96,23 @@ def _next(step: Step, job: Assignment) -> Done | Commit:
 
 def _from_function(step: Step, job: Assignment, name: str) -> Any:
     if step.is_overdue:
-        raise TimedOut(f"{name} timed out after {job.worker.timeout_seconds:g} s.")
+        raise TimedOut(
+            t("{name} timed out after {n} s.", name=name, n=f"{job.worker.timeout_seconds:g}")
+        )
     if step.was_cut and not job.worker.repeatable:
-        raise OutcomeUnknown(f"Crew stopped while {name} ran: outcome unknown.")
+        raise OutcomeUnknown(t("Crew stopped while {name} ran: outcome unknown.", name=name))
     return functions.call(job.board.flow, name, job.work)
 
 
 def _reasons(value: Any) -> list[str]:
     if value is None or value is True:
         return []
-    listed = ["The check failed."] if value is False else value
+    listed = [t("The check failed.")] if value is False else value
     listed = [listed] if isinstance(listed, str) else listed
     if not isinstance(listed, list | tuple):
-        raise FlowError(f"A check returns a list of reasons, not a {type(value).__name__}.")
+        raise FlowError(
+            t("A check returns a list of reasons, not a {kind}.", kind=type(value).__name__)
+        )
     return [storable(redact(str(reason)))[:OUTPUT_KEPT] for reason in listed[:50] if reason]
 
 
@@ -112,7 +120,13 @@ def _valid(job: Assignment, read: partial[dict[str, Any]]) -> dict[str, Any]:
     try:
         return redact(read())
     except fields.InvalidArtifact as fault:
-        raise FlowError(f"What it gave is no valid {job.artifact.kind}. {fault}") from None
+        raise FlowError(
+            t(
+                "What it gave is no valid {kind}. {fault}",
+                kind=translated(job.artifact.kind),
+                fault=fault,
+            )
+        ) from None
 
 
 def _start_agent(step: Step, job: Assignment, prompt: str) -> Wait:
@@ -191,7 +205,7 @@ def _command_result(step: Step, job: Assignment, call: Call) -> Done:
     if call.status == CallStatus.UNKNOWN:
         raise OutcomeUnknown(result[:OUTPUT_KEPT])
     if "exit_code" not in call.data or call.status not in (CallStatus.OK, CallStatus.ERROR):
-        raise FlowError(f"Its command was not run. {call.data.get('error', result)}")
+        raise FlowError(t("Its command was not run. {why}", why=call.data.get("error", result)))
     code = call.data["exit_code"]
     if not job.check and job.role.output == "result":
         output = result if code is None else result.removesuffix(call.data["trailer"])
@@ -199,9 +213,9 @@ def _command_result(step: Step, job: Assignment, call: Call) -> Done:
             {"exit_code": TIMED_OUT_CODE if code is None else code, "output": output[-OUTPUT_KEPT:]}
         )
     if code is None:
-        raise TimedOut(f"Its command timed out after {job.worker.timeout_seconds:g} s.")
+        raise TimedOut(t("Its command timed out after {n} s.", n=f"{job.worker.timeout_seconds:g}"))
     if code in (126, 127) or (code and not job.check):  # It may not run, or is not there.
-        raise FlowError(f"Its command failed: {result[-OUTPUT_KEPT:]}")
+        raise FlowError(t("Its command failed: {result}", result=result[-OUTPUT_KEPT:]))
     if job.check:
         return Done([result[-OUTPUT_KEPT:]] if code else [])
     printed = saving.read(job.board, f".flow/{step.ref}.out")
@@ -219,7 +233,7 @@ def _ask_owner(step: Step, job: Assignment, question: str) -> Commit:
 def _owners_verdict(call: Call) -> Done:
     [approval] = filter(None, [Approval.of_call(call.id)])
     if approval.status == ApprovalStatus.EXPIRED:
-        raise NoAnswer("The owner's check was not decided in time.")
+        raise NoAnswer(t("The owner's check was not decided in time."))
     return Done(
-        [] if call.status == CallStatus.OK else [approval.answer or "The owner rejected it."]
+        [] if call.status == CallStatus.OK else [approval.answer or t("The owner rejected it.")]
     )

@@ -6,7 +6,7 @@ from crew import agents
 from crew.changes.tables import WorkingCopy
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Call, Message, Run
-from crew.text import excerpt
+from crew.text import excerpt, in_english
 from crew.workspace import files_named_in
 from workflows.channels import outbox
 from workflows.channels.events import Said
@@ -24,6 +24,7 @@ over, so make that answer complete. Other tasks may be using your workspace too,
 after this one."""
 
 
+@in_english()
 def report_on(child: Run) -> str:
     if _is_kept_from_parent(child):
         return (

@@ -16,6 +16,7 @@ from crew.memory import index, vectors
 from crew.memory.search import Similar
 from crew.models import client
 from crew.models.routes import endpoint, is_local, model_of
+from crew.text import t
 from workflows.model import spending
 from workflows.runs import limits
 from workflows.seams import engine
@@ -117,7 +118,7 @@ class Meaning:
         from crew.memory.embedding import packed
 
         if limits.daily_cap_is_spent():
-            raise CrewError("The day's budget is spent (daily_cost_cap_usd).")
+            raise CrewError(t("The day's budget is spent (daily_cost_cap_usd)."))
         if not texts:
             return []
         found, reply = client.embed(endpoint(self.name), model_of(self.name), texts, seconds)

@@ -50,8 +50,14 @@ def propose(run: Run, kind: ProposalKind, changes: list[Change], **columns: Any)
         if earlier.kind == kind and is_same:
             _close(earlier, ProposalStatus.SUPERSEDED)
     if kind not in FROM_NOTES and len(pending(run.agent)) >= MOST_PENDING:
-        advice = "Put it in your answer" if kind == ProposalKind.NOTE else "Save a note"
-        raise BadInput(f"{MOST_PENDING} proposals already wait for the owner. {advice} instead.")
+        advice = t("Put it in your answer") if kind == ProposalKind.NOTE else t("Save a note")
+        raise BadInput(
+            t(
+                "{n} proposals already wait for the owner. {advice} instead.",
+                n=MOST_PENDING,
+                advice=advice,
+            )
+        )
     status = ProposalStatus.PENDING if real else ProposalStatus.UNCHANGED
     made = MemoryProposal.add(
         agent=run.agent, run_id=run.id, kind=kind, changes=real, status=status, **columns
@@ -132,7 +138,13 @@ def accept(ref: str, edits: dict[int, str] | None = None) -> MemoryProposal:
         changes = changes_of(proposal)
         for position, text in (edits or {}).items():
             if not 0 <= position < len(changes):
-                raise BadInput(f"{proposal.ref} changes {len(changes)} file(s). Name one of those.")
+                raise BadInput(
+                    t(
+                        "{proposal} changes {n} file(s). Name one of those.",
+                        proposal=proposal.ref,
+                        n=len(changes),
+                    )
+                )
             changes[position] = changes[position]._replace(after=store.as_stored(text))
         for change in changes:
             wiki.check_change(change)

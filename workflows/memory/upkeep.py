@@ -84,11 +84,11 @@ def memory_upkeep(step: Step) -> Commit:
     answer = ask_aside(step, run, agent.settings.routes, *asked, is_patient=True)
     if isinstance(answer, Fail) and _was_too_long(step) and room > SMALLEST_BATCH:
         state |= {"room": room // 2, "routes": {}}
-        return partial(Retry, clock.now(), "That was too long for the model, so it gets less.")
+        return partial(Retry, clock.now(), t("That was too long for the model, so it gets less."))
     if not isinstance(answer, Reply):
         return partial(setbacks.report, step, answer)
     if answer.finish == "length":
-        return partial(Fail, "The model's token limit cut its answer short. Use a larger model.")
+        return partial(Fail, t("The model's token limit cut its answer short. Use a larger model."))
     draft, refused = work.read(answer.text)
     if refused and state.setdefault("faults", 0) < MOST_CORRECTIONS:
         fault = " ".join(refused)[:2000]
@@ -96,7 +96,9 @@ def memory_upkeep(step: Step) -> Commit:
         state["correction"] = f"\n\nYour last answer was invalid. {fault} Give all of it again."
         return partial(Retry, clock.now(), fault)
     if refused and not draft:
-        return partial(Fail, f"The model gave no valid answer. {' '.join(refused)[:2000]}")
+        return partial(
+            Fail, t("The model gave no valid answer. {why}", why=" ".join(refused)[:2000])
+        )
     state |= {"basis": after, "faults": 0, "correction": "", "batches": state.get("batches", 0) + 1}
     state |= {"draft": state["draft"] | draft, "refused": state["refused"] + refused}
     return partial(Wait, clock.now())

@@ -28,10 +28,6 @@ from workflows.seams import engine, equipment_of, model_time_limit, queue_step
 AFTER_OVERFLOW = 0.7
 LEARNED_SECONDS = 3600  # The overflow may have had a passing cause.
 WINDOW_KEPT_SECONDS = 60
-_TOO_LONG = (
-    "The message is too long for this model's window, and its server may cut it without a word. "
-    "Send less at once, or give its server {fix}."
-)
 
 
 class _WarnedRoutes(set[str]): ...
@@ -92,7 +88,7 @@ class Context:
         if trimming.request_size(entries, self._run.id, self._route) > room + self._budget / 2:
             # No trim would help, so the history is spared and the provider decides.
             loaded = protocol_of(self._route).provider.loaded
-            return partial(Fail, _TOO_LONG.format(fix=loaded.fix)) if loaded else None
+            return partial(Fail, _too_long(loaded.fix)) if loaded else None
         trim = trimming.trim_to_fit(entries, self._trim, self._run.id, self._route, room)
         self._step.state["trimmed"] = attempt
         return partial(self._apply, trim, room) if trim != self._trim else None
@@ -110,7 +106,7 @@ class Context:
             trim = replace(trim, summary=excerpts_of(self._run, self._trim, trim, room))
         trial = {"trim": asdict(trim), "budget": budget, "until": clock.now() + LEARNED_SECONDS}
         self._step.state.setdefault("on_trial", {})[self._route] = trial
-        why = f"{self._route}: the request was too long, so it has been shortened."
+        why = t("{route}: the request was too long, so it has been shortened.", route=self._route)
         return partial(Retry, clock.now(), why)
 
     def keep_what_worked(self) -> None:
@@ -160,3 +156,11 @@ def _sizes(agent: Agent, route: str) -> tuple[int, int]:
 
 def _keep(run: Run, window: int, news: dict[str, Any]) -> None:
     ContextMarks.of(run.conversation_id).keep(window, news)
+
+
+def _too_long(fix: str) -> str:
+    return t(
+        "The message is too long for this model's window, and its server may cut it without a "
+        "word. Send less at once, or give its server {fix}.",
+        fix=fix,
+    )

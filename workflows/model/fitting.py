@@ -10,6 +10,7 @@ from crew.models import client
 from crew.models.faults import ModelFault
 from crew.models.messages import ModelRequest
 from crew.models.routes import Endpoint
+from crew.text import t
 from tasks.steps import Retry
 from tasks.table import Step
 from workflows.seams import engine
@@ -53,12 +54,20 @@ def refit(step: Step, at: Endpoint, sent: ModelRequest, fault: ModelFault) -> Re
         trial = {"quirks": sorted(better.quirks), "reply_limit": better.reply_limit}
         step.state.setdefault("fitting", {})[route] = trial
         if better.reply_limit != sent.reply_limit:
-            why = f"it allows a reply of only {better.reply_limit:,} tokens. Asking for that."
+            why = t(
+                "it allows a reply of only {reply_limit} tokens. Asking for that.",
+                reply_limit=f"{better.reply_limit:,}",
+            )
             return Retry(clock.now(), f"{route}: {why}")
-        return Retry(clock.now(), f"{route}: {fault}. Asking in the form that it wants.")
+        return Retry(
+            clock.now(),
+            t("{route}: {fault}. Asking in the form that it wants.", route=route, fault=fault),
+        )
     if fault.kind == "rejected" and sent.schema:
         step.state.setdefault("untyped", []).append(route)  # The prompt has the form too.
-        return Retry(clock.now(), f"{route}: {fault}. Asking without the schema.")
+        return Retry(
+            clock.now(), t("{route}: {fault}. Asking without the schema.", route=route, fault=fault)
+        )
     return None
 
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from crew.agents import is_private
 from crew.base import clock
 from crew.base.errors import ConfigError
-from crew.config.settings import config
+from crew.config.settings import config, owners_language
 from crew.db.tables import Run
 from crew.models import client
 from crew.models.fallback import Fallback
 from crew.models.faults import ModelFault
 from crew.models.markup import has_tool_call
 from crew.models.messages import ModelMessage, ModelRequest, Reply, Schema
-from crew.models.routes import NO_LOCAL_ROUTE, NO_ROUTES, Endpoint, endpoint, is_local, provider_of
+from crew.models.routes import Endpoint, endpoint, is_local, no_local_route, no_routes, provider_of
+from crew.text import t
 from tasks.steps import Blocked, Fail, Retry
 from tasks.table import Step
 from workflows.model import fitting, spending
@@ -41,9 +42,9 @@ class Attempt:
 
     def __init__(self, step: Step, run: Run, routes: list[str]) -> None:
         if not routes:
-            raise ConfigError(NO_ROUTES)
+            raise ConfigError(no_routes())
         if is_private(run) and not (routes := list(filter(is_local, routes))):
-            raise ConfigError(NO_LOCAL_ROUTE)
+            raise ConfigError(no_local_route())
         self._step, self._run = step, run
         # The route that answered last goes first, so that each round does not wait on a dead one.
         routes = sorted(dict.fromkeys(routes), key=lambda route: route != run.route)
@@ -65,12 +66,12 @@ class Attempt:
         step, route, reply = self._step, self.route, Reply()
         providers = engine().state(Providers)
         if step.is_overdue:
-            raise ModelFault("down", "no whole reply came in time")
+            raise ModelFault("down", t("no whole reply came in time"))
         self._sent = request = fitting.fitted(step, request)
 
         def on_data() -> None:
             if step.abandoned.is_set():
-                raise ModelFault("down", "the call was abandoned")
+                raise ModelFault("down", t("the call was abandoned"))
             watch(reply)
 
         step.output = {"route": route}
@@ -98,7 +99,14 @@ class Attempt:
         """A patient call waits out an outage. Any other fails once each route has had its tries."""
         step, fallback, route = self._step, self.fallback, self.route
         if named := [key for key in config().params.get(route, ()) if key in fault.complaint]:
-            fault = ModelFault(fault.kind, f"{fault}. Check {named[0]} under params in config.yaml")
+            fault = ModelFault(
+                fault.kind,
+                t(
+                    "{fault}. Check {named} under params in config.yaml",
+                    fault=fault,
+                    named=named[0],
+                ),
+            )
         if fault.kind == "account":
             fallback.note_account(route, fault, self._at.fingerprint if self._at else None)
         else:
@@ -112,11 +120,13 @@ class Attempt:
         is_chat = not (self._run.autonomous or self._run.unattended)
         if is_chat and step.state["waited"] + step.worked > CHAT_PATIENCE_SECONDS:
             return Fail(
-                f"No route is available within an hour, the most that a chat waits. "
-                f"{fallback.summary()}"
+                t(
+                    "No route is available within an hour, the most that a chat waits. {summary}",
+                    summary=fallback.summary(),
+                )
             )
         is_later = fallback.routes.index(following) > fallback.routes.index(route)
-        switch = f" Falling back to {following}." if is_later else ""
+        switch = " " + t("Falling back to {route}.", route=following) if is_later else ""
         # A key or credit is what the owner can mend, so another route's outage must not hide it.
         why = fallback.summary() if fallback.refused_accounts() else f"{route}: {fault}."
         return Retry(clock.now() + delay, why + switch)
@@ -125,7 +135,7 @@ class Attempt:
         """Unattended work waits for its key or its credit, since no one would ask again."""
         summary, refused = self.fallback.summary(), self.fallback.refused_accounts()
         if not refused:
-            return Fail(f"No route gave a usable reply. {summary}")
+            return Fail(t("No route gave a usable reply. {summary}", summary=summary))
         if not (may_block and self._run.unattended) or "is_last_try" in self._step.state:
             return Fail(summary)
         mended_by = {"keys": refused, "routes": routes_fingerprint(self._run)}
@@ -133,6 +143,7 @@ class Attempt:
         return Blocked(summary, keys.CREDENTIALS)
 
 
+@owners_language()  # Also for a tool, since the owner is shown why it waits.
 def ask_aside(
     step: Step,
     run: Run,
@@ -144,7 +155,7 @@ def ask_aside(
 ) -> Reply | Setback:
     """One question with no history and no tools, paid for by the run."""
     if cap := limits.spent_cap(run):
-        return Fail(f"The model was not asked, because the budget is spent ({cap}).")
+        return Fail(t("The model was not asked, because the budget is spent ({cap}).", cap=cap))
     attempt = Attempt(step, run, routes)
     try:
         reply = attempt.send(ModelRequest(attempt.route, [question], schema=schema))
@@ -166,15 +177,19 @@ def _require_usable(request: ModelRequest, reply: Reply, may_call: bool) -> None
         return
     if may_call and has_tool_call(reply.text, [tool.name for tool in request.tools]):
         raise ModelFault(
-            "markup", "the model wrote a tool call as text. Use one that has tool calls"
+            "markup", t("the model wrote a tool call as text. Use one that has tool calls")
         )
     if reply.text.strip():
         return
     if reply.finish == "length":
-        raise ModelFault("rejected", "the reply was empty: the token limit came before any answer")
-    fault = ModelFault("empty", "the reply was empty")
+        raise ModelFault(
+            "rejected", t("the reply was empty: the token limit came before any answer")
+        )
+    fault = ModelFault("empty", t("the reply was empty"))
     if reply.is_filtered:
-        fault = ModelFault("rejected", f"{fault}: the provider's content filter stopped it")
+        fault = ModelFault(
+            "rejected", t("{fault}: the provider's content filter stopped it", fault=fault)
+        )
     # The history may be why. These tries are billed, so this must not read as a plain refusal.
     fault.complaint = "empty"
     raise fault

@@ -62,7 +62,14 @@ class Refusals:
         }
         if not suspects:
             return None
-        return Retry(clock.now(), f"{self._route}: {fault}. Asking without what it may refuse.")
+        return Retry(
+            clock.now(),
+            t(
+                "{route}: {fault}. Asking without what it may refuse.",
+                route=self._route,
+                fault=fault,
+            ),
+        )
 
     def keep_what_worked(self) -> None:
         if self._step.state.pop("leaving_out", None) and self._trial != NOTHING:

@@ -41,7 +41,7 @@ def summarise(step: Step) -> Commit:
     marks = ContextMarks.find(run.conversation_id)
     kept = marks.kept_for(window) if marks else {}
     before, trim = Trim(**kept.get("trim", {})), Trim(**step.input["trim"])
-    answer: Reply | Setback = Fail("There is no room for a summary.")
+    answer: Reply | Setback = Fail(t("There is no room for a summary."))
     try:
         if room > LEAST_ROOM:
             routes = agents.agent_in(run).settings.routes

@@ -36,7 +36,13 @@ def add_mail(given: Mapping[str, Any], password: str) -> list[str]:
     """
     address, provider = (given.get("address") or "").strip(), (given.get("provider") or "").lower()
     if provider and provider not in PRESETS:
-        raise BadInput(f"There is no provider '{provider[:40]}'. {suggest(provider, PRESETS)}")
+        raise BadInput(
+            t(
+                "There is no provider '{provider}'. {hint}",
+                provider=provider[:40],
+                hint=suggest(provider, PRESETS),
+            )
+        )
     preset = PRESETS.get(provider) or preset_for(address)
     if preset.needs_token and not (given.get("password_command") or given.get("imap")):
         raise BadInput(

@@ -99,7 +99,9 @@ def decide(
     """Records a decision. `answer` answers a question, or gives the reason for a denial."""
     answer = storable(answer or "").strip() or None
     if answer and len(answer) > LONGEST_ANSWER:
-        raise TooLarge(f"An answer or reason holds at most {LONGEST_ANSWER:,} characters.")
+        raise TooLarge(
+            t("An answer or reason holds at most {n} characters.", n=f"{LONGEST_ANSWER:,}")
+        )
     with transaction():
         approval = Approval.named(ref)
         if stamp:
@@ -182,9 +184,16 @@ def _status_for(
             raise BadInput(t("{id} is a question. Give an answer, or deny it.", id=approval.ref))
         return ApprovalStatus.ANSWERED
     if decision is None:
-        raise BadInput(f"{approval.ref} needs a decision: approve, deny or always.")
+        raise BadInput(
+            t("{approval} needs a decision: approve, deny or always.", approval=approval.ref)
+        )
     if answer:
-        raise BadInput(f"{approval.ref} is no question. Approve it with no answer, or deny it.")
+        raise BadInput(
+            t(
+                "{approval} is no question. Approve it with no answer, or deny it.",
+                approval=approval.ref,
+            )
+        )
     exposure = exposures.of(approval)
     if decision == "trust" and not (exposure and exposure.trustable):
         raise BadInput(t("{id} offers no source to trust. Approve or deny it.", id=approval.ref))

@@ -11,7 +11,7 @@ from crew.base.files import storable
 from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.db.tables import Conversation
-from crew.models.routes import NO_LOCAL_ROUTE, endpoint, is_local
+from crew.models.routes import endpoint, is_local, no_local_route
 from crew.text import excerpt, t
 
 USUAL = "default"
@@ -20,14 +20,16 @@ USUAL = "default"
 def folder_named(agent: Agent, given: str) -> str:
     """Its real path, or BadInput."""
     if "\0" in given or not os.path.isdir(expanded := os.path.expanduser(given)):  # noqa: PTH111, PTH112
-        raise BadInput(f"There is no folder '{excerpt(given, 200)}'. Name one that exists.")
+        raise BadInput(
+            t("There is no folder '{given}'. Name one that exists.", given=excerpt(given, 200))
+        )
     if storable(real := str(Path(expanded).resolve())) != real:
-        raise BadInput("That folder's name is not UTF-8. Rename it.")
+        raise BadInput(t("That folder's name is not UTF-8. Rename it."))
     try:
         workspace.resolve(agent.working_in(real), ".")
     except ToolError:
         raise BadInput(
-            f"{real} holds Crew's own files, which tools may not touch. Name another."
+            t("{real} holds Crew's own files, which tools may not touch. Name another.", real=real)
         ) from None
     return real
 
@@ -54,7 +56,7 @@ def route_named(agent: Agent, given: str) -> str | None:
         )
     endpoint(route := f"{provider}:{model}")  # It says so if the key is missing.
     if agent.settings.private and not is_local(route):
-        raise BadInput(NO_LOCAL_ROUTE)
+        raise BadInput(no_local_route())
     return route
 
 

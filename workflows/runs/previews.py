@@ -1,6 +1,5 @@
 """What a call would change. Every card shows it, and an approval is for that change alone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -13,7 +12,7 @@ from crew.base.errors import CrewError, ToolError
 from crew.base.files import digest, fingerprint
 from crew.base.home import home
 from crew.db.tables import Call, Run
-from crew.text import diffs, language, t
+from crew.text import diffs, in_english, t
 from crew.tools.context import ToolContext
 from crew.workspace.handover import Copy
 from crew.workspace.reading import LARGEST_FILE, text_in
@@ -84,7 +83,7 @@ def of(call: Call) -> Preview:
         places = workspace.root_of(agent), *(workspace.resolve(agent, name) for name in names)
         if tool and tool.describe:
             describe = partial(tool.describe, **tool.signature.bind(context, call.arguments))
-            return Preview(places, details=describe(), meaning=digest(_in_english(describe)))
+            return Preview(places, details=describe(), meaning=digest(in_english()(describe)()))
         if not (tool and tool.preview and names):
             request = request_of(call.tool)
             return Preview((*places, *(request.places(call.arguments) if request else ())))
@@ -112,14 +111,6 @@ def as_text(data: bytes, encoding: str = "") -> str | None:
         return text_in(data, "", encoding) if len(data) <= LARGEST_FILE else None
     except ToolError:
         return None
-
-
-def _in_english(describe: Callable[[], dict[str, str]]) -> dict[str, str]:
-    previous = language.set("en")
-    try:
-        return describe()
-    finally:
-        language.reset(previous)
 
 
 def _place(path: Path) -> str:

@@ -102,7 +102,9 @@ def require_message(text: str) -> None:
     if not text.strip():
         raise BadInput(t("The message is empty. Write what you want done."))
     if len(text) > LONGEST_MESSAGE:
-        raise TooLarge(f"A message holds at most {LONGEST_MESSAGE:,} characters. Send a file.")
+        raise TooLarge(
+            t("A message holds at most {n} characters. Send a file.", n=f"{LONGEST_MESSAGE:,}")
+        )
 
 
 def set_autonomous(conversation: Conversation, autonomous: bool) -> None:
@@ -153,11 +155,20 @@ def _unread_count(conversation_id: int) -> Any:
 def _continued(conversation_ref: str, agent_id: str | None, by_owner: bool) -> Conversation:
     conversation = Conversation.named(conversation_ref)
     if conversation.delegated and by_owner:
-        raise BadInput(f"{conversation.ref} is a job's own. Steer its run, or write to the agent.")
+        raise BadInput(
+            t(
+                "{conversation} is a job's own. Steer its run, or write to the agent.",
+                conversation=conversation.ref,
+            )
+        )
     if agent_id and agent_id != conversation.agent:
         raise BadInput(
-            f"{conversation.ref} is with {conversation.agent}. "
-            f"Start a new conversation to talk to {agent_id}."
+            t(
+                "{conversation} is with {agent}. Start a new conversation to talk to {agent_id}.",
+                conversation=conversation.ref,
+                agent=conversation.agent,
+                agent_id=agent_id,
+            )
         )
     return conversation
 
@@ -165,12 +176,20 @@ def _continued(conversation_ref: str, agent_id: str | None, by_owner: bool) -> C
 def _check_room(conversation: Conversation, busy: Run, if_busy: IfBusy) -> None:
     if if_busy == "reject":
         raise InboundBusy(
-            f"{conversation.ref} is busy with run {busy.ref}. Wait for it, cancel it, "
-            'or send again with if_busy "queue" or "steer".'
+            t(
+                "{conversation} is busy with run {busy}. Wait for it, cancel it, or send again "
+                'with if_busy "queue" or "steer".',
+                conversation=conversation.ref,
+                busy=busy.ref,
+            )
         )
     if _unread_count(conversation.id) >= MOST_QUEUED:
         raise InboundBusy(
-            f"{MOST_QUEUED} messages already wait in {conversation.ref}. Send it later."
+            t(
+                "{n} messages already wait in {conversation}. Send it later.",
+                n=MOST_QUEUED,
+                conversation=conversation.ref,
+            )
         )
 
 

@@ -89,7 +89,7 @@ def act(name: str, action: str) -> Schedule:
         case "delete":
             registry.delete(schedule.id)
         case _:
-            raise NotFound("A schedule takes pause, resume, run or delete.")
+            raise NotFound(t("A schedule takes pause, resume, run or delete."))
     return Schedule.load(schedule.id)
 
 

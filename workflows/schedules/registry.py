@@ -74,7 +74,7 @@ def _require_what_it_names(spec: ScheduleSpec) -> None:
     if spec.script_name:
         library.load(spec.script_name)
     if fault := next(library.faults_in(spec.script or "", engine().all_tools()), None):
-        raise BadInput(f"script: line {fault}")
+        raise BadInput(t("script: line {fault}", fault=fault))
     if fault := trigger_fault(spec):
         raise BadInput(fault)
 
@@ -91,7 +91,7 @@ def trigger_fault(spec: ScheduleSpec) -> str | None:
 
         try:
             if Query.read(spec.mail.query).folder.lower() in EVERYWHERE:
-                return "mail: a trigger looks at one folder. Name it, or leave out in:."
+                return t("mail: a trigger looks at one folder. Name it, or leave out in:.")
         except ToolError as error:
             return f"mail: {error}"
     return None
@@ -102,7 +102,7 @@ def _check_room(agent_id: str, spec: ScheduleSpec, replacing: int | None = None)
     if spec.id and any(s.spec.get("id") == spec.id for s in live):
         raise Conflict(t("There is already a schedule called {id}.", id=spec.id))
     if len(live) >= MOST_SCHEDULES:
-        raise BadInput(f"An agent has at most {MOST_SCHEDULES} schedules. Delete one first.")
+        raise BadInput(t("An agent has at most {n} schedules. Delete one first.", n=MOST_SCHEDULES))
 
 
 def pause(name: str, paused: bool = True) -> Schedule:

@@ -41,7 +41,7 @@ def schedule_script(step: Step) -> Commit:
 
 def _give_up(step: Step) -> Fail:
     scripts.drop_bulk(step)
-    return Fail(f"The script passed its limit of {SECONDS} s between two calls.")
+    return Fail(t("The script passed its limit of {n} s between two calls.", n=SECONDS))
 
 
 def _end(step: Step, ending: scripts.Ending) -> Fail | None:

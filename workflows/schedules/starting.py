@@ -14,7 +14,7 @@ from crew.db.enums import RunStatus
 from crew.db.tables import Conversation, Run
 from crew.flows import library
 from crew.schedules.tables import Schedule
-from crew.text import duration
+from crew.text import duration, in_english
 from workflows.flows import starting as flows
 from workflows.memory import upkeep
 from workflows.runs import lifecycle
@@ -115,6 +115,7 @@ def _told_of(event: Event) -> str:
     return f"{start}{text[:EVENT_CHARS]}{cut}" if event else ""
 
 
+@in_english()
 def _briefing(schedule: Schedule, due: float, is_late: bool) -> str:
     late = f" It is {duration(clock.now() - due)} late." if is_late else ""
     last = (schedule.last_result or "")[:PREVIOUS_RESULT_CHARS]

@@ -12,7 +12,7 @@ from crew.base.secrets import redact
 from crew.db.enums import ApprovalCause, ApprovalStatus, CallStatus
 from crew.db.tables import Approval, Call, Run
 from crew.marks import store as marks
-from crew.text import duration
+from crew.text import duration, in_english
 from crew.tools import gate
 from tasks.steps import Wait
 from tasks.table import Step
@@ -87,7 +87,8 @@ def wait_for(step: Step, calls: list[Call], is_woken: bool) -> Wait:
     elif not signals.take(call, step.input["after_signal"]):
         if until is None or until > clock.now():
             return Wait(until, signals.key_of(call.arguments["name"]))
-        waited = duration(call.arguments["timeout"])
+        with in_english():  # The script reads it.
+            waited = duration(call.arguments["timeout"])
         why = f"No signal {call.arguments['name']} came within {waited}."
         call.change(status=CallStatus.ERROR, result=why)
     return Wait(clock.now())

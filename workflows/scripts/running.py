@@ -18,7 +18,7 @@ from crew.db.compiled import Query
 from crew.db.enums import CallStatus
 from crew.db.tables import Call, Conversation, Inbox, Output, Run
 from crew.scripts.tables import ScriptStore, Snapshot
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.tools import gate
 from crew.tools.base import Tool
 from crew.tools.results import whole_result
@@ -49,14 +49,14 @@ class Ending:
     def unknown(self) -> list[str]:
         """Said even if the script caught the error."""
         cut = (call for call in self.calls if call.status == CallStatus.UNKNOWN)
-        return [f"{describe_call(call)} was cut off: outcome unknown." for call in cut]
+        return [t("{call} was cut off: outcome unknown.", call=describe_call(call)) for call in cut]
 
     @property
     def report(self) -> str:
         if not self.fault:
             return "\n".join([self.printed.rstrip() or "(It printed nothing.)", *self.unknown])
         lines = [
-            f"The script stopped. {self.fault}",
+            t("The script stopped. {fault}", fault=self.fault),
             *self.unknown,
             *already_ran(self.calls),
         ]
@@ -81,13 +81,17 @@ def carry_on(step: Step, code: str, on_end: Callable[[Ending], Commit]) -> Commi
             paused = script.start(code, tools_for(agent, code), step.input.get("variables", {}))
         elif last.status == CallStatus.DENIED:
             raise ScriptFault(
-                f"{describe_call(last)} needs the owner, and a script never waits. "
-                f"It was not run. Make that call directly. {last.data.get('exposure', '')}".strip()
+                t(
+                    "{call} needs the owner, and a script never waits. It was not run. Make that "
+                    "call directly. {why}",
+                    call=describe_call(last),
+                    why=last.data.get("exposure", ""),
+                ).strip()
             )
         else:
             paused = script.resume(bytes(Snapshot.load(step.id).data), answer_from(last))
         if paused and step.state.get("calls", 0) >= MOST_CALLS:
-            raise ScriptFault(f"It passed its limit of {MOST_CALLS} calls.")
+            raise ScriptFault(t("It passed its limit of {n} calls.", n=MOST_CALLS))
     except ScriptFault as error:
         if isinstance(error, Interrupted) and step.attempts < 3:  # Ctrl-C reaches it too.
             return partial(Retry, clock.now() + 1, str(error))
@@ -202,11 +206,11 @@ def _scope_of(run: Run) -> str:
 def already_ran(calls: list[Call]) -> list[str]:
     ran = [call for call in calls if call.status in (CallStatus.OK, CallStatus.ERROR)]
     reads = Counter(call.tool for call in ran if not call.writes and not _starts_run(call.tool))
-    done = [f"- {name}, {count} time(s)" for name, count in reads.items()]
+    done = [t("- {name}, {count} time(s)", name=name, count=count) for name, count in reads.items()]
     for call in (call for call in ran if call.tool not in reads):
         arguments = excerpt(json.dumps(call.arguments, ensure_ascii=False), 100)
         done.append(f"- {call.tool} {arguments}: {call.status}")
-    return ["These calls already ran:", *done] if done else ["No call had run."]
+    return [t("These calls already ran:"), *done] if done else [t("No call had run.")]
 
 
 def only_reads(tool: Tool) -> bool:

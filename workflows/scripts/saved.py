@@ -71,7 +71,9 @@ def _explain(step: Step) -> Explanation | None:
 )
 def saved_script(step: Step) -> Commit:
     if step.is_overdue:
-        return partial(Fail, f"The script passed its limit of {SECONDS} s between two calls.")
+        return partial(
+            Fail, t("The script passed its limit of {n} s between two calls.", n=SECONDS)
+        )
     pending = pending_of(step)
     if any(call.result is None for call in pending):
         return lambda: calling.wait_for(step, pending_of(step), is_woken=not step.was_cut)
@@ -143,7 +145,10 @@ def _run_stretch(
             paused = script.start(source, running.tools_for(agent, source), step.input["variables"])
         if paused and in_a_row >= MOST_CALLS_IN_A_ROW:
             raise ScriptFault(
-                f"It made {MOST_CALLS_IN_A_ROW:,} calls with no wait. Add a sleep to its loop."
+                t(
+                    "It made {n} calls with no wait. Add a sleep to its loop.",
+                    n=f"{MOST_CALLS_IN_A_ROW:,}",
+                )
             )
     except ScriptFault as fault:
         return _Stretch(None, fault, script.printed, script.kept)

@@ -83,9 +83,11 @@ def start_script(
 def _variables(inputs: dict[str, Any], event: dict[str, Any]) -> dict[str, Any]:
     try:
         if len(json.dumps(inputs, ensure_ascii=False, allow_nan=False)) > LARGEST_INPUTS:
-            raise TooLarge(f"A script's inputs hold at most {LARGEST_INPUTS:,} characters.")
+            raise TooLarge(
+                t("A script's inputs hold at most {n} characters.", n=f"{LARGEST_INPUTS:,}")
+            )
     except ValueError:
-        raise BadInput("A script's inputs cannot hold NaN or Infinity.") from None
+        raise BadInput(t("A script's inputs cannot hold NaN or Infinity.")) from None
     given = json.dumps({"inputs": inputs, "event": event}, ensure_ascii=False)
     return dict(json.loads(storable(given)))
 
@@ -140,12 +142,12 @@ class SavedScript:
         if is_own_fault or source != orders["source"]:
             if has_had_effects(step):
                 reopening.require_confirmation(
-                    "running this script again from its first line", confirm
+                    t("running this script again from its first line"), confirm
                 )
             orders, state = orders | {"source": source}, {"calls": state.get("calls", 0)}
             Snapshot.remove(step.id)
         elif any(call.status == CallStatus.UNKNOWN for call in pending_of(step)):
-            reopening.require_confirmation("its last call", confirm)
+            reopening.require_confirmation(t("its last call"), confirm)
         reopening.reopen(run)
         limits.grant_more(run, usd=usd)
         control.reopen(step)

@@ -9,6 +9,7 @@ from crew.base.secrets import redact
 from crew.db.enums import RunStatus
 from crew.db.tables import Call, Run
 from crew.scripts import library
+from crew.text import t
 from workflows.runs.queries import unfinished_runs
 from workflows.scripts.saved import pending_of
 from workflows.scripts.starting import PROGRAM, step_of
@@ -25,7 +26,9 @@ def script_views() -> list[View]:
 def _view_of(name: str) -> View:
     try:
         source = read_text(library.path_for(name))
-        problems = [f"Line {each}" for each in library.faults_in(source, engine().all_tools())]
+        problems = [
+            t("Line {n}", n=each) for each in library.faults_in(source, engine().all_tools())
+        ]
     except CrewError as error:
         source, problems = "", [str(error)]
     inputs = re.findall(r"""inputs(?:\[|\.get\()["'](\w+)["']""", source)
@@ -55,7 +58,8 @@ def progress_of(run: Run) -> Progress | None:
     if run.pruned or not (step := step_of(run)):
         return None
     line = next((call.extra["line"] for call in pending_of(step)), None)
-    if said := run.status == RunStatus.FAILED and re.match(r"Line (\d+)", step.error or ""):
+    # Its error starts "Line 3: ", in the owner's language.
+    if said := run.status == RunStatus.FAILED and re.match(r"\w+ (\d+): ", step.error or ""):
         line = int(said[1])
     own = Call.select().where(Call.caller_id == step.id).order_by(Call.id.desc())
     return Progress(

@@ -13,6 +13,7 @@ from crew.agents import Agent
 from crew.base.watching import following
 from crew.config.mcp_names import PREFIX
 from crew.db.tables import Call, Run
+from crew.text import in_english
 from crew.tools import gate
 from crew.tools.base import Tool
 from crew.tools.owners import owners_tools
@@ -61,6 +62,7 @@ class Engine:
         """A server's tools are not known until it is connected, so any such name may be one."""
         return pattern.startswith(PREFIX) or any(fnmatchcase(n, pattern) for n in self.all_tools())
 
+    @in_english()
     def _equip(self, agent_id: str, only_tools: tuple[str, ...] | None) -> Equipment:
         agent = replace(agents.agent(agent_id), only_tools=only_tools)
         equipment = Equipment(agent, self.all_tools())

@@ -19,18 +19,18 @@ from crew.flows import library
 from crew.marks import store as marks
 from crew.mcp import servers
 from crew.models.routes import (
-    NO_LOCAL_ROUTE,
-    NO_ROUTES,
     endpoint,
     is_local,
     lacks_price,
+    no_local_route,
+    no_routes,
     price_warning,
 )
 from crew.office import accounts
 from crew.reading import apis
 from crew.scripts import library as scripts
 from crew.shell import sandbox
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.tools.owners import tool_problems
 from workflows.schedules.registry import trigger_fault
 from workflows.seams import engine, equipment_of
@@ -68,14 +68,18 @@ def check_home() -> Findings:
     findings.broken += [*_flow_problems(), *_script_problems()]
     for folder in agents.agent_folders():
         if not agents.AGENT_ID.fullmatch(folder.name):
-            findings.broken.append(f"{folder}: rename it with letters, digits, - and _ only.")
+            findings.broken.append(
+                t("{folder}: rename it with letters, digits, - and _ only.", folder=folder)
+            )
     for stray in filter(Path.is_file, home.agents.glob("[!.]*")):
         findings.warnings.append(
-            f"{stray} is not read. An agent is a folder, with agent.yaml in it."
+            t("{stray} is not read. An agent is a folder, with agent.yaml in it.", stray=stray)
         )
     for path in (home.env, home.token):
         if path.exists() and path.stat().st_mode & 0o077:
-            findings.warnings.append(f"Other users can read {path}. Run: chmod 600 {path}")
+            findings.warnings.append(
+                t("Other users can read {path}. Run: chmod 600 {path}", path=path)
+            )
     if not findings.unreadable:
         crew = [agents.agent(agent_id) for agent_id in agents.agent_ids()]
         kit_errors, kit_warnings = review(crew)
@@ -96,7 +100,11 @@ def _exposed_workspaces(crew: list[agents.Agent]) -> list[str]:
         return overlap and not workspace.is_crews_own(other, root, guarded)
 
     return [
-        f"{other.id} can reach the workspace of {own.id}, which is private. Give each its own."
+        t(
+            "{other} can reach the workspace of {own}, which is private. Give each its own.",
+            other=other.id,
+            own=own.id,
+        )
         for own, other in product(crew, crew)
         if own.settings.private and not other.settings.private and reaches(other, own)
     ]
@@ -107,11 +115,24 @@ def _doubtful_trust() -> Iterator[str]:
     for source in config().trusted_sources:
         place = f"{home.config}: trusted_sources:"
         if marks.is_open_to_all(source):
-            yield f"{place} anyone can put words in {source}, and those will be obeyed."
+            yield t(
+                "{place} anyone can put words in {source}, and those will be obeyed.",
+                place=place,
+                source=source,
+            )
         elif source in known:
-            yield f"{place} {source} is taken for a host. For the server, write mcp:{source}."
+            yield t(
+                "{place} {source} is taken for a host. For the server, write mcp:{source}.",
+                place=place,
+                source=source,
+            )
         elif source.startswith("mcp:") and (name := source.removeprefix("mcp:")) not in known:
-            yield f"{place} there is no server '{name}'. {suggest(name, known)}"
+            yield t(
+                "{place} there is no server '{name}'. {hint}",
+                place=place,
+                name=name,
+                hint=suggest(name, known),
+            )
 
 
 def _script_problems() -> Iterator[str]:
@@ -136,15 +157,24 @@ def _check_schedules(findings: Findings, agent: agents.Agent) -> None:
     place = f"{agent.folder / 'agent.yaml'}: schedules:"
     for spec in agent.settings.schedules:
         if not (spec.is_triggered or schedules.first_time(spec, clock.now())):
-            findings.warnings.append(f"{place} the time of '{spec.id}' has passed.")
+            findings.warnings.append(
+                t("{place} the time of '{spec}' has passed.", place=place, spec=spec.id)
+            )
         if fault := trigger_fault(spec):
             findings.broken.append(f"{place} {spec.id}: {fault}")
         faults = scripts.faults_in(spec.script or "", engine().all_tools())
-        findings.broken += (f"{place} {spec.id}: its script's line {each}" for each in faults)
+        findings.broken += (
+            t("{place} {spec}: its script's line {each}", place=place, spec=spec.id, each=each)
+            for each in faults
+        )
         if (spec.webhook or spec.mail) and spec.prompt and not agent.settings.distrust_outside_text:
             findings.warnings.append(
-                f"{place} {spec.id} gives outside text to an unattended job. "
-                "Set distrust_outside_text: true."
+                t(
+                    "{place} {spec} gives outside text to an unattended job. Set "
+                    "distrust_outside_text: true.",
+                    place=place,
+                    spec=spec.id,
+                )
             )
 
 
@@ -168,7 +198,7 @@ def unknown_names_in_flow(flow: library.FlowFile) -> list[str]:
 
 def _check_routes(findings: Findings, crew: list[agents.Agent]) -> None:
     if not agents.agent(agents.MASTER).settings.routes:
-        findings.warnings.append(NO_ROUTES)
+        findings.warnings.append(no_routes())
     routes = dict.fromkeys(route for agent in crew for route in agent.settings.routes)
     unpriced = filter(lacks_price, routes | dict.fromkeys(config().vision_routes))
     findings.warnings += map(price_warning, unpriced)
@@ -187,15 +217,31 @@ def _stray_route_settings(used: list[str]) -> Iterator[str]:
         unset = {route.lower(): route for route in used if route not in by_route}
         for route in (route for route in by_route if route not in used):
             for near in get_close_matches(route.lower(), unset, 1, 0.9):
-                yield f"{home.config}: {key}: no agent uses {route}. Did you mean {unset[near]}?"
+                yield t(
+                    "{file}: {key}: no agent uses {route}. Did you mean {unset}?",
+                    file=home.config,
+                    key=key,
+                    route=route,
+                    unset=unset[near],
+                )
     for route, price in config().prices.items():
         if 0 < max(price.input, price.output) < 0.001:
-            yield f"{home.config}: prices: {route} is tiny. Prices are by the million tokens."
+            yield t(
+                "{file}: prices: {route} is tiny. Prices are by the million tokens.",
+                file=home.config,
+                route=route,
+            )
 
 
 def unknown_names(path: Path, settings: AgentSettings) -> list[str]:
     return [
-        f"{path}: {key}: there is no '{name}'. {excerpt(suggest(name, known), 200)}"
+        t(
+            "{path}: {key}: there is no '{name}'. {hint}",
+            path=path,
+            key=key,
+            name=name,
+            hint=excerpt(suggest(name, known), 200),
+        )
         for key, names, known in (
             (
                 "tools",
@@ -235,25 +281,39 @@ def _check_agent(findings: Findings, agent: agents.Agent) -> None:
     root = workspace.root_of(agent)
     if settings.workspace and not root.is_dir():
         findings.warnings.append(
-            f"{path}: workspace: {root} does not exist yet. Check its spelling."
+            t(
+                "{path}: workspace: {root} does not exist yet. Check its spelling.",
+                path=path,
+                root=root,
+            )
         )
     _check_schedules(findings, agent)
     for stray in agent.folder.glob("*.*"):
         meant = _MEANT.get(stray.name.lower().removesuffix(".txt"))
         if meant and not (agent.folder / meant).exists():
-            findings.warnings.append(f"{stray} is not read. Rename it to {meant}.")
+            findings.warnings.append(
+                t("{stray} is not read. Rename it to {meant}.", stray=stray, meant=meant)
+            )
     if workspace.is_crews_own(agent, root, root):
         findings.warnings.append(
-            f"{path}: workspace: {root} holds Crew's own files, which tools may not touch. "
-            "Choose another folder."
+            t(
+                "{path}: workspace: {root} holds Crew's own files, which tools may not touch. "
+                "Choose another folder.",
+                path=path,
+                root=root,
+            )
         )
     if settings.private and not any(map(is_local, settings.routes)):
-        findings.broken.append(f"{path}: {NO_LOCAL_ROUTE}")
+        findings.broken.append(f"{path}: {no_local_route()}")
     if (
         agent.is_offline
         and "shell_run" in equipment_of(agent).held()
         and (problem := sandbox.problem())
     ):
-        findings.warnings.append(f"{path}: its commands are refused. {problem}")
+        findings.warnings.append(
+            t("{path}: its commands are refused. {problem}", path=path, problem=problem)
+        )
     if (stray := agent.folder / ".mcp.json").exists():
-        findings.warnings.append(f"{stray} is not read. Move it to {home.root}.")
+        findings.warnings.append(
+            t("{stray} is not read. Move it to {root}.", stray=stray, root=home.root)
+        )

@@ -10,6 +10,7 @@ from crew.base.watching import listing
 from crew.kits import hook_settings, skills
 from crew.kits.commands import command_files, commands_of, doubtful_positions
 from crew.kits.hooks import Hook
+from crew.text import t
 from workflows.seams import engine
 
 _PARTS = {"agents", "commands", "skills", "hooks", *hook_settings.SETTINGS_FILES}
@@ -26,15 +27,23 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
         unsupported += declared.unsupported
         warnings += filter(None, map(_never_runs, declared.hooks))
         warnings += [
-            f"{file.path}: {position} stands for one of the words typed after the command, and $0 "
-            f"is the first. If it is a price or other text, write \\{position}."
+            t(
+                "{path}: {position} stands for one of the words typed after the command, and $0 is "
+                "the first. If it is a price or other text, write \\{position}.",
+                path=file.path,
+                position=position,
+            )
             for file in commands_of(agent).values()
             for position in doubtful_positions(file)
         ]
         kits = kits_in(*agent.kit_folders)
         unsupported += [str(p) for kit in kits for p in listing(kit) if p.name not in _PARTS]
         warnings += [
-            f"{path} is not read. Move its hooks to {kit / 'settings.json'}."
+            t(
+                "{path} is not read. Move its hooks to {file}.",
+                path=path,
+                file=kit / "settings.json",
+            )
             for kit in kits
             if (path := kit / "hooks" / "hooks.json").exists()
         ]
@@ -45,16 +54,24 @@ def review(crew: list[Agent]) -> tuple[list[str], list[str]]:
             unsupported += [f"{file.path}: !`command`"] * bool(re.search(r"!`.+`", file.body))
         for path in (*kits, *(file.path for file in files), *listing(home.tools)):
             if is_in_a_workspace(path):
-                warnings.append(f"{path} leads into a workspace, so it is not loaded.")
+                warnings.append(t("{path} leads into a workspace, so it is not loaded.", path=path))
         for stray in (p for base in agent.kit_folders for p in listing(base / "skills")):
             if not any(file.path.parent == stray for file in files):
-                warnings.append(f"{stray} is not read. A skill is a folder with SKILL.md in it.")
+                warnings.append(
+                    t("{stray} is not read. A skill is a folder with SKILL.md in it.", stray=stray)
+                )
     for each in kit_agents.all_kit_agents():
         if kit_agents.kit_agents().get(each.id) != each and not is_in_a_workspace(each.file.path):
-            warnings.append(f"{each.file.path} is not read: the name '{each.id}' is taken.")
+            warnings.append(
+                t(
+                    "{path} is not read: the name '{each}' is taken.",
+                    path=each.file.path,
+                    each=each.id,
+                )
+            )
         unsupported += _unsupported_keys(each.file, kit_agents.KEYS)
         unsupported += [f"{each.file.path}: {what}" for what in _unsupported_tools(each.file)]
-    warnings += [f"Not supported, and ignored: {what}" for what in unsupported]
+    warnings += [t("Not supported, and ignored: {what}", what=what) for what in unsupported]
     return list(dict.fromkeys(filter(None, errors))), list(dict.fromkeys(warnings))
 
 
@@ -67,9 +84,16 @@ def _never_runs(hook: Hook) -> str | None:
         or any(map(hook.name_for, engine().all_tools()))
     ):
         return None
-    narrowed = f" that its if, '{hook.condition.name}', names" * (hook.condition.name != "*")
-    return (
-        f"A hook in {hook.folder} never runs: its matcher '{hook.matcher}' fits no tool{narrowed}."
+    narrowed = (
+        " " + t("that its if, '{name}', names", name=hook.condition.name)
+        if hook.condition.name != "*"
+        else ""
+    )
+    return t(
+        "A hook in {folder} never runs: its matcher '{matcher}' fits no tool{narrowed}.",
+        folder=hook.folder,
+        matcher=hook.matcher,
+        narrowed=narrowed,
     )
 
 
@@ -82,7 +106,7 @@ def _unsupported_tools(file: KitFile) -> list[str]:
     found = []
     for entry in entries_in(file.fields.get("tools")):
         if "(" in entry:
-            found.append(f"the limit in {entry}, so that tool always asks")
+            found.append(t("the limit in {entry}, so that tool always asks", entry=entry))
         elif not all(map(engine().knows_tool, crew_names(entry))):
-            found.append(f"the tool {entry}")
+            found.append(t("the tool {entry}", entry=entry))
     return found

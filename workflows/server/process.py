@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crew.base.errors import BadInput, CrewError
 from crew.base.home import home
-from crew.config.settings import config
+from crew.config.settings import config, owners_language
 from crew.db.base import replace_start
 from crew.db.connection import database, transaction
 from crew.db.migrations import MIGRATIONS
@@ -77,6 +77,7 @@ def serving() -> Iterator[None]:
         yield
 
 
+@owners_language()
 def _tick() -> None:
     for tick in filter(None, (feature.tick for feature in engine().features)):
         tick()

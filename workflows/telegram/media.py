@@ -74,7 +74,7 @@ def telegram_media(step: Step) -> Commit:
     if row is None:
         return partial(_hand_to_model, step)
     if step.is_overdue:
-        return partial(Fail, "Fetching or transcribing the file took too long.")
+        return partial(Fail, t("Fetching or transcribing the file took too long."))
     try:
         with owners_language():
             fetched[str(row.id)] = fetch_file(step, message_in(row))
@@ -99,12 +99,14 @@ def fetch_file(step: Step, message: Incoming) -> dict[str, str]:
         return {"path": path}
     try:
         if cap := limits.spent_cap(run):
-            raise ModelFault("account", f"the budget is spent ({cap}). Raise it, then retry")
+            raise ModelFault(
+                "account", t("the budget is spent ({cap}). Raise it, then retry", cap=cap)
+            )
         transcript = _transcribe(step, workspace.resolve(agent, path), agents.is_private(run))
         if not transcript.text.strip():
-            raise ModelFault("empty", "no words were heard in it")
+            raise ModelFault("empty", t("no words were heard in it"))
     except ModelFault as fault:
-        why = f"The voice note could not be transcribed: {fault}."
+        why = t("The voice note could not be transcribed: {fault}.", fault=fault)
         may_pass = fault.kind == "down" and step.attempts < TRANSCRIPTION_TRIES
         raise TelegramFault("down" if may_pass else "rejected", why, fault.retry_after) from None
     return {"heard": storable(transcript.text.strip())}

@@ -29,7 +29,10 @@ def save_token(pasted: str) -> Bot:
         )
     if os.environ.get(settings.token_env, token) != token:
         raise BadInput(
-            f"{settings.token_env} is set in Crew's environment, which wins. Change it there."
+            t(
+                "{token_env} is set in Crew's environment, which wins. Change it there.",
+                token_env=settings.token_env,
+            )
         )
     bot = Bot(token, settings.api_url)
     try:

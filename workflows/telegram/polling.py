@@ -167,7 +167,9 @@ def _report(health: Health, error: Exception | None) -> None:
         health.fault, health.fault_at = error, clock.now()
     else:
         log.error("Polling Telegram raised an error", exc_info=error)
-        health.fault = TelegramFault("down", f"Polling Telegram failed ({type(error).__name__}).")
+        health.fault = TelegramFault(
+            "down", t("Polling Telegram failed ({name}).", name=type(error).__name__)
+        )
     if health.fault and str(health.fault) != before:
         log.warning("%s", health.fault)
     if str(health.fault) != before or not was_connected:

@@ -15,6 +15,7 @@ from crew.flows import library as flows
 from crew.marks import store as marks
 from crew.schedules.tables import IS_TRIGGERED, Firing, Schedule, TriggerEvent, WatchedFile
 from crew.scripts import library as scripts
+from crew.text import t
 from tasks import control
 from tasks.steps import Commit, Wait
 from tasks.table import Lane, Step
@@ -48,7 +49,9 @@ def add(schedule: Schedule, key: str, event: Event, sources: marks.Sources) -> N
     if known_as(schedule.id, key):
         return
     if not room_in(schedule):
-        raise TooMany(f"{MOST_QUEUED:,} events already wait for this job. Send it again later.")
+        raise TooMany(
+            t("{n} events already wait for this job. Send it again later.", n=f"{MOST_QUEUED:,}")
+        )
     content = json.loads(storable(json.dumps(event, ensure_ascii=False)))
     TriggerEvent.add(schedule_id=schedule.id, key=key, content=content, sources=sources)
     start_next(schedule.id)

@@ -22,6 +22,7 @@ from crew.base.files import digest, storable
 from crew.db.connection import transaction
 from crew.marks import files as marked_files
 from crew.schedules.tables import Origin, Schedule, WatchedFile
+from crew.text import t
 from workflows.seams import engine
 from workflows.triggers import events
 from workflows.triggers.own_output import is_own_output
@@ -87,7 +88,13 @@ def _matches(root: Path, pattern: str) -> dict[str, os.stat_result]:
     )
     paths = list(islice(root.glob(str(given.with_name(name))), MOST_FILES + 1))
     if len(paths) > MOST_FILES:
-        raise BadInput(f"Over {MOST_FILES:,} files match {pattern}. Move the old ones away.")
+        raise BadInput(
+            t(
+                "Over {n} files match {pattern}. Move the old ones away.",
+                n=f"{MOST_FILES:,}",
+                pattern=pattern,
+            )
+        )
     found = {}
     for path in paths:
         with suppress(OSError):

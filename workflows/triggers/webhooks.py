@@ -12,6 +12,7 @@ from crew.base.files import decode, digest
 from crew.base.secrets import remember, variable
 from crew.db.connection import transaction
 from crew.schedules.tables import Schedule, TriggerEvent
+from crew.text import t
 from workflows.triggers import events
 
 LARGEST_BODY = 1_000_000
@@ -29,7 +30,7 @@ def find(agent_id: str, name: str) -> Schedule:
             and name in (each.ref, each.spec["id"])
         ):
             return each
-    raise NotFound("There is no such webhook.")
+    raise NotFound(t("There is no such webhook."))
 
 
 def is_authentic(schedule: Schedule, headers: Mapping[str, str], body: bytes) -> bool:
@@ -62,7 +63,9 @@ def accept(schedule: Schedule, headers: Mapping[str, str], body: bytes) -> bool:
         lately = TriggerEvent.created_at.between(clock.now() - 60, clock.now())
         own = TriggerEvent.select().where(TriggerEvent.schedule_id == schedule.id, lately)
         if own.count() >= MOST_A_MINUTE:
-            raise TooMany(f"A webhook takes {MOST_A_MINUTE} deliveries a minute. Send it later.")
+            raise TooMany(
+                t("A webhook takes {n} deliveries a minute. Send it later.", n=MOST_A_MINUTE)
+            )
         events.add(schedule, key, event, {source: ""})
         return True
 

@@ -14,7 +14,7 @@ from crew.base.secrets import redact
 from crew.config.settings import config, owners_language
 from crew.db.enums import CallStatus, Effect
 from crew.db.tables import Call, Output, Run
-from crew.text import excerpt, t
+from crew.text import excerpt, in_english, t
 from crew.tools import gate
 from crew.tools.base import Tool
 from crew.tools.context import ToolContext
@@ -40,6 +40,11 @@ _CHANGED_MEANWHILE = (
 
 def run_call(step: Step) -> Commit:
     """Runs the tool. If that returns a request which parks the step, it is taken up again here."""
+    return in_english()(_run_call(step))  # Its commit too writes to the model.
+
+
+@in_english()
+def _run_call(step: Step) -> Commit:
     call = Call.load(step.input["call"])
     request = request_of(call.tool)
     if request and (under_way := request.take_up(step, call)):
@@ -177,5 +182,6 @@ def _report_unknown(call: Call) -> Fail:
     """The turn goes on, but the owner has to hear of it."""
     with owners_language():
         words = t("{call} was stopped while it ran: outcome unknown.", call=describe_call(call))
+        why = t("{tool} was cut off: outcome unknown.", tool=call.tool)
     outbox.tell(Run.load(call.run_id), words)
-    return Fail(f"{call.tool} was cut off: outcome unknown.", handled=True)
+    return Fail(why, handled=True)

@@ -7,6 +7,7 @@ from crew.base.files import storable
 from crew.db.connection import transaction
 from crew.db.enums import RunStatus
 from crew.db.tables import Conversation, Inbox, Run
+from crew.text import t, translated
 from tasks import control
 from tasks.table import Cause, Step, StepStatus
 from workflows.runs import inbox, lifecycle
@@ -65,7 +66,13 @@ def retry(step_ref: str, confirm: bool = False) -> Step:
         elif can_run_now(step):
             control.end_wait(step.id)
         elif step.status != StepStatus.FAILED:
-            raise Conflict(f"{step.ref} is {step.status}. Only a failed step can be retried.")
+            raise Conflict(
+                t(
+                    "{step} is {status}. Only a failed step can be retried.",
+                    step=step.ref,
+                    status=translated(step.status),
+                )
+            )
         elif step.run_id is None or step.line or kind_of_step(step).follows_run:
             control.reopen(step)
         elif program := program_of(run := Run.load(step.run_id)):
@@ -90,8 +97,11 @@ def step_to_retry(run: Run) -> Step:
         return step
     if step := failed_step(run):
         return step
-    command = "resume {}` continues it" if run.status == RunStatus.HALTED else "show {}` says more"
-    raise Conflict(f"{run.ref} has no failed or delayed step. `crew {command.format(run.ref)}.")
+    if run.status == RunStatus.HALTED:
+        move = t("`crew resume {run}` continues it.", run=run.ref)
+    else:
+        move = t("`crew show {run}` says more.", run=run.ref)
+    raise Conflict(t("{run} has no failed or delayed step. {move}", run=run.ref, move=move))
 
 
 def drop(step_ref: str) -> Step:
@@ -103,26 +113,44 @@ def drop(step_ref: str) -> Step:
         elif step.status == StepStatus.FAILED:
             step.change(needs_attention=False)
         else:
-            raise Conflict(f"{step.ref} is {step.status}. To stop a turn, cancel its run.")
+            raise Conflict(
+                t(
+                    "{step} is {status}. To stop a turn, cancel its run.",
+                    step=step.ref,
+                    status=translated(step.status),
+                )
+            )
         return step
 
 
 def steer(run_ref: str, text: str, may_reopen: bool = True) -> Run:
     """Adds words to a run, and wakes it if it sleeps. A job that has stopped goes on with them."""
     if not 0 < len(text.strip()) <= LONGEST_STEER:
-        raise BadInput(f"Give from 1 to {LONGEST_STEER:,} characters.")
+        raise BadInput(t("Give from 1 to {n} characters.", n=f"{LONGEST_STEER:,}"))
     with transaction():
         run = Run.named(run_ref)
         # Any other run that has stopped is moved by writing to its conversation.
         if run.ended and not (may_reopen and run.has_stopped and kind_of(run).outlives_parent):
-            raise Conflict(f"{run.ref} has ended ({run.status}), so it reads nothing more.")
+            raise Conflict(
+                t(
+                    "{run} has ended ({status}), so it reads nothing more.",
+                    run=run.ref,
+                    status=translated(run.status),
+                )
+            )
         if run.program:
             raise Conflict(
-                f"{run.ref} is a {run.program}, whose inputs are frozen. It cannot be steered."
+                t(
+                    "{run} is a {program}, whose inputs are frozen. It cannot be steered.",
+                    run=run.ref,
+                    program=run.program,
+                )
             )
         steps = control.unfinished_steps(run.id)
         if not all(kind_of_step(step).reads_inbox(step) for step in steps):
-            raise Conflict(f"{run.ref} is a fixed job that reads no messages. You can cancel it.")
+            raise Conflict(
+                t("{run} is a fixed job that reads no messages. You can cancel it.", run=run.ref)
+            )
         Inbox.add(run_id=run.id, text=inbox.as_owners(storable(text)))
         for step in steps:
             if kind_of_step(step).wakes_early:
@@ -146,12 +174,23 @@ def resume(run_ref: str, steps: int | None = None, usd: float | None = None) -> 
     if (steps is not None and not 1 <= steps <= 10**6) or (
         usd is not None and not 0 < usd < math.inf
     ):
-        raise BadInput("Give from 1 to 1,000,000 more steps, and more than 0 dollars.")
+        raise BadInput(t("Give from 1 to 1,000,000 more steps, and more than 0 dollars."))
     with transaction():
         run = Run.named(run_ref)
         if run.status != RunStatus.HALTED:
-            hint = " Use `crew retry` on its failed step." if run.status == RunStatus.FAILED else ""
-            raise Conflict(f"{run.ref} is {run.status}. Only a halted run can be resumed.{hint}")
+            hint = (
+                " " + t("Use `crew retry` on its failed step.")
+                if run.status == RunStatus.FAILED
+                else ""
+            )
+            raise Conflict(
+                t(
+                    "{run} is {status}. Only a halted run can be resumed.{hint}",
+                    run=run.ref,
+                    status=translated(run.status),
+                    hint=hint,
+                )
+            )
         reopening.require_reopenable(run)
         reopening.go_past_halt(run, steps, usd)
         return Run.load(run.id)

@@ -7,7 +7,7 @@ from crew.base.secrets import redact
 from crew.config.settings import owners_language
 from crew.db.enums import ApprovalCause, ApprovalStatus, CallStatus, MessageRole
 from crew.db.tables import Approval, Call, Run
-from crew.text import duration, excerpt, since, t
+from crew.text import duration, excerpt, in_english, since, t
 from tasks.steps import Commit, Outcome, Wait
 from tasks.table import Lane, Step
 from workflows.channels import outbox
@@ -109,6 +109,7 @@ def _answer_to(approval: Approval, call: Call) -> str | None:
     return None
 
 
+@in_english()
 def _denial(approval: Approval) -> tuple[str, str]:
     """What happened, and what the model should do about it."""
     waited = duration(approval.expires_at - approval.created_at)

@@ -21,7 +21,7 @@ from crew.config.settings import owners_language
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Conversation, Message, Run
 from crew.models.messages import MOST_CALLS, ProposedCall, Reply
-from crew.text import t
+from crew.text import in_english, t
 from crew.text.silence import is_silent
 from crew.tools import gate
 from crew.tools.signature import parse_arguments
@@ -86,6 +86,7 @@ def _has_answered(run: Run) -> bool:
     return not run.contract and bool(answers.said_before(run))
 
 
+@in_english()
 def _judge_calls(run: Run, equipment: Equipment, reply: Reply) -> list[JudgedCall]:
     if (count := len(reply.calls)) > MOST_CALLS:  # Only the first is kept, to carry the refusal.
         objection = f"One reply may hold at most {MOST_CALLS} calls, and yours had {count:,}."

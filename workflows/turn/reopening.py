@@ -27,8 +27,11 @@ def require_reopenable(run: Run) -> None:
 def require_confirmation(what: str, confirm: bool) -> None:
     if not confirm:
         raise NeedsConfirmation(
-            f"The outcome of {what} is unknown, so repeating it may do it twice. "
-            'Check first, then retry with --confirm, or "confirm": true in the API.'
+            t(
+                "The outcome of {what} is unknown, so repeating it may do it twice. Check first, "
+                'then retry with --confirm, or "confirm": true in the API.',
+                what=what,
+            )
         )
 
 
@@ -60,18 +63,22 @@ def go_past_failure(run: Run, failed: Step) -> None:
 def go_on_from(step: Step, run: Run, confirm: bool) -> None:
     call = call_of(step)
     if call and call.cannot_wait:
-        raise Conflict(f"{step.ref} was a script's call, which cannot be repeated alone.")
+        raise Conflict(
+            t("{step} was a script's call, which cannot be repeated alone.", step=step.ref)
+        )
     if call is None and any(each.writes for each in calls_made_by(step.id)):
-        require_confirmation("running this script again from its first line", confirm)
+        require_confirmation(t("running this script again from its first line"), confirm)
     if step.state.get("repeated") if call else _has_gone_on(run, step):
-        raise Superseded(f"{step.ref} is superseded: its run has already gone on from it.")
+        raise Superseded(
+            t("{step} is superseded: its run has already gone on from it.", step=step.ref)
+        )
     require_reopenable(run)
     if call is None:
         go_past_failure(run, step)
         return
     reopen(run)
     if call.status == CallStatus.UNKNOWN:
-        require_confirmation(f"this {call.tool} call", confirm)
+        require_confirmation(t("this {tool} call", tool=call.tool), confirm)
     step.change(needs_attention=False, state={**step.state, "repeated": True})
     _repeat(run, call)
 

@@ -12,6 +12,7 @@ from crew.db import compiled
 from crew.db.connection import snapshot
 from crew.db.enums import RunStatus
 from crew.db.tables import NEWEST, Conversation, Run
+from crew.text import t
 from tasks import inspection
 from tasks.table import Step
 from workflows.runs import approvals, lifecycle
@@ -28,7 +29,13 @@ RESUMABLE_SECONDS = 7 * 86400
 
 def list_runs(agent: str | None, status: str | None, limit: int, cursor: str | None) -> Page:
     if status and status not in HAS_STATUS:
-        raise BadInput(f"A run is never '{status[:40]}'. {suggest(status[:40], HAS_STATUS)}")
+        raise BadInput(
+            t(
+                "A run is never '{status}'. {hint}",
+                status=status[:40],
+                hint=suggest(status[:40], HAS_STATUS),
+            )
+        )
     wanted = [HAS_STATUS[status]] if status else []
     wanted += [Run.agent == agent] if agent else []
     earlier = Run.select().where(Run.id < (_position(cursor) or NEWEST), *wanted)
@@ -110,11 +117,11 @@ def _timers() -> list[str]:
 
 def _size(limit: int) -> int:
     if not 1 <= limit <= LARGEST_PAGE:
-        raise BadInput(f"Give a limit from 1 to {LARGEST_PAGE}.")
+        raise BadInput(t("Give a limit from 1 to {n}.", n=LARGEST_PAGE))
     return limit
 
 
 def _position(cursor: str | None) -> int:
     if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 18):
-        raise BadInput("That cursor is not valid. Pass the `next` value of the previous page.")
+        raise BadInput(t("That cursor is not valid. Pass the `next` value of the previous page."))
     return int(cursor or 0)

@@ -12,6 +12,7 @@ from crew.models.protocols.base import (
     url_of,
 )
 from crew.models.protocols.usage import usage_in
+from crew.text import t
 
 ITEMS = "response_items"  # In a message's stored reasoning.
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
@@ -100,7 +101,7 @@ def _absorb_whole(response: dict[str, Any], reply: Reply) -> object:
     if isinstance(response.get("usage"), dict):
         reply.usage = usage_in(response["usage"])
     if response.get("error") or response.get("status") == "failed":
-        return response.get("error") or "the response failed"
+        return response.get("error") or t("the response failed")
     items = response.get("output") or [reply.parts[at] for at in sorted(reply.parts)]
     texts = (_text_in(item) for item in items if item["type"] == "message")
     reply.content = "\n\n".join(filter(None, texts)) or reply.content

@@ -11,7 +11,7 @@ from crew.config.settings import config
 from crew.documents.quotes import without_quoted_ending
 from crew.office.mail.mailbox import PREVIEW_BYTES, Mailbox, Summary, containing
 from crew.office.mail.seen import MOST_FOLDERS
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.text.dates import UnclearDate, date_in
 
 EVERYWHERE = ("all", "any", "anywhere", "*")
@@ -52,11 +52,13 @@ class Query:
     def read(cls, text: str) -> Self:
         query, terms = cls(), _TERM.findall(re.sub("[“”]", '"', text))
         if len(terms) > MOST_TERMS:
-            raise ToolError(f"A query holds at most {MOST_TERMS} words, all of which must match.")
+            raise ToolError(
+                t("A query holds at most {n} words, all of which must match.", n=MOST_TERMS)
+            )
         for is_negated, operator, value in terms:
             if value == "OR" or is_negated or (not operator and re.match(r"-[^\W\d]", value)):
                 raise ToolError(
-                    "Every word must match: there is no OR or minus. Search for each in turn."
+                    t("Every word must match: there is no OR or minus. Search for each in turn.")
                 )
             if operator.lower() in _OPERATORS:
                 query.add(operator.lower(), value.strip('"'))
@@ -75,7 +77,7 @@ class Query:
             self.folder = value
         elif operator == "has":
             if not value.lower().startswith("attach"):
-                raise ToolError("has: takes only attachment.")
+                raise ToolError(t("has: takes only attachment."))
             self.keys += ["HEADER", "Content-Type", "multipart/mixed"]
         elif operator != "is":
             is_end = operator in ("before", "older_than")
@@ -83,7 +85,7 @@ class Query:
         elif state := _STATES.get(value.lower()):
             self.keys.append(state)
         else:
-            raise ToolError(f"is: takes one of {', '.join(_STATES)}.")
+            raise ToolError(t("is: takes one of {names}.", names=", ".join(_STATES)))
 
 
 def search(mailbox: Mailbox, query: Query, count: int, skip: int = 0) -> tuple[list[Summary], int]:
@@ -150,6 +152,9 @@ def _day(text: str) -> date:
         raise ToolError(f"{error}.") from None
     if day is None:
         raise ToolError(
-            f"'{excerpt(text)}' is no day. Give one such as 2027-01-05, yesterday or 7d."
+            t(
+                "'{text}' is no day. Give one such as 2027-01-05, yesterday or 7d.",
+                text=excerpt(text),
+            )
         )
     return day

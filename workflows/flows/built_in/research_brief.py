@@ -28,6 +28,7 @@ from crew.flows import (
     read_text,
     words_in,
 )
+from crew.text import t
 
 LARGEST_CATALOG = 10_000_000
 MOST_CLAIMS = 60
@@ -66,9 +67,13 @@ def read_catalog(work: Work) -> dict[str, Any]:
     files = [f for f in found if f == path or f.suffix.lower() in TEXT_FILES]
     unread = [str(f.relative_to(path)) for f in found if f not in files and not _is_picture(f)]
     if not files:
-        raise FlowError(f"There is no catalog at {path}, and no Markdown or text file in it.")
+        raise FlowError(
+            t("There is no catalog at {path}, and no Markdown or text file in it.", path=path)
+        )
     if sum(file.stat().st_size for file in files) > LARGEST_CATALOG:
-        raise FlowError(f"{path}: a catalog holds at most {LARGEST_CATALOG:,} bytes.")
+        raise FlowError(
+            t("{path}: a catalog holds at most {n} bytes.", path=path, n=f"{LARGEST_CATALOG:,}")
+        )
     sources = list(_from_notes(path, files)) if _is_notes(path) else _from_json(path)
     chosen, room = [], MOST_CLAIMS
     for source in sources:
@@ -95,16 +100,34 @@ def _from_json(path: Path) -> list[Source]:
         given = json.loads(read_text(path), object_pairs_hook=_without_repeated_keys)
         version = given.get("schema_version", 1) if isinstance(given, dict) else 1
         if version != 1:
-            raise FlowError(f"{path}: schema_version is {version!r}, and only 1 can be read.")
+            raise FlowError(
+                t(
+                    "{path}: schema_version is {version}, and only 1 can be read.",
+                    path=path,
+                    version=f"{version!r}",
+                )
+            )
         sources = Catalog.model_validate(given).sources
     except ValidationError as invalid:
         raise FlowError(f"{path}: {'; '.join(map(_named, invalid.errors()[:5]))}.") from None
     except (ValueError, RecursionError) as error:
-        raise FlowError(f"{path} is not valid JSON: {error}. Notes end in .md or .txt.") from None
+        raise FlowError(
+            t(
+                "{path} is not valid JSON: {error}. Notes end in .md or .txt.",
+                path=path,
+                error=error,
+            )
+        ) from None
     seen = set()
     for source in sources:
         if source.id in seen:
-            raise FlowError(f"{path}: duplicate source id '{source.id}'. Give each its own.")
+            raise FlowError(
+                t(
+                    "{path}: duplicate source id '{source}'. Give each its own.",
+                    path=path,
+                    source=source.id,
+                )
+            )
         seen.add(source.id)
     return sources
 
@@ -112,20 +135,20 @@ def _from_json(path: Path) -> list[Source]:
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keys = [key for key, _ in pairs]
     if len(set(keys)) < len(keys):
-        raise ValueError(f"the key '{max(keys, key=keys.count)}' is repeated")
+        raise ValueError(t("the key '{key}' is repeated", key=max(keys, key=keys.count)))
     return dict(pairs)
 
 
 def _named(error: Any) -> str:
     fault = {
-        "extra_forbidden": "unknown field. Remove it",
-        "missing": "missing field. Add it",
-        "too_short": "it is empty. A source needs a claim",
-        "string_too_short": "it is empty. Write it, or remove it",
-        "string_pattern_mismatch": "an id holds no bracket, comma or line break",
-        "model_type": "give a JSON object",
+        "extra_forbidden": t("unknown field. Remove it"),
+        "missing": t("missing field. Add it"),
+        "too_short": t("it is empty. A source needs a claim"),
+        "string_too_short": t("it is empty. Write it, or remove it"),
+        "string_pattern_mismatch": t("an id holds no bracket, comma or line break"),
+        "model_type": t("give a JSON object"),
     }.get(error["type"], error["msg"])
-    return f"{'.'.join(map(str, error['loc'])) or 'the catalog'}: {fault}"
+    return f"{'.'.join(map(str, error['loc'])) or t('the catalog')}: {fault}"
 
 
 def _from_notes(root: Path, files: list[Path]) -> Iterator[Source]:
@@ -190,14 +213,14 @@ def research(work: Work) -> dict[str, Any] | None:
 def unknown_sources(work: Work) -> list[str]:
     known = {source["id"] for source in work["catalog"]["sources"]}
     if known and not work.artifact["claims"]:
-        return ["There are no claims, though the catalog has sources on this topic."]
+        return [t("There are no claims, though the catalog has sources on this topic.")]
     return _not_in(known, work.artifact)
 
 
 def _not_in(known: set[str], found: dict[str, Any]) -> list[str]:
     used = dict.fromkeys(each for claim in found["claims"] for each in claim["source_ids"])
     return [
-        f"The research names {each}, which is no source on this topic."
+        t("The research names {id}, which is no source on this topic.", id=each)
         for each in used
         if each not in known
     ]
@@ -217,7 +240,7 @@ def write(work: Work) -> dict[str, str] | None:
         if title != last_title:
             lines += ["", f"## {title}", ""] if title else [""]
         last_title = title
-        cited = [] if drops and position == 0 else [f"[{each}]" for each in claim["source_ids"]]
+        cited = [] if drops and position == 0 else [f"[{id}]" for each in claim["source_ids"]]
         first, *rest = _SUB_ITEM.split(claim["text"])
         bullets = ["-", *(f"  {indent}-" for indent in rest[::2])]
         for bullet, text in zip(bullets, [first, *rest[1::2]], strict=True):
@@ -235,7 +258,7 @@ def review(work: Work) -> dict[str, Any]:
     """Checks that claims are cited, not that they are true."""
     known = {source["id"] for source in work["catalog"]["sources"]}
     found, markdown = work["research"], work["draft"]["markdown"]
-    reasons = _not_in(known, found) if found["claims"] else ["No source covers the topic."]
+    reasons = _not_in(known, found) if found["claims"] else [t("No source covers the topic.")]
     # Brackets that a source itself wrote, such as [1], are not citations.
     texts = [text for s in work["catalog"]["sources"] for text in (s["title"], *s["claims"])]
     quoted = " ".join(" ".join([*texts, *found["unknowns"]]).split())
@@ -247,7 +270,8 @@ def review(work: Work) -> dict[str, Any]:
         marks = [m for m in CITATION.findall(block) if m in known or f"[{m}]" not in quoted]
         here = {each.strip() for mark in marks for each in mark.split(",")}
         reasons += [
-            f"The draft cites [{each}], which is no source." for each in sorted(here - known)
+            t("The draft cites [{id}], which is no source.", id=each)
+            for each in sorted(here - known)
         ]
         if closing < len(blocks) <= position + closing and (
             words_in(headings[-1]) == ["unknowns"]
@@ -256,11 +280,13 @@ def review(work: Work) -> dict[str, Any]:
         ):
             continue
         if not here:
-            reasons.append(f"Missing citation: “{block[:200]}” names no source.")
+            reasons.append(t("Missing citation: “{block}” names no source.", block=block[:200]))
         cited |= here
     for each in dict.fromkeys(each for claim in found["claims"] for each in claim["source_ids"]):
         if each not in cited:
-            reasons.append(f"Missing citation: the research uses [{each}], and the draft does not.")
+            reasons.append(
+                t("Missing citation: the research uses [{id}], and the draft does not.", id=each)
+            )
     unique = list(dict.fromkeys(reasons))
     return {
         "passed": not unique,
@@ -275,6 +301,6 @@ def _is_closing(block: tuple[tuple[str, ...], str]) -> bool:
 
 def route(work: Work) -> list[str]:
     if not work["research"]["claims"]:
-        advice = "No source has every word of the topic. Give fewer words, or other sources."
+        advice = t("No source has every word of the topic. Give fewer words, or other sources.")
         raise NeedsOtherInputs(" ".join([advice, *work["research"]["unknowns"][1:]]))
     return list(work.artifact["reasons"])
