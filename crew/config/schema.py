@@ -60,7 +60,9 @@ ASK_PATTERNS = [
 
 def _base_url(text: str) -> str:
     if not re.fullmatch(r"(?i)(https?://[^/\s]|\$\{)[^\s?#]*", text := text.strip()):
-        raise ValueError("give an address such as https://example.org/api. A query goes in params")
+        raise ValueError(
+            t("give an address such as https://example.org/api. A query goes in params")
+        )
     return text
 
 
@@ -99,9 +101,9 @@ class WebSearch(Strict):
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
         if self.provider == "searxng" and not self.url:
-            raise ValueError("searxng needs a url, such as http://127.0.0.1:8888")
+            raise ValueError(t("searxng needs a url, such as http://127.0.0.1:8888"))
         if (self.url or self.api_key_env) and not self.provider:
-            raise ValueError("name its provider too: brave, tavily or searxng")
+            raise ValueError(t("name its provider too: brave, tavily or searxng"))
         return self
 
 
@@ -139,7 +141,7 @@ class McpServer(Strict):
     @model_validator(mode="after")
     def _one_way_to_reach_it(self) -> Self:
         if self.command and self.url:
-            raise ValueError("give either a command or a url")
+            raise ValueError(t("give either a command or a url"))
         return self
 
 
@@ -206,28 +208,30 @@ class ScheduleSpec(Strict):
         causes = self.cron, self.every, self.at, self.webhook, self.watch, self.mail
         if sum(map(bool, causes)) != 1:
             raise ValueError(
-                "give exactly one of cron, every and at, such as every: 30m; "
-                "or of webhook, watch and mail"
+                t(
+                    "give exactly one of cron, every and at, such as every: 30m; or of webhook, "
+                    "watch and mail"
+                )
             )
         if self.at_once > 1 and not self.is_triggered:
-            raise ValueError("at_once goes with webhook, watch or mail")
+            raise ValueError(t("at_once goes with webhook, watch or mail"))
         if re.fullmatch(r"j\d+", self.id or ""):
-            raise ValueError("ids such as j2 are Crew's own. Choose a name, such as morning")
+            raise ValueError(t("ids such as j2 are Crew's own. Choose a name, such as morning"))
         scripts = self.script, self.script_name
         if sum(map(bool, (self.prompt, self.message, *scripts, self.flow, self.memory))) != 1:
             raise ValueError(
-                "give exactly one of prompt, message, script, script_name, flow and memory"
+                t("give exactly one of prompt, message, script, script_name, flow and memory")
             )
         if self.then_prompt and not any(scripts):
-            raise ValueError("then_prompt goes with a script")
+            raise ValueError(t("then_prompt goes with a script"))
         if (self.output or (self.inputs and not any(scripts))) and not self.flow:
-            raise ValueError("inputs and output go with a flow, and inputs also with a script")
+            raise ValueError(t("inputs and output go with a flow, and inputs also with a script"))
         return self
 
     def _check_start(self, rule: str) -> None:
         starts = {timing.moment_in(self.at, UTC, now) for now in (0, 10**9)} if self.at else set()
         if len(starts) != 1 or self.cron or self.every:
-            raise ValueError("rrule goes with at, its start as a date such as 2027-01-05 09:00")
+            raise ValueError(t("rrule goes with at, its start as a date such as 2027-01-05 09:00"))
         recurrence.require_a_day(rule, datetime.fromtimestamp(starts.pop(), UTC))
 
 
@@ -335,5 +339,5 @@ class AgentSettings(Shared):
     @classmethod
     def _each_has_its_own_id(cls, listed: list[ScheduleSpec]) -> list[ScheduleSpec]:
         if len({spec.id for spec in listed} - {None}) != len(listed):
-            raise ValueError("give each schedule an id of its own, such as id: morning")
+            raise ValueError(t("give each schedule an id of its own, such as id: morning"))
         return listed

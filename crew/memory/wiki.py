@@ -94,7 +94,11 @@ class Wiki:
 def require_sources(agent_id: str, page: Page) -> None:
     days = notes.days(agent_id)
     if not page.sources or not set(page.sources) <= set(days):
-        known = f"The latest are {', '.join(days[-3:])}." if days else "There are no notes yet."
+        known = (
+            t("The latest are {days}.", days=", ".join(days[-3:]))
+            if days
+            else t("There are no notes yet.")
+        )
         raise BadInput(
             t(
                 "The page '{title}' is refused: its `sources` must name the days of the notes that "

@@ -39,16 +39,22 @@ def candidate(
     name = name if name in config().providers else name_for(name)
     saved = config().providers.get(name)
     if not re.fullmatch(r"[A-Za-z]\w{0,39}", name, re.ASCII):
-        raise BadInput("Name the provider with letters, digits and _ only.")
+        raise BadInput(t("Name the provider with letters, digits and _ only."))
     if not (url or saved):
         near = suggest(name, config().providers)
-        raise BadInput(f"There is no provider '{name}'. {near} For a new one, give its URL.")
+        raise BadInput(
+            t(
+                "There is no provider '{name}'. {near} For a new one, give its URL.",
+                name=name,
+                near=near,
+            )
+        )
     url = saved.base_url if saved and not url else _whole(url or "")
     # A saved key goes only to the address that it was saved for.
     same = saved if saved and saved.base_url == url else None
     key_name = same.api_key_env if same else None
     protocol = protocol or (same or known_as(name, url)).protocol
-    if pasted := secrets.clean_key("The key", pasted_key or ""):
+    if pasted := secrets.clean_key(t("The key"), pasted_key or ""):
         return Endpoint(name, url, key_name or f"{name.upper()}_API_KEY", pasted, protocol, True)
     key = secrets.key(key_name) if key_name else None
     return Endpoint(name, url, key_name, key, protocol, is_being_set_up=not key)

@@ -10,7 +10,7 @@ import httpx
 from crew.base import secrets
 from crew.base.errors import ConfigError, CutOff, ToolError
 from crew.config.schema import Api
-from crew.text import excerpt
+from crew.text import excerpt, t
 
 READING = ("GET", "HEAD", "OPTIONS")
 LARGEST_ANSWER = 5_000_000
@@ -27,13 +27,13 @@ def filled(api: Api) -> tuple[httpx.URL, dict[str, str], dict[str, str]]:
     if not all(
         f"{name}{value}".isascii() and value.isprintable() for name, value in headers.items()
     ):
-        raise ConfigError("A header holds a line break, or a character that is not ASCII.")
+        raise ConfigError(t("A header holds a line break, or a character that is not ASCII."))
     try:
         base = httpx.URL(f"{secrets.with_variables(api.base_url).rstrip('/')}/")
     except httpx.InvalidURL:
         base = httpx.URL()
     if base.scheme not in ("http", "https") or not base.host:
-        raise ConfigError("Its base_url must be an address such as https://example.org/api.")
+        raise ConfigError(t("Its base_url must be an address such as https://example.org/api."))
     return base, headers, params
 
 

@@ -122,7 +122,7 @@ def _moment_in(text: str, zone: tzinfo, now: float) -> float:
     if day := named.get(day_text.lower()) or date_in(day_text, today):
         return _on(day, clock_time, zone)
     if re.search(r"[ T]\d\d[.,]", text):
-        raise ValueError("Python would read this fraction of an hour as one of a second")
+        raise ValueError  # Python would read this fraction of an hour as one of a second.
     given = datetime.fromisoformat(text)  # ISO's rarer spellings, such as 20270105T0900.
     return _on(given.date(), given.timetz(), zone)
 
@@ -165,7 +165,7 @@ def _time_in(said: re.Match[str]) -> time:
     hour = int(said["hour"])
     if said["half"]:
         if not 1 <= hour <= 12:
-            raise ValueError("no such hour")
+            raise ValueError  # No such hour. `moment_in` words it.
         hour = hour % 12 + (12 if said["half"].lower() == "p" else 0)
     offset = "Z" if (said["offset"] or "").isalpha() else said["offset"] or ""
     rest = re.sub(r"^\.", ":", said["rest"])

@@ -12,7 +12,7 @@ from crew.agents import Agent
 from crew.base import clock
 from crew.base.errors import CutOff, ToolError, Unavailable
 from crew.config.accounts import MailAccount
-from crew.config.settings import config
+from crew.config.settings import config, owners_language
 from crew.db.enums import CallStatus
 from crew.db.tables import Call, Run
 from crew.documents.letters import Letter
@@ -108,7 +108,10 @@ class SendMail(Request):
                     partial(committed, note_that_it_may_leave),
                 )
         except CutOff:
-            return partial(Retry, clock.now() + 1, "The connection broke while the mail was sent.")
+            with owners_language():
+                return partial(
+                    Retry, clock.now() + 1, t("The connection broke while the mail was sent.")
+                )
         except ToolError:
             committed(partial(OutgoingMail.remove, call.id))
             raise
@@ -139,9 +142,10 @@ class SendMail(Request):
         if not is_sent:
             step.state["looks"] = step.state.get("looks", 0) + 1
             if step.state["looks"] < LOOKS:
-                return partial(
-                    Retry, clock.now() + 1, "It is not yet known whether the mail has left."
-                )
+                with owners_language():
+                    return partial(
+                        Retry, clock.now() + 1, t("It is not yet known whether the mail has left.")
+                    )
             status = CallStatus.UNKNOWN
             text = (
                 f"The sending was cut: outcome unknown. {trouble} It was not sent again. "

@@ -102,7 +102,7 @@ def _changed(agent_id: str, arguments: dict[str, Any]) -> tuple[Schedule, Schedu
     if any(changes.values()):
         registry.not_from_file(schedule.id)
     elif arguments.get("paused") is None:
-        raise BadInput("Give what is to change: its text, its time, or paused.")
+        raise BadInput(t("Give what is to change: its text, its time, or paused."))
     return schedule, schedules.changed_spec(schedules.spec_of(schedule), changes)
 
 

@@ -15,7 +15,7 @@ from crew.config.accounts import PORTS, MailAccount
 from crew.documents.extra import require_office
 from crew.documents.letters import Letter
 from crew.office import logins
-from crew.text import excerpt
+from crew.text import excerpt, t
 
 _FIELDS = (
     "FROM TO CC REPLY-TO SUBJECT DATE MESSAGE-ID IN-REPLY-TO REFERENCES CONTENT-TYPE "
@@ -217,7 +217,7 @@ def opened(account: MailAccount, secret: str | None = None) -> Iterator[Mailbox]
     except exceptions.IMAPClientError as error:
         is_passing = re.search(r"\[(UNAVAILABLE|INUSE|SERVERBUG)]", str(error))
         raise (Unavailable if is_passing else ToolError)(
-            f"{host} said: {excerpt(str(error), 300)}"
+            t("{host} said: {why}", host=host, why=excerpt(str(error), 300))
         ) from None
 
 

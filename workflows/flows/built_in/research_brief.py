@@ -240,7 +240,7 @@ def write(work: Work) -> dict[str, str] | None:
         if title != last_title:
             lines += ["", f"## {title}", ""] if title else [""]
         last_title = title
-        cited = [] if drops and position == 0 else [f"[{id}]" for each in claim["source_ids"]]
+        cited = [] if drops and position == 0 else [f"[{each}]" for each in claim["source_ids"]]
         first, *rest = _SUB_ITEM.split(claim["text"])
         bullets = ["-", *(f"  {indent}-" for indent in rest[::2])]
         for bullet, text in zip(bullets, [first, *rest[1::2]], strict=True):

@@ -106,3 +106,8 @@
 "A run is never '{status}'. {hint}": "Lượt chạy không có trạng thái '{status}'. {hint}"
 "Give a limit from 1 to {n}.": "Hãy nhập giới hạn từ 1 đến {n}."
 "That cursor is not valid. Pass the `next` value of the previous page.": "Con trỏ trang không hợp lệ. Hãy dùng giá trị `next` của trang trước."
+"{host} said: {why}": "{host} báo: {why}"
+"A header holds a line break, or a character that is not ASCII.": "Một header chứa dấu xuống dòng, hoặc ký tự không thuộc ASCII."
+"Its base_url must be an address such as https://example.org/api.": "base_url của nó phải là một địa chỉ như https://example.org/api."
+"The connection broke while the mail was sent.": "Kết nối bị đứt khi đang gửi thư."
+"It is not yet known whether the mail has left.": "Chưa biết thư đã được gửi đi hay chưa."

@@ -22,3 +22,5 @@
 "That was too long for the model, so it gets less.": "Nội dung quá dài với mô hình, nên sẽ gửi ít hơn."
 "The model's token limit cut its answer short. Use a larger model.": "Câu trả lời bị cắt do giới hạn token của mô hình. Hãy dùng mô hình lớn hơn."
 "The model gave no valid answer. {why}": "Mô hình không đưa ra câu trả lời hợp lệ. {why}"
+"The latest are {days}.": "Những ngày gần nhất là {days}."
+"There are no notes yet.": "Chưa có ghi chú nào."

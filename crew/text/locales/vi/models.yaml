@@ -46,3 +46,6 @@
 "{fault}: the provider's content filter stopped it": "{fault}: bộ lọc nội dung của nhà cung cấp đã chặn"
 "{route}: {fault}. Asking without what it may refuse.": "{route}: {fault}. Đang hỏi lại, bỏ phần có thể bị từ chối."
 "There is no room for a summary.": "Không còn chỗ cho bản tóm tắt."
+"Name the provider with letters, digits and _ only.": "Tên nhà cung cấp chỉ gồm chữ cái, chữ số và _."
+"There is no provider '{name}'. {near} For a new one, give its URL.": "Không có nhà cung cấp '{name}'. {near} Nếu là nhà cung cấp mới, hãy nhập URL của nó."
+"The key": "Khóa"

@@ -12,3 +12,4 @@
 "Over {n} files match {pattern}. Move the old ones away.": "Có hơn {n} tệp khớp {pattern}. Hãy chuyển các tệp cũ đi."
 "There is no such webhook.": "Không có webhook này."
 "A webhook takes {n} deliveries a minute. Send it later.": "Mỗi webhook nhận tối đa {n} lần gọi một phút. Hãy gửi lại sau."
+"Give what is to change: its text, its time, or paused.": "Hãy cho biết cần đổi gì: nội dung, thời gian, hay paused."
