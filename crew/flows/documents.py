@@ -4,13 +4,15 @@ import re
 from typing import Any
 
 from crew.flows.fields import Field, Fields
+from crew.text import t, translated
 
 
 def document(kind: str, fields: Fields, data: dict[str, Any]) -> str:
     sections = (
-        f"## {title_of(key)}\n\n{section(field, data[key])}" for key, field in fields.items()
+        f"## {translated(title_of(key))}\n\n{section(field, data[key])}"
+        for key, field in fields.items()
     )
-    return "\n\n".join([f"# {title_of(kind)}", *sections]) + "\n"
+    return "\n\n".join([f"# {title_of(translated(kind))}", *sections]) + "\n"
 
 
 def title_of(key: str) -> str:
@@ -22,8 +24,8 @@ def section(field: Field, value: Any) -> str:
         return _item(field, value)
     items = [_item(field, item) for item in value]
     if field.item_type == "file":
-        return "\n\n".join(items) or "None."
-    return "\n".join("- " + item.replace("\n", "\n  ") for item in items) or "None."
+        return "\n\n".join(items) or t("None.")
+    return "\n".join("- " + item.replace("\n", "\n  ") for item in items) or t("None.")
 
 
 def _item(field: Field, value: Any) -> str:
@@ -34,7 +36,7 @@ def _item(field: Field, value: Any) -> str:
     if field.item_type == "path":
         return f"`{value}`"
     if field.item_type == "boolean":
-        return "Yes" if value else "No"
+        return t("Yes") if value else t("No")
     if field.inner:
         return "  \n".join(_member(key, inner, value[key]) for key, inner in field.inner.items())
     return str(value).strip()
@@ -42,10 +44,10 @@ def _item(field: Field, value: Any) -> str:
 
 def _member(key: str, field: Field, value: Any) -> str:
     if field.is_list and not field.inner:
-        text = ", ".join(_item(field, item) for item in value) or "none"
+        text = ", ".join(_item(field, item) for item in value) or t("none")
     else:
         text = section(field, value)
-    return f"**{title_of(key)}:**" + (f"\n\n{text}\n" if "\n" in text else f" {text}")
+    return f"**{translated(title_of(key))}:**" + (f"\n\n{text}\n" if "\n" in text else f" {text}")
 
 
 def _fenced(text: str, language: str = "") -> str:

@@ -40,10 +40,6 @@ for _alias, (_name, _function) in _calls.items():
 llm.classify, llm.summarise, llm.summarize = _classify, _summarise, _summarise
 """
 _TOOL = "tools."
-_NO_WAY_OUT = (
-    "A script has no files, environment, network or sleep. It can import only modules such as "
-    "json, re, math, datetime, collections, itertools, csv and hashlib; `tools` needs no import."
-)
 _PRELUDE_FILE = "<python-input-0>"
 
 
@@ -159,13 +155,13 @@ class Interpreter:
             if at.is_os_function:
                 is_sleep = self._may_wait and "sleep" in name
                 raise PermissionError(
-                    "Use sleep(seconds), with no await." if is_sleep else _NO_WAY_OUT
+                    t("Use sleep(seconds), with no await.") if is_sleep else _no_way_out()
                 )
             if call := _call_in(name, at.args, at.kwargs):
                 return _paused(at, *call)
             serving: Any = {"store": self.store, "load": self.load, "quote": quote}.get(name)
             if serving is None:
-                hint = ". Only a saved script has it" if name in waits.FUNCTIONS else ""
+                hint = ". " + t("Only a saved script has it") if name in waits.FUNCTIONS else ""
                 raise NameError(f"name '{name}' is not defined{hint}")
             answer = serving(*at.args, **at.kwargs)
         except (PermissionError, NameError, TypeError, ValueError, RecursionError) as error:
@@ -177,7 +173,9 @@ class Interpreter:
         kept = self.kept | {storable(str(key)): value}
         text = json.dumps({k: v for k, v in kept.items() if v is not None}, allow_nan=False)
         if len(text) > LARGEST_STORE:
-            raise ValueError(f"That passes the limit of {LARGEST_STORE:,} bytes on stored size.")
+            raise ValueError(
+                t("That passes the limit of {n} bytes on stored size.", n=f"{LARGEST_STORE:,}")
+            )
         self.kept = json.loads(text)
 
     def load(self, key: str, default: object = None) -> object:
@@ -264,3 +262,11 @@ def _limits_named() -> dict[str, str]:
             "It passed its limit of {n} uses of store and load.", n=f"{MOST_HOST_CALLS:,}"
         ),
     }
+
+
+def _no_way_out() -> str:
+    return t(
+        "A script has no files, environment, network or sleep. It can import only modules such as "
+        "json, re, math, datetime, collections, itertools, csv and hashlib; `tools` needs no "
+        "import."
+    )

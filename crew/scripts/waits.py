@@ -6,6 +6,8 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from crew.text import t
+
 LONGEST_WAIT = 5 * 366 * 86400
 LONGEST_TEXT = 20_000
 LARGEST_SIGNAL = 100_000
@@ -43,19 +45,19 @@ def gather(*calls: Any) -> Arguments:
     if not all(isinstance(each, dict) and {*each} == {"tool", "arguments"} for each in given):
         raise TypeError("Give gather calls that have not been made, as later.fetch_url(url=url).")
     if len(given) > MOST_TOGETHER:
-        raise ValueError(f"gather takes at most {MOST_TOGETHER} calls.")
+        raise ValueError(t("gather takes at most {n} calls.", n=MOST_TOGETHER))
     return {"calls": [{"tool": str(e["tool"]), "arguments": dict(e["arguments"])} for e in given]}
 
 
 def signal_name(name: object) -> str:
     if not (isinstance(name, str) and re.fullmatch(r"[\w.:@+=-]{1,200}", name)):
-        raise ValueError("Name a signal with up to 200 letters, digits and . : @ + = - _")
+        raise ValueError(t("Name a signal with up to 200 letters, digits and . : @ + = - _"))
     return name
 
 
 def signal_text(data: object) -> str:
     if len(text := json.dumps(data, allow_nan=False)) > LARGEST_SIGNAL:
-        raise ValueError(f"A signal holds at most {LARGEST_SIGNAL:,} bytes of JSON.")
+        raise ValueError(t("A signal holds at most {n} bytes of JSON.", n=f"{LARGEST_SIGNAL:,}"))
     return text
 
 
@@ -66,13 +68,13 @@ def _seconds(given: object) -> float:
             "Give a time as a number of seconds, or as a timedelta. Text needs float()."
         )
     if not 0 <= seconds <= LONGEST_WAIT:
-        raise ValueError("Give a time from 0 seconds to 5 years.")
+        raise ValueError(t("Give a time from 0 seconds to 5 years."))
     return seconds
 
 
 def _text(given: object) -> str:
     if not 0 < len(text := str(given).strip()) <= LONGEST_TEXT:
-        raise ValueError(f"Give a text of 1 to {LONGEST_TEXT:,} characters.")
+        raise ValueError(t("Give a text of 1 to {n} characters.", n=f"{LONGEST_TEXT:,}"))
     return text
 
 

@@ -19,7 +19,7 @@ EXEMPT = (
 SINKS = {"Fail", "Retry", "Blocked", "Explanation", "InvalidArtifact", "ScriptFault"}
 SINKS |= {"Notice", "Stuck", "add_notice", "tell", "post_on_page", "say", "require_confirmation"}
 # These read what the owner has typed, and a form shows their ValueErrors.
-READERS = ("crew/config/", "crew/flows/", "crew/kits/", "crew/text/")
+READERS = ("crew/config/", "crew/flows/", "crew/kits/", "crew/scripts/", "crew/text/")
 # Every sentence in these is a finding, which the page shows.
 FINDINGS = (
     "crew/flows/soundness.py",

@@ -192,9 +192,13 @@ def _on_topic(claim: str, topic: Topic) -> str:
 def research(work: Work) -> dict[str, Any] | None:
     sources = work["catalog"]["sources"]
     unread = ", ".join(work["catalog"]["unread"][:20])
-    unknowns = [f"Only Markdown and text files were read, and so not: {unread}."] if unread else []
+    unknowns = (
+        [t("Only Markdown and text files were read, and so not: {unread}.", unread=unread)]
+        if unread
+        else []
+    )
     if not sources:  # No model is asked, so none can invent a claim.
-        uncovered = f"No source covers “{work['inputs']['topic']}”."
+        uncovered = t("No source covers “{topic}”.", topic=work["inputs"]["topic"])
         return {"claims": [], "unknowns": [uncovered, *unknowns]}
     if work["inputs"]["roles"] == "model":
         return None
@@ -205,7 +209,7 @@ def research(work: Work) -> dict[str, Any] | None:
         for claim in dict.fromkeys(source["claims"]):
             said_by.setdefault((claim, source["id"] if is_notes else ""), []).append(source["id"])
     if sum(len(source["claims"]) for source in sources) >= MOST_CLAIMS:
-        unknowns.append(f"Only the first {MOST_CLAIMS} claims were read.")
+        unknowns.append(t("Only the first {n} claims were read.", n=MOST_CLAIMS))
     claims = [{"text": text, "source_ids": ids} for (text, _), ids in said_by.items()]
     return {"claims": claims, "unknowns": unknowns}
 

@@ -146,3 +146,6 @@
 "Zero is a pass.": "Bằng 0 là đạt."
 "Output": "Đầu ra"
 "What the run printed.": "Những gì lần chạy đã in ra."
+"Only Markdown and text files were read, and so not: {unread}.": "Chỉ đọc các tệp Markdown và văn bản, nên đã bỏ qua: {unread}."
+"No source covers “{topic}”.": "Không nguồn nào nói về “{topic}”."
+"Only the first {n} claims were read.": "Chỉ đọc {n} luận điểm đầu tiên."

@@ -92,3 +92,6 @@
 "Its command failed: {result}": "Lệnh của nó gặp lỗi: {result}"
 "The owner's check was not decided in time.": "Bước cần bạn kiểm tra đã hết hạn mà chưa có quyết định."
 "The owner rejected it.": "Bạn đã từ chối."
+"None.": "Không có."
+"Yes": "Có"
+"No": "Không"
