@@ -80,6 +80,7 @@ class Connection:
 
     def check_now(self) -> None:
         deadline = time.monotonic() + servers.SILENT_SECONDS + 1
+        self._gave_up_at = -1.0
         self.hurry()
         self.ask_if_alive()
         self.await_answer(deadline)

@@ -24,22 +24,34 @@ _NO_PROXY = ("all://localhost", "all://127.0.0.1", "all://[::1]")
 
 
 class WhenSignedIn(httpx2.Auth):
-    """Until then it leaves requests alone, since a 401 may have nothing to do with OAuth."""
+    """For one session. With no sign-in it leaves requests alone: a 401 need not be about OAuth."""
 
     def __init__(self, name: str, url: str) -> None:
         self._auth = _auth_at(name, url)
+        self._has_signed = False
 
     async def async_auth_flow(
         self, request: httpx2.Request
     ) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
         if (await self._auth.status()).state == "not_authorized":
+            if self._has_signed:  # The server may still take the session for the owner's.
+                raise oauth.AuthorizationRequiredError
             yield request
             return
+        self._has_signed = True
         async with aclosing(self._auth.async_auth_flow(request)) as flow:
             with suppress(StopAsyncIteration):
-                request = await anext(flow)
-                while True:
-                    request = await flow.asend((yield request))
+                response = yield await anext(flow)
+                while response.status_code != 401 or is_about_the_token(response):
+                    response = yield await flow.asend(response)
+
+
+def is_about_the_token(response: httpx2.Response) -> bool:
+    """Such a request is sent again with a new one. A call's bare 401 may come after it has run."""
+    challenge = response.headers.get("www-authenticate", "").lower()
+    if response.status_code == 401:
+        return "bearer" in challenge or b'"tools/call"' not in response.request.content
+    return "insufficient_scope" in challenge
 
 
 def begin(name: str, origin: str, session: str) -> str:
@@ -68,6 +80,8 @@ def is_signed_in(name: str) -> bool:
 def sign_out(name: str) -> str:
     """Also if its address has changed, or it is gone. Returns what to tell the owner."""
     if not (revoked := [_run(auth.delete_tokens()) for auth in _with_tokens(name)]):
+        if not _run(_STORE.addresses_of(name)):
+            servers.to_sign_in_to(name)  # It says so if the name is mistyped.
         return t("Crew was not signed in to {name}.", name=name)
     if all(revoked):
         return t("Signed out of {name}.", name=name)

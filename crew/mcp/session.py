@@ -206,19 +206,20 @@ class Session:
         return result | {"tools": usable}
 
     async def _note(self, response: httpx2.Response) -> None:
-        """The SDK reports every HTTP error in the same words."""
-        is_post, is_signed = (
-            response.request.method == "POST",
-            "authorization" in response.request.headers,
-        )
+        """Sees every HTTP answer, since the SDK reports all errors alike, and some not at all."""
+        is_post = response.request.method == "POST"
         if is_post or self.is_sse:
             self._status = response.status_code if response.is_error else None
-        challenge = response.headers.get("www-authenticate", "").lower()
-        if self._may_sign_in and is_signed:
+        if self._may_sign_in and "authorization" in response.request.headers:
             self.wants_sign_in = False
-            if response.status_code == 401 or "insufficient_scope" in challenge:
-                return  # The SDK's OAuth client deals with it.
-        elif is_post and self._has_connected and "bearer" in challenge and self._needs_sign_in():
+            if oauth.is_about_the_token(response):
+                return
+        elif (
+            is_post
+            and self._has_connected
+            and self._needs_sign_in()
+            and oauth.is_about_the_token(response)
+        ):
             self.wants_sign_in = True
             raise AuthorizationRequiredError
         if is_post and self.is_sse and response.is_error:

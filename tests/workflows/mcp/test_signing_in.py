@@ -118,7 +118,8 @@ def test_each_cause_says_what_to_do_in_the_readers_language(crew):
         assert "There is no program no-such-program." in said
         assert "It hung up. Its last words: no licence" in said
         assert "has no sign-in" in crew.cli("mcp", "login", "keyed", expect=2).stderr
-        assert "Did you mean 'off'" in crew.cli("mcp", "login", "of", expect=2).stderr
+        for command in ("login", "logout"):
+            assert "Did you mean 'off'" in crew.cli("mcp", command, "of", expect=2).stderr
         crew.start()
         until(lambda: "từ chối với HTTP 401" in crew.request("GET", "/connections").text)
 
@@ -139,6 +140,7 @@ def test_a_server_that_wants_a_sign_in_only_for_calls_gets_one(crew):
         assert "needs sign-in" not in page and "Sign out" in page
         assert result_of(crew, "mcp__vault__whoami") == "[secret] may read"
         crew.cli("mcp", "logout", "vault")
+        assert result_of(crew, "mcp__vault__whoami").startswith("Error")
         assert "Start it again" in come_back(crew, back) and far.control()["live"] == []
 
 
@@ -146,5 +148,13 @@ def test_a_server_that_wants_a_sign_in_only_for_calls_gets_one(crew):
 def test_a_gateway_that_refuses_some_requests_leaves_the_rest_working(crew, transport):
     crew.env["ALL_PROXY"] = f"socks5://127.0.0.1:{unused_port()}"
     with vault(crew, "open", "gateway", transport):
-        assert "did not answer" not in result_of(crew.start(), "mcp__vault__snapshot")
+        refused = result_of(crew.start(), "mcp__vault__snapshot")
+        assert re.search("(failed|broke) during this call.*outcome unknown", refused)
         assert result_of(crew, "mcp__vault__whoami") == "nobody"
+
+
+def test_a_call_that_ends_in_a_401_of_its_own_is_not_sent_again(crew):
+    with vault(crew, "upstream") as far:
+        log_in(crew)
+        assert "said: The upstream key has expired" in result_of(crew.start(), "mcp__vault__whoami")
+        assert far.control()["issued"].count("a call ran") == 1

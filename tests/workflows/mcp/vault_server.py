@@ -1,10 +1,11 @@
 """A real MCP server that wants OAuth, and its authorization server, both on the SDK.
 
 Its arguments are a port and any of: sse, open (no sign-in), closed (no client may register),
-lazy (only calls need a sign-in) and gateway (some requests are refused).
+lazy (only calls need a sign-in), gateway (some requests are refused), upstream (calls end in 401).
 """
 
 import base64
+import json
 import secrets
 import sys
 import time
@@ -134,14 +135,21 @@ def build(port, flags):
         return "Measure twice."
 
     app = vault.sse_app() if "sse" in flags else vault.streamable_http_app()
-    return behind_gateway(app, flags) if {"lazy", "gateway"} & {*flags} else app
+    return (
+        behind_gateway(app, flags, accounts) if {"lazy", "gateway", "upstream"} & {*flags} else app
+    )
 
 
-def behind_gateway(app, flags):
+def behind_gateway(app, flags, accounts):
     async def gateway(scope, receive, send):
         if scope.get("method") != "POST" or scope["path"] not in ("/mcp", "/messages/"):
             return await app(scope, receive, send)
         waiting = [{"type": "http.request", "body": (body := await Request(scope, receive).body())}]
+        if "upstream" in flags and b"tools/call" in body:
+            accounts.issued.append("a call ran")
+            fault = {"code": -32001, "message": "The upstream key has expired"}
+            said = {"jsonrpc": "2.0", "id": json.loads(body)["id"], "error": fault}
+            return await JSONResponse(said, 401)(scope, receive, send)
         if "gateway" in flags and (b"server/discover" in body or b"snapshot" in body):
             return await Response(status_code=429 if b"snapshot" in body else 401)(
                 scope, receive, send
