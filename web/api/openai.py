@@ -83,16 +83,21 @@ def _request_in(body: Completion) -> completions.Request:
     if body.messages[-1].role != "user":
         raise BadInput("The last message must be the user's. An agent runs its own tools.")
     history = [_said(each) for each in body.messages if each.role in ("user", "assistant")]
-    system = (each for each in body.messages if each.role in ("system", "developer"))
+    system = [each for each in body.messages if each.role in ("system", "developer")]
+    if any(map(_files_in, system)):
+        raise BadInput("A system message can hold only text. Send files in a user's message.")
     instructions = "\n".join(map(_text_of, system)).strip()
     kept = [each for each in history[:-1] if each.text.strip() or each.files]
     return completions.Request(agent.id, [*kept, history[-1]], instructions, not is_limited())
 
 
 def _said(message: Message) -> Said:
+    return Said(MessageRole(message.role), _text_of(message), _files_in(message))
+
+
+def _files_in(message: Message) -> tuple[tuple[str, bytes], ...]:
     parts = message.content if isinstance(message.content, list) else []
-    files = (_file_in(each) for each in parts if each.get("type") not in ("text", "refusal"))
-    return Said(MessageRole(message.role), _text_of(message), tuple(files))
+    return tuple(_file_in(each) for each in parts if each.get("type") not in ("text", "refusal"))
 
 
 def _text_of(message: Message) -> str:
