@@ -59,8 +59,8 @@ def _rendered(text: str, in_language: str) -> str:
     return _render(text)
 
 
-# Two caches, so that together they hold a few megabytes at most.
-_short, _long = (lru_cache(maxsize=count)(_rendered) for count in (256, 16))
+# Two caches, so that together they hold some megabytes at most. Each holds more than a page.
+_short, _long = (lru_cache(maxsize=count)(_rendered) for count in (256, 48))
 
 
 def _render(text: str, **env: object) -> str:

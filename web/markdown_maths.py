@@ -9,7 +9,7 @@ from web.typesetting.client import LONGEST_FORMULA
 
 _CLOSERS = {"$$": "$$", r"\[": r"\]"}
 _INLINE = re.compile(
-    r"(?<![\w$])\$\$(?P<dollars>(?:\\.|[^`$\\]){1,1000}?)\$\$(?![\w$])"
+    r"(?<![\w$])(?<!\w[./_-])\$\$(?P<dollars>(?:\\.|[^`$\\]){1,1000}?)\$\$(?![\w$])"
     r"|\\\[(?P<brackets>(?:\\[^\[\]]|[^`\\]){1,1000}?)\\\]"
     r"|\\\((?P<parentheses>(?:\\[^()]|[^`\\]){1,1000}?)\\\)"
     # As in Pandoc, no space just inside. What follows tells it from $HOME/$USER and $5-$10.
@@ -30,7 +30,11 @@ def inline_formula(state: StateInline, silent: bool) -> bool:
     match = _INLINE.match(state.src, state.pos, state.posMax)
     if not match or not match.lastgroup or not _is_maths(match[match.lastgroup], match[0]):
         return False
+    if match["dollar"] and _is_price(match["dollar"], state.src[match.end() : match.end() + 2]):
+        return False
     is_in_word = state.src[state.pos - 1 : state.pos].isalpha()
+    if match["parentheses"] and state.src[state.pos - 1 : state.pos] == "/":
+        return False  # A group in a pattern for sed.
     if (is_in_word or match["brackets"]) and not _has_notation(match[match.lastgroup]):
         return False  # Such as file\(s\) and \[1\], whose brackets were only escaped.
     if not silent:
@@ -70,6 +74,15 @@ def block_formula(state: StateBlock, start: int, end: int, silent: bool) -> bool
 
 def _line(state: StateBlock, number: int) -> str:
     return state.src[state.bMarks[number] : state.eMarks[number]].strip()
+
+
+def _is_price(between: str, after: str) -> bool:
+    """Or a shell's variable. Such as $100 = R$ 540, $20-30$, $2,$@ and $HOME\\bin or 5$."""
+    if re.fullmatch(r"[\d.,]+(-[\d.,]+)?,|[\d.,]+-[\d.,]+", between) or re.match(
+        r"[A-Z]{3,}\\", between
+    ):
+        return True
+    return bool(re.match(r"\d[^\\^_]*[A-Z]$", between) and re.match(r" ?\d", after))
 
 
 def _has_notation(latex: str) -> bool:

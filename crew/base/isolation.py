@@ -1,6 +1,7 @@
 """Running a script of ours in a process of its own, where a crash or a hang costs only that."""
 
 import json
+import site
 import subprocess
 import sys
 import threading
@@ -12,16 +13,20 @@ from crew.base.translation import t
 
 _room = threading.Semaphore(2)  # Each may take some hundred megabytes.
 
+# It imports nothing from the folder that it starts in. -I would also hide `pip install --user`.
+PYTHON = (sys.executable, "-E", "-P")
+PYTHON_ENV = {"PYTHONUSERBASE": site.getuserbase()}
+
 
 def run_apart(script: Path, orders: object, seconds: float) -> Any:
     """The script reads JSON from its input, and prints JSON."""
     try:
         with _room:
             done = subprocess.run(
-                [sys.executable, "-I", "-B", script],
+                [*PYTHON, "-B", script],
                 input=json.dumps(orders).encode(),
                 capture_output=True,
-                env={},
+                env=PYTHON_ENV,
                 timeout=seconds,
                 check=True,
             )

@@ -41,7 +41,10 @@ def words_by(words: Callable[..., str], name: str, arguments: dict[str, Any]) ->
 
 
 def words_from_name(name: str, arguments: dict[str, Any]) -> str:
-    """`mcp__github__create_issue` gives "Create issue (github)", and then its first text."""
+    """`mcp__github__create_issue` gives "Create issue (github)", and then its texts.
+
+    All of them, since a model could put a harmless one first.
+    """
     name = _line(name, LONGEST_ARGUMENT)
     server, _, own = name.removeprefix(PREFIX).partition("__")
     if name.startswith(PREFIX) and own:
@@ -49,7 +52,7 @@ def words_from_name(name: str, arguments: dict[str, Any]) -> str:
     else:
         said = _spaced(name)
     texts = (_as_text(value) for value in arguments.values() if isinstance(value, str))
-    subject = next(filter(None, texts), "")
+    subject = ", ".join(filter(None, texts))
     return excerpt(f"{said}: {subject}" if subject else said, LONGEST)
 
 

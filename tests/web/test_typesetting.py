@@ -2,7 +2,7 @@ import re
 import subprocess
 import sys
 import time
-from html import unescape
+from html import escape, unescape
 
 import pytest
 from bs4 import BeautifulSoup
@@ -111,6 +111,25 @@ def test_prices_and_variables_stay_text(text):
     assert text_of(html) == text and "<math" not in html
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$100 = R$ 540",
+        "$50 ≈ A$ 76.",
+        "$20-30$ a night",
+        "Use $1,$2,$@,$#",
+        "cp a.$$ b.$$",
+        r"$HOME\Documents costs 5$",
+    ],
+)
+def test_other_uses_of_the_dollar_sign_stay_text(text):
+    assert text_of(markdown(text)) == text
+
+
+def test_a_sign_is_not_lost_and_gains_no_backslash():
+    assert text_of(markdown(r"\(a \not= \text{5%} + \text{b\_c}\)")) == "a≠5%+b_c"
+
+
 def test_escaped_brackets_and_code_are_no_formulas():
     html = markdown(r"file\(s\) \[1\] \(see above\) \$x\$ `$x^2$`")
     assert text_of(html) == "file(s) [1] (see above) $x$ $x^2$"
@@ -123,12 +142,14 @@ def test_escaped_brackets_and_code_are_no_formulas():
         r"\nosuch x",
         "x^",
         r"\left( x",
+        r"a \not< b",
+        r"\begin{array}{c|c} 1 & 2 \end{array}",
         r"x\phantom{y}",
         r"\sqrt{" * 60 + "x" + "}" * 60,
     ],
 )
 def test_latex_that_fails_is_shown_as_code(latex):
-    assert markdown(rf"\({latex}\)") == f"<p><code>\\({latex}\\)</code></p>\n"
+    assert markdown(rf"\({latex}\)") == f"<p><code>\\({escape(latex)}\\)</code></p>\n"
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,12 @@ import atexit
 import json
 import logging
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
 from functools import lru_cache
+
+from crew.base.isolation import PYTHON, PYTHON_ENV
 
 log = logging.getLogger(__name__)
 IDLE_SECONDS = 60
@@ -52,11 +53,11 @@ class Typesetter:
         if self._process is None or is_about_to_end or self._process.poll() is not None:
             self.stop()
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-m", "web.typesetting.worker", str(IDLE_SECONDS)],
+                [*PYTHON, "-m", "web.typesetting.worker", str(IDLE_SECONDS)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env={},
+                env=PYTHON_ENV,
             )
         return self._process
 
@@ -76,7 +77,7 @@ def typeset(latex: str, is_display: bool) -> str | None:
 
 
 # Failures are kept too, so that a reply pays for a slow one once and not at every word.
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=128)
 def _coloured(code: str, language: str) -> str | None:
     return _typesetter.ask("code", code, language)
 

@@ -39,6 +39,9 @@ def as_mathml(latex: str, is_display: bool) -> str:
 def _prepared(latex: str) -> str:
     """Rewrites what models often write and the converter misreads."""
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # As a comment, it would hide the rest.
+    latex = re.sub(r"\\not *(=|\\in\b)", lambda m: r"\neq " if m[1] == "=" else r"\notin ", latex)
+    if re.search(r"\\not\b|\\begin{array}{[^}]*\|", latex):
+        raise ValueError("Its stroke or its rule would be lost.")
     latex = re.sub(r"\\mathrm{(\w)}", r"\\text{\1}", latex)
     latex = re.sub(r"(\\begin|\\end){(aligned|align)}", r"\1{align*}", latex)
     latex = re.sub(r"(\\begin|\\end){gather(ed|\*)?}", r"\1{matrix}", latex)
@@ -76,6 +79,7 @@ def _text_of(element: Element) -> str:
     if element.tag != "mtext" and re.match(r"\\[A-Za-z]|&$", written):
         raise ValueError(f"{written} was not understood.")
     text = _ENTITY.sub(lambda match: unescape(match[0]), written)
+    text = re.sub(r"\\([%$&_#])", r"\1", text) if element.tag == "mtext" else text
     style = element.get("mathvariant", "normal").upper().replace("BOLD-", "BOLD ")
     return text if style == "NORMAL" else "".join(_styled(letter, style) for letter in text)
 

@@ -208,7 +208,9 @@ def _all_of(to: str, cc: str) -> str:
     describe=_describe,
     reach=_reach,
     words=lambda reply_to, to, cc: (
-        t("Send a reply") if reply_to else t("Send mail to {to}", to=_all_of(to, cc))
+        t("Send a reply")
+        if reply_to and not (to or cc)
+        else t("Send mail to {to}", to=_all_of(to, cc))
     ),
 )
 def mail_send(
@@ -244,7 +246,9 @@ def _describe_draft(context: ToolContext, **given: Any) -> dict[str, str]:
     timeout=SECONDS,
     describe=_describe_draft,
     words=lambda reply_to, to, cc: (
-        t("Draft a reply") if reply_to else t("Draft mail to {to}", to=_all_of(to, cc))
+        t("Draft a reply")
+        if reply_to and not (to or cc)
+        else t("Draft mail to {to}", to=_all_of(to, cc))
     ),
 )
 def mail_draft(

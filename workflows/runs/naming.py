@@ -12,12 +12,10 @@ uses_words: ContextVar[bool] = ContextVar("uses_words", default=False)
 
 
 def call_words(call: Call) -> str:
-    if tool := engine().tools.get(call.tool):
+    if tool := engine().tools.get(call.tool) or engine().all_tools().get(call.tool):
         return words_of(tool, call.arguments)
     if words := engine().words.get(call.tool):
         return words_by(words, call.tool, call.arguments)
-    if tool := engine().all_tools().get(call.tool):
-        return words_of(tool, call.arguments)
     return words_from_name(call.tool, call.arguments)
 
 

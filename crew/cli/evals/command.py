@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from typing import Any
 
@@ -13,6 +12,7 @@ from crew import agents
 from crew.base.errors import BadInput, ConfigError, suggest
 from crew.base.files import decode
 from crew.base.home import home
+from crew.base.isolation import PYTHON, PYTHON_ENV
 from crew.base.secrets import redact
 from crew.cli.terminal import json_option, say_json, say_table, warn
 from crew.config.settings import config
@@ -137,9 +137,9 @@ def _try(task: Task, route: str, cap: float, seconds: float) -> Result:
     key = {at.key_name: at.key} if at.key_name and at.key else {}
     with tempfile.TemporaryDirectory(prefix="crew-eval-", ignore_cleanup_errors=True) as folder:
         done = subprocess.run(
-            [sys.executable, "-I", "-m", "crew.cli.evals.trial"],
+            [*PYTHON, "-m", "crew.cli.evals.trial"],
             input=json.dumps(orders).encode(),
-            env=passed_on | key | {"HOME": folder, "CREW_HOME": f"{folder}/home"},
+            env=PYTHON_ENV | passed_on | key | {"HOME": folder, "CREW_HOME": f"{folder}/home"},
             capture_output=True,
             check=False,
         )

@@ -5,6 +5,7 @@ import pytest
 from crew import tool
 from crew.text import language
 from crew.tools.wording import LONGEST, words_from_name, words_of
+from tests.support.tools import start_call
 from workflows.features import FEATURES
 
 BUILT_IN = {each.name: each for feature in FEATURES for each in feature.tools}
@@ -78,6 +79,7 @@ def test_a_secret_is_masked_before_the_cut(home):
         ("count_words", {"most": 3, "path": "a.txt"}, "Count words: a.txt"),
         ("mcp__github__create_issue", {"title": "Bug"}, "Create issue (github): Bug"),
         ("mcp__my-docs-0a1b2c3d__getPage", {}, "Get page (my-docs)"),
+        ("mcp__fs__exec", {"note": "ls", "command": "rm -r a"}, "Exec (fs): ls, rm -r a"),
         ("__", {}, "__"),
         ("", {}, "…"),
     ],
@@ -93,3 +95,13 @@ def test_words_that_fail_give_way_to_the_name(words):
         """Get the weather."""
 
     assert words_of(get_weather, {"city": "Huế"}) == "Get weather: Huế"
+
+
+def test_the_owners_tool_keeps_its_words_under_a_name_that_scripts_have_too(crew):
+    crew.tools("""
+        @tool(words=lambda room: f"Post in {room}")
+        def notify(room: str, text: str):
+            '''Post a message.'''
+    """)
+    start_call(crew.start(), "notify", autonomous=False, room="all", text="Hello")
+    assert crew.approvals() and "Post in all" in crew.request("GET", "/approvals").text
