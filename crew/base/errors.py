@@ -1,6 +1,6 @@
 """Errors meant for the owner. Each message names the cause and the fix; the class is the code."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 from crew.base.translation import t
@@ -90,3 +90,11 @@ class CutOff(ToolError):
 
 class Unavailable(ToolError):
     """A server is down, and trying the call again later would do no harm."""
+
+    def __init__(self, words: Callable[[], str]) -> None:
+        self._words = (
+            words  # The owner reads them during the wait, and the model if it is given up.
+        )
+
+    def __str__(self) -> str:
+        return self._words()

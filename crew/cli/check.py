@@ -17,6 +17,7 @@ from crew.models import setup, windows
 from crew.models.faults import ModelFault
 from crew.models.messages import Reply
 from crew.models.routes import endpoint
+from workflows.mcp.tools import warnings_about
 from workflows.model import spending
 from workflows.office import health
 from workflows.seams import engine
@@ -44,7 +45,7 @@ def check(online: bool, as_json: bool) -> None:
             findings.broken += [f"{kind}.{name}: {each}" for each in health.check(account)]
         with tried(list(servers.configured())) as opened:
             findings.broken += [each.trouble for each in opened if each.state != "connected"]
-            findings.warnings += filter(None, (each.omissions for each in opened))
+            findings.warnings += [words for each in opened for words in warnings_about(each)]
     if as_json:
         say_json({"errors": findings.errors, "warnings": findings.warnings})
     else:

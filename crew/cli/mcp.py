@@ -10,6 +10,7 @@ from crew.base.home import home
 from crew.cli.terminal import say, say_table, warn
 from crew.mcp import servers
 from crew.mcp.connections import tried
+from workflows.mcp.tools import warnings_about
 from workflows.server.check import require_readable_settings
 
 NOWHERE = "http://127.0.0.1:8976"  # The browser fails to load it, and so keeps the address.
@@ -33,7 +34,7 @@ def list_servers() -> None:
         else:
             say("No servers. Add one under mcp_servers in config.yaml.")
         for each in opened:
-            if remark := each.omissions if each.state == "connected" else each.trouble:
+            for remark in warnings_about(each) if each.state == "connected" else [each.trouble]:
                 warn(remark)
 
 

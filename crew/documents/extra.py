@@ -3,14 +3,9 @@
 from importlib.util import find_spec
 
 from crew.base.errors import ToolError
-from crew.text import t
+from crew.base.extras import missing_extra
 
 
 def require_office(*modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise ToolError(
-            t(
-                "This needs the office extra. In Crew's clone, run `make install`, or: "
-                "pip install '.[office]'"
-            )
-        )
+        raise ToolError(missing_extra("office"))

@@ -11,12 +11,13 @@ from pydantic import ValidationError
 
 from crew.base import secrets
 from crew.base.errors import BadInput, ConfigError, NotFound, suggest
+from crew.base.extras import missing_extra
 from crew.base.home import home
 from crew.base.watching import following, watch
 from crew.config.json_files import read_object
 from crew.config.schema import McpServer
 from crew.config.settings import config
-from crew.text import t
+from crew.text import language, t
 
 SILENT_SECONDS = 3  # With no answer for this long, a server is shown as not answering.
 _EXAMPLE = '{"mcpServers": {"notes": {"command": "notes-server"}}}'
@@ -25,7 +26,7 @@ _last_good: dict[Path, dict[str, McpServer]] = {}
 
 
 def configured() -> dict[str, McpServer]:
-    servers = dict(_from_file(home.root / ".mcp.json")[0])
+    servers = dict(_from_file(home.root / ".mcp.json", language.get())[0])
     for name, entry in config().mcp_servers.items():
         if entry.command or entry.url:
             servers[name] = entry
@@ -37,7 +38,7 @@ def configured() -> dict[str, McpServer]:
 
 
 def problems() -> list[str]:
-    found = list(_from_file(home.root / ".mcp.json")[1])
+    found = list(_from_file(home.root / ".mcp.json", language.get())[1])
     for name in config().mcp_servers.keys() - configured().keys():
         found.append(
             t("{place}: give a command or a url.", place=f"{home.config}: mcp_servers.{name}")
@@ -51,7 +52,7 @@ def problems() -> list[str]:
 
 
 def missing_sdk() -> str:
-    return t("MCP needs an extra. In Crew's clone, run `make install`, or: pip install '.[mcp]'")
+    return missing_extra("mcp")
 
 
 def may_sign_in(server: McpServer) -> bool:
@@ -106,7 +107,8 @@ def with_variables(server: McpServer) -> McpServer:
 
 
 @following
-def _from_file(path: Path) -> tuple[dict[str, McpServer], list[str]]:
+def _from_file(path: Path, in_language: str) -> tuple[dict[str, McpServer], list[str]]:
+    """Kept for each language, since it holds sentences."""
     try:
         entries = _entries_in(read_object(watch(path), keys_may_repeat=True))
     except ConfigError as error:

@@ -149,7 +149,11 @@ def fault_for(server: str, error: BaseException) -> ToolError:
         )
     if isinstance(cause, socket.gaierror):
         return Unavailable(
-            t("{server} cannot be found. Check its name, and the network.", server=server)
+            lambda: t("{server} cannot be found. Check its name, and the network.", server=server)
         )
     why = excerpt(getattr(error, "strerror", None) or str(error) or type(error).__name__, 200)
-    return Unavailable(t("{server} does not answer ({why}).", server=server, why=why))
+    return no_answer(server, why)
+
+
+def no_answer(server: str, why: object) -> Unavailable:
+    return Unavailable(lambda: t("{server} does not answer ({why}).", server=server, why=why))

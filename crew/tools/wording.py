@@ -48,7 +48,8 @@ def words_from_name(name: str, arguments: dict[str, Any]) -> str:
     name = _line(name, LONGEST_ARGUMENT)
     server, _, own = name.removeprefix(PREFIX).partition("__")
     if name.startswith(PREFIX) and own:
-        said = f"{_spaced(_DIGEST.sub('', own))} ({_DIGEST.sub('', server)})"
+        server, own = _DIGEST.sub("", server), _DIGEST.sub("", own)
+        said = f"{_spaced(own.removeprefix(f'{server}_'))} ({server})"
     else:
         said = _spaced(name)
     texts = (_as_text(value) for value in arguments.values() if isinstance(value, str))

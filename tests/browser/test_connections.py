@@ -94,4 +94,5 @@ def test_the_documented_browser_reads_a_page_that_fetch_url_cannot(crew, model, 
     assert "42 euros" in browse("snapshot")
     path = re.search(r"FILE: (\S+)]", browse("take_screenshot", scale="css"))[1]
     assert crew.file(path).read_bytes().startswith(b"\x89PNG")
+    assert "Leave out `filename`" in str(model.requests[-1]["tools"])
     assert "Error" in browse("snapshot", filename="../config.yaml")

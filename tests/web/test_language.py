@@ -4,8 +4,9 @@ from html import unescape
 
 import pytest
 
-from tests.support.crew import until
+from tests.support.crew import until, unused_port
 from tests.support.model import call, fail, say, use
+from tests.support.tools import start_call
 
 
 @pytest.fixture
@@ -84,3 +85,16 @@ def test_a_ready_made_agent_is_added_as_it_was_offered(server, owner):
     assert "Thư ký" in owner("/crew")
     owner("/crew", template="secretary")
     assert "name: Thư ký" in (server.home / "agents/secretary/agent.yaml").read_text()
+
+
+def test_a_wait_for_a_server_that_is_down_gives_its_cause(server, owner):
+    account = {"url": f"http://127.0.0.1:{unused_port()}/me/home/"}
+    server.configure(calendars={"home": account})
+    server.agent("master", calendars=["home"])
+    start_call(server, "calendar_list", start="2037-03-02")
+    until(lambda: "không trả lời" in owner("/queue"))
+
+
+def test_the_demo_tells_its_story(owner):
+    owner("/demo", play="yes")
+    until(lambda: "Số lần lệnh đã chạy: 1." in owner("/demo"))

@@ -15,7 +15,7 @@ from web.http import Routes, form, query, whole_number
 from web.pages import accounts, mcp_sign_in
 from web.pages.chat import readable_agent
 from web.rendering import page, see_other
-from workflows.mcp.tools import servers_of, tools_on
+from workflows.mcp.tools import servers_of, tools_on, warnings_about
 from workflows.model.metering import Providers
 from workflows.seams import engine
 from workflows.telegram.polling import Health
@@ -50,6 +50,7 @@ def show() -> str:
         signing_in=query("sign_in"),
         sign_in_link=(link := mcp_sign_in.link_for(query("sign_in") or "")),
         sign_in_host=urlsplit(link or "").hostname,
+        warnings_about=warnings_about,
         paged=query("server"),
         skip=whole_number("skip"),
         tools_shown=TOOLS_SHOWN,

@@ -5,7 +5,7 @@ import sys
 import threading
 
 from crew.base.bus import bus
-from crew.text import t
+from crew.text import language, t
 from web.http import Routes
 from web.rendering import page, see_other
 
@@ -23,14 +23,14 @@ def show() -> str:
 def start() -> str:
     if _playing.acquire(blocking=False):
         _transcript.clear()
-        threading.Thread(target=_play, name="demo", daemon=True).start()
+        threading.Thread(target=_play, args=[language.get()], name="demo", daemon=True).start()
     return see_other("/demo")
 
 
-def _play() -> None:
+def _play(spoken: str) -> None:
     try:
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", "crew.cli", "demo", "--yes"],
+            [sys.executable, "-P", "-m", "crew.cli", "demo", "--yes", "--language", spoken],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

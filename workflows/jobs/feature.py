@@ -27,7 +27,11 @@ def _team(agent: Agent) -> str:
             about = agents.agent(agent_id).settings.description
         except CrewError:
             continue  # `crew check` reports it, and it must not stop this agent.
-        about = "a fresh copy of you, for work in parallel" if agent_id == agent.id else about
+        about = (
+            "a copy of you in your workspace, for work in parallel"
+            if agent_id == agent.id
+            else about
+        )
         lines.append(f"- {agent_id}: {excerpt(about, 400)}" if about else f"- {agent_id}")
     return "\n".join(["Agents that you can delegate to:", *lines]) if lines else ""
 

@@ -21,7 +21,7 @@ STEERINGS_REPORTED = 5
 BRIEFING = """\
 This task comes from another agent. It sees only your final answer and the files that you hand \
 over, so make that answer complete. Other tasks may be using your workspace too, so name new files \
-after this one."""
+after your task."""
 
 
 @in_english()

@@ -12,24 +12,26 @@ from itertools import pairwise
 from operator import getitem
 from typing import TYPE_CHECKING, Any
 
+from crew import agents
 from crew.agents import Agent
-from crew.base.errors import ToolError
+from crew.base.errors import CrewError, ToolError, suggest
 from crew.base.files import storable
-from crew.config.mcp_names import PREFIX, name_of, prefix_of
+from crew.config.mcp_names import PREFIX, as_pattern, name_of, prefix_of
 from crew.mcp import servers
 from crew.mcp.connections import WAIT_SECONDS, Connection, already_open, connections
 from crew.mcp.results import text_of
-from crew.text import excerpt
+from crew.text import excerpt, t
 from crew.tools.base import Tool, tool
 from crew.tools.context import ToolContext
 from crew.tools.reach import Reach, Way
 from crew.tools.results import Result
-from workflows.mcp.saving import Saver
+from workflows.mcp.saving import save
 
 if TYPE_CHECKING:
     from crew.mcp.session import Session
 
 LONGEST_DESCRIPTION = 2000
+_OWN_FOLDER = " Leave out `filename` to get the result. Files go to a folder of the server's own."
 READ_RESOURCE = {
     "name": "read_resource",
     "description": "Read one of this server's resources, or list them if no uri is given.",
@@ -50,6 +52,8 @@ class McpTool(Tool):
     def schema(self) -> dict[str, Any]:
         about = storable(self.listed.get("description", ""))[:LONGEST_DESCRIPTION]
         parameters = {"type": "object", "properties": {}} | self.listed["input_schema"]
+        if self.connection.server.folder and "filename" in parameters["properties"]:
+            about += _OWN_FOLDER
         return {"name": self.name, "description": about, "parameters": parameters}
 
     @property
@@ -76,11 +80,10 @@ class McpTool(Tool):
 
     def invoke(self, context: ToolContext, arguments: dict[str, Any]) -> Result:
         answer = self._ask(self.connection.require(), arguments)
-        saver = Saver(context, self.connection.name, is_recorded=not self.read_only)
-        text = text_of(answer, saver.save)
+        text = text_of(answer, partial(save, context, self.connection.name))
         if answer.get("is_error"):
             raise ToolError(text)
-        return Result(text, files=saver.saved, source=self.source)
+        return Result(text, source=self.source)
 
     def _ask(self, session: "Session", arguments: dict[str, Any]) -> dict[str, Any]:
         if self.listed is not READ_RESOURCE:
@@ -133,7 +136,7 @@ def servers_of(agent: Agent) -> list[str]:
 
 def tools_of(agent: Agent) -> dict[str, Tool]:
     """Those that are known. This starts no server."""
-    return {n: t for each in already_open(servers_of(agent)) for n, t in tools_on(each).items()}
+    return dict(pair for each in already_open(servers_of(agent)) for pair in tools_on(each).items())
 
 
 def connect_servers_of(agent: Agent) -> list[Connection]:
@@ -149,6 +152,42 @@ def tools_on(connection: Connection) -> dict[str, McpTool]:
         tools = {made.name: made for made in (_tool(connection, each) for each in entries)}
         _made[connection.name] = current, tools
     return tools
+
+
+def warnings_about(connection: Connection) -> list[str]:
+    return list(filter(None, [connection.omissions, *_stray_rules(connection)]))
+
+
+def _stray_rules(connection: Connection) -> list[str]:
+    """A mistyped name in `permissions` would deny nothing, and only its server can tell."""
+    found, names = [], tools_on(connection)
+    for agent_id in agents.agent_ids() if connection.state == "connected" else ():
+        for rule in _permissions_of(agent_id):
+            server = rule.removeprefix(PREFIX).partition("__")[0]
+            is_about_it = server == connection.name or (
+                server.startswith(connection.name) and server not in servers.configured()
+            )
+            if (
+                rule.startswith(PREFIX)
+                and is_about_it
+                and not any(fnmatchcase(name, as_pattern(rule)) for name in names)
+            ):
+                found.append(
+                    t(
+                        "{agent} has a permission for {rule}, which is no tool. {hint}",
+                        agent=agent_id,
+                        rule=rule,
+                        hint=excerpt(suggest(rule, names), 200),
+                    )
+                )
+    return found
+
+
+def _permissions_of(agent_id: str) -> list[str]:
+    try:
+        return list(agents.agent(agent_id).settings.permissions)
+    except CrewError:  # That is reported by itself.
+        return []
 
 
 def await_server_of(agent: Agent, name: str) -> None:

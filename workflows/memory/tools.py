@@ -34,7 +34,7 @@ Brief = Annotated[str, Field(max_length=4000)]
 
 @tool(repeatable=True, asks=False, words=lambda text: t("Note down: {text}", text=text))
 def memory_save(context: ToolContext, text: Brief, replaces: str = "") -> Result | InCommit:
-    """Note what happened or was decided, for yourself. What stays true of the owner is a fact.
+    """Note what happened or was decided. For what stays true of the owner, use fact_save.
 
     Args:
         replaces: If it corrects an earlier note, words quoted from that.
@@ -103,8 +103,10 @@ def _alike(context: ToolContext, text: str) -> str:
 def memory_search(context: ToolContext, query: str, since: str = "", until: str = "") -> Result:
     """Search your notes, wiki and past conversations, and the facts about the owner.
 
+    Do so before you say that you do not know.
+
     Args:
-        since: Such as 2027-01-05, 2027-01 or 7d. So is until.
+        since: Such as 2027-01-05, 2027-01 or 7d. Likewise `until`.
     """
     own = context.agent.id
     team = context.agent.delegates if own == agents.MASTER else ()

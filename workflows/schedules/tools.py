@@ -68,16 +68,16 @@ def schedule_create(
     rrule: str = "",
     script: str = "",
 ) -> InCommit:
-    """Schedule one of prompt, message and script, by one of cron, every and at.
+    """Set a reminder (`message`) or a job (`prompt` or `script`), by `at`, `every` or `cron`.
 
     Args:
         prompt: A job for you each time. It will not see this chat.
         message: A reminder, sent as it is.
         cron: Such as 0 7 * * MON-FRI.
         every: Such as 30m, 2h or 1d.
-        at: Such as 2027-01-05 09:00, or in 2d.
+        at: Local time, such as 2027-01-05 09:00, or in 2d.
         rrule: Repeats from `at`: FREQ=WEEKLY;INTERVAL=2;COUNT=9, or with UNTIL or BYSETPOS.
-        script: As for tool_script; its prints are sent. Free: use it to watch for changes.
+        script: As for tool_script; its prints are sent. No cost, so good to watch for changes.
     """
     return InCommit(partial(create, schedules.new_spec(locals())))
 
@@ -92,7 +92,7 @@ def create(spec: ScheduleSpec, run: Run, call: Call) -> str:
     if spec.is_triggered:
         return f"Set up as {made.ref}. {schedules.in_words(spec)}, it runs."
     # So that the model can see whether it has written the rule that it meant.
-    rule = f" {schedules.in_words(spec)}." if spec.rrule else ""
+    rule = f" {schedules.in_words(spec)}." if spec.rrule or spec.cron else ""
     return f"Scheduled as {made.ref}. It is first due at {local_time(made.next_at or 0)}.{rule}"
 
 

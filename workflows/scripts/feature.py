@@ -10,7 +10,7 @@ from workflows.seams import Equipment, Feature
 
 _TOOLS = [tools.tool_script, tools.llm_classify, tools.llm_summarise]
 _NOT_WORTH_A_SCRIPT = ("tool_output_read", "skill_read", "tool_search", "progress_note")
-_READ_ONLY = "In tool_script, you can call only tools that change nothing."
+_READ_ONLY = "In tool_script, you can call only tools that change nothing. Write afterwards."
 
 
 def _equip(equipment: Equipment) -> None:

@@ -56,8 +56,8 @@ def tool_script(script: Annotated[str, Field(min_length=1, max_length=100_000)])
 
     tools.NAME(key=value) gives the tool's whole text, or raises. store(key, value) and
     load(key, default) keep JSON between runs. llm.classify(text, labels) and llm.summarise(text)
-    ask a model. It has json, re, math, datetime, collections, csv and hashlib, but no string,
-    urllib, io, files, network, yield, or calls in map() or a sort key.
+    ask a model. It has json, re, math, datetime, collections, csv and hashlib, but no string
+    module, urllib, io, files, network, yield, or calls in map() or a sort key.
     """
     return RunScript(script)
 

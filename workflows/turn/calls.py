@@ -122,9 +122,9 @@ def retry_later(step: Step, error: Unavailable) -> Commit | None:
     failures = step.state["outages"] = step.state.get("outages", 0) + 1
     if failures >= MOST_TRIES:
         return None
-    return partial(
-        setbacks.report, step, Retry(clock.now() + backoff(failures), storable(redact(str(error))))
-    )
+    with owners_language():
+        why = storable(redact(str(error)))
+    return partial(setbacks.report, step, Retry(clock.now() + backoff(failures), why))
 
 
 def _give_up(step: Step, call: Call, cause: str, source: str | None = None) -> Commit:

@@ -11,18 +11,21 @@ import httpx
 from crew.base.errors import CrewError
 from crew.cli.demo.scratch import ScratchServer, scratch_server
 from crew.cli.terminal import approval_text, say, say_table
+from crew.text import language, t
 
 PATIENCE_SECONDS = 60
 
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Approve the demo's command without asking.")
-def demo(yes: bool) -> None:
+@click.option("--language", "spoken", default="en", hidden=True)  # The page gives its own.
+def demo(yes: bool, spoken: str) -> None:
     """Watch a job survive kill -9, offline, in a scratch home."""
-    say("The model here is a script, not an AI. The queue, the tools and the gate are real.")
+    language.set(spoken)
+    say(t("The model here is a script, not an AI. The queue, the tools and the gate are real."))
     with scratch_server() as server:
         _tour(server, ask=not yes and sys.stdin.isatty())
-    say("\nThe scratch home is gone, and yours was not touched. Next: `crew init`.")
+    say("\n" + t("The scratch home is gone, and yours was not touched. Next: `crew init`."))
 
 
 def _tour(server: ScratchServer, ask: bool) -> None:
@@ -36,33 +39,33 @@ def _tour(server: ScratchServer, ask: bool) -> None:
 
     def restart() -> None:
         server.kill()
-        say(f"   Killed with SIGKILL. Started again as pid {server.start()}.")
+        say("   " + t("Killed with SIGKILL. Started again as pid {pid}.", pid=server.start()))
 
-    _heading(f"1. A server starts (pid {server.start()}), and master is given a job.")
+    _heading(t("1. A server starts (pid {pid}), and master is given a job.", pid=server.start()))
     run_id = api("inbound", text="Have the worker add a line to its log.")["run_id"]
     [approval] = _until(lambda: api("approvals")["approvals"])
 
-    _heading("2. Master delegates. The worker wants to run a command, so the turn stops.")
+    _heading(t("2. Master delegates. The worker wants to run a command, so the turn stops."))
     for step in api("queue")["steps"]:
         say(f"   {step['run_id']}: {step['why'].partition(' `')[0]}")
 
-    _heading("3. The server dies while the job waits. The approval is still there afterwards.")
+    _heading(t("3. The server dies while the job waits. The approval is still there afterwards."))
     restart()
     say(approval_text(api("approvals")["approvals"][0]))
     approved = click.confirm("Allow it?", default=True) if ask else True
     if not ask:
-        say("Approved for you, as this demo runs unattended.")
+        say(t("Approved for you, as this demo runs unattended."))
     api(f"approvals/{approval['id']}", decision="approve" if approved else "deny")
 
     log = server.root / "agents/worker/workspace/log.txt"
     if approved:
         _until(log.exists)
-        _heading("4. The server dies again, this time while the command is running.")
+        _heading(t("4. The server dies again, this time while the command is running."))
         restart()
 
     _until(lambda: api(f"runs/{run_id}")["ended_at"])
     run = api(f"runs/{run_id}")
-    _heading("The job ended with no further input.")
+    _heading(t("The job ended with no further input."))
     turns = [run, *(api(f"runs/{child}") for child in run["children"])]
     steps = sorted(
         ((s, turn) for turn in turns for s in turn["steps"]), key=lambda p: int(p[0]["id"][1:])
@@ -72,7 +75,7 @@ def _tour(server: ScratchServer, ask: bool) -> None:
     ]
     say_table(["Step", "Agent", "Kind", "Status", "Tool"], rows)
     times = len(log.read_text().splitlines()) if log.exists() else 0
-    say(f"\nmaster: {run['reply']}\nTimes the command ran: {times}.")
+    say(f"\nmaster: {run['reply']}\n" + t("Times the command ran: {times}.", times=times))
     if run["status"] != "done" or times != approved:
         raise CrewError(f"The demo did not end as it should: the run is {run['status']}.")
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import httpx
 
-from crew.base.errors import ToolError, Unavailable
+from crew.base.errors import ToolError
 from crew.config.accounts import CalendarAccount
 from crew.documents.events import LARGEST
 from crew.office import logins
@@ -171,13 +171,7 @@ class Server:
                 url = url.join(response.headers["Location"])
             elif response.status_code != 401:
                 if response.status_code in (408, 429, 500, 502, 503, 504):
-                    raise Unavailable(
-                        t(
-                            "{server} does not answer ({why}).",
-                            server=url.host,
-                            why=response.status_code,
-                        )
-                    )
+                    raise logins.no_answer(url.host, response.status_code)
                 return Answer(url, response.status_code, response.headers.get("ETag", ""), data)
             elif (
                 self._secret

@@ -216,9 +216,12 @@ def opened(account: MailAccount, secret: str | None = None) -> Iterator[Mailbox]
         raise logins.fault_for(account.imap, error) from None
     except exceptions.IMAPClientError as error:
         is_passing = re.search(r"\[(UNAVAILABLE|INUSE|SERVERBUG)]", str(error))
-        raise (Unavailable if is_passing else ToolError)(
-            t("{host} said: {why}", host=host, why=excerpt(str(error), 300))
-        ) from None
+        why = excerpt(str(error), 300)
+
+        def words() -> str:
+            return t("{host} said: {why}", host=host, why=why)
+
+        raise Unavailable(words) if is_passing else ToolError(words()) from None
 
 
 def _log_in(client: Any, account: MailAccount, secret: str) -> None:

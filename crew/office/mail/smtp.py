@@ -90,6 +90,16 @@ def _log_in(server: smtplib.SMTP, account: MailAccount, secret: str) -> None:
 def _require_success(account: MailAccount, code: int, said: bytes, about: str = "") -> None:
     if not 200 <= code < 300:
         answer = f"{code} {excerpt(decode(said), 300)}"
-        about = about and f" for {about}"
-        words = f"Not sent to anyone. {account.smtp} answered{about}: {answer}"
-        raise Unavailable(words) if code < 500 else ToolError(words)
+        words = partial(_refusal, account.smtp, about, answer)
+        raise Unavailable(words) if code < 500 else ToolError(words())
+
+
+def _refusal(server: str | None, about: str, answer: str) -> str:
+    if about:
+        return t(
+            "Not sent to anyone. {server} answered for {about}: {answer}",
+            server=server,
+            about=about,
+            answer=answer,
+        )
+    return t("Not sent to anyone. {server} answered: {answer}", server=server, answer=answer)

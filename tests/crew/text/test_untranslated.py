@@ -13,7 +13,6 @@ EXEMPT = (
     # These end a start, before there is a page or a bot.
     *("crew/base/home.py", "crew/db/opening.py", "crew/db/upgrading.py"),
     *("web/server.py", "workflows/server/process.py"),
-    "crew/mcp/",
 )
 # Besides the errors: why a step fails or waits, and what is told or said in a chat.
 SINKS = {"Fail", "Retry", "Blocked", "Explanation", "InvalidArtifact", "ScriptFault"}

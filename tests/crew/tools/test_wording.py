@@ -80,6 +80,7 @@ def test_a_secret_is_masked_before_the_cut(home):
         ("mcp__github__create_issue", {"title": "Bug"}, "Create issue (github): Bug"),
         ("mcp__my-docs-0a1b2c3d__getPage", {}, "Get page (my-docs)"),
         ("mcp__fs__exec", {"note": "ls", "command": "rm -r a"}, "Exec (fs): ls, rm -r a"),
+        ("mcp__browser__browser_click", {}, "Click (browser)"),
         ("__", {}, "__"),
         ("", {}, "…"),
     ],

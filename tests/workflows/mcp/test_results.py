@@ -25,19 +25,21 @@ for line in sys.stdin:
 
 
 @pytest.mark.parametrize("read_only", [[], ["snapshot"]], ids=["a write", "a read"])
-def test_files_are_saved_marked_and_undone_and_a_resource_is_read(crew, read_only):
+def test_files_are_saved_and_marked_and_a_resource_is_read(crew, read_only):
     crew.basics["distrust_outside_text"] = True
     with vault(crew, "open", "sse", type="SSE", read_only=read_only):
         run = crew.start().wait(start_call(crew, "mcp__vault__snapshot"))
-        image, report = (re.search(rf"mcp/vault/{n}\S+\w", run["reply"])[0] for n in ("im", "re"))
+        image, report = (
+            re.search(rf".mcp-files/vault-{n}\S+\w", run["reply"])[0] for n in ("im", "re")
+        )
         assert crew.file(image).read_bytes().startswith(b"\x89PNG") and image.endswith(".png")
         assert crew.lines(report) == ["a,b", "1,2"] and report.endswith(".csv")
         assert "image_read" in run["reply"] and "[Resource vault://motto: motto]" in run["reply"]
         assert result_of(crew, "mcp__vault__snapshot") == run["reply"]
-        assert len(list(crew.file("mcp/vault").iterdir())) == 2
+        assert len(list(crew.file(".mcp-files").glob("vault-*"))) == 2
         assert report in crew.cli("marks").stdout
-        crew.cli("undo", run["id"])
-        assert not crew.file(image).exists()
+        assert "vault-" not in result_of(crew, "workspace_search", pattern="a,b")
+        assert "a,b" in result_of(crew, "workspace_read", path=report)
 
         assert "vault://motto" in result_of(crew, "mcp__vault__read_resource")
         assert result_of(crew, "mcp__vault__read_resource", uri="vault://motto") == "Measure twice."
@@ -62,7 +64,10 @@ def test_a_malformed_tool_leaves_the_others_working(crew):
     ]
     args = ["-c", SLOPPY_SERVER, json.dumps(malformed + usable)]
     crew.configure(mcp_servers={"s": {"command": sys.executable, "args": args}})
-    crew.agent("master", mcp="s")
+    crew.agent("master", mcp="s", permissions={"mcp__s_good": "deny", "mcp__s__b*": "allow"})
     crew.start()
     assert {result_of(crew, f"mcp__s__{tool['name']}") for tool in usable} == {"it works"}
     assert "left out: worded, listed, crooked, 5, ?" in crew.request("GET", "/connections").text
+    warned = " ".join(crew.cli("mcp", "list").stderr.split())
+    assert "mcp__s_good, which is no tool. Did you mean 'mcp__s__good'?" in warned
+    assert "mcp__s__b*" not in warned

@@ -14,7 +14,6 @@
 "It needs the owner to sign in: on the Connections page, or with `crew mcp login {name}`. If it takes a key instead, that goes in its headers.": "Chủ nhân cần đăng nhập: ở trang Kết nối, hoặc bằng `crew mcp login {name}`. Nếu máy chủ dùng khóa, hãy đặt khóa vào headers của nó."
 "It refused with HTTP {status}. Check the key in its headers.": "Máy chủ từ chối với HTTP {status}. Hãy kiểm tra khóa trong headers của nó."
 "Its last words: {words}": "Những dòng cuối của nó: {words}"
-"MCP needs an extra. In Crew's clone, run `make install`, or: pip install '.[mcp]'": "MCP cần một gói bổ sung. Trong bản sao mã của Crew, hãy chạy `make install`, hoặc: pip install '.[mcp]'"
 "Sign in": "Đăng nhập"
 "Sign in there, and you will be sent back here.": "Hãy đăng nhập ở đó, rồi bạn sẽ được đưa về đây."
 "Sign out": "Đăng xuất"
@@ -39,3 +38,5 @@
 "{place}: give a command or a url, as in {example}.": "{place}: hãy ghi command hoặc url, như trong {example}."
 "It answered HTTP {status}. Crew keeps trying.": "Máy chủ trả lời HTTP {status}. Crew vẫn tiếp tục thử."
 "What it offers": "Công cụ của máy chủ"
+"{agent} has a permission for {rule}, which is no tool. {hint}": "{agent} có một quyền cho {rule}, nhưng không có công cụ nào tên như vậy. {hint}"
+"This needs the {name} extra. In Crew's clone, run `make install`, or: pip install '.[{name}]'. With pipx, name it beside your other extras in: pipx install --force '.[{name}]'": "Việc này cần gói bổ sung {name}. Trong bản sao mã của Crew, hãy chạy `make install`, hoặc: pip install '.[{name}]'. Với pipx, hãy ghi nó cùng các gói bổ sung khác của bạn trong: pipx install --force '.[{name}]'"

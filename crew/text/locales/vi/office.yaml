@@ -34,7 +34,6 @@
 "The password stays in a private file on this machine. What the agent reads goes to its model's provider.": "Mật khẩu được giữ trong một tệp riêng trên máy này. Những gì trợ lý đọc sẽ được gửi tới nhà cung cấp mô hình."
 "The whole series": "Cả chuỗi"
 "This account has no smtp server, so it cannot send.": "Tài khoản này không có máy chủ smtp nên không gửi được."
-"This needs the office extra. In Crew's clone, run `make install`, or: pip install '.[office]'": "Cần gói bổ sung office. Trong thư mục của Crew, hãy chạy `make install`, hoặc: pip install '.[office]'"
 "To": "Tới"
 "User, if it is not the address": "Tên đăng nhập, nếu khác địa chỉ thư"
 "User, if it needs one": "Tên đăng nhập, nếu cần"
@@ -82,3 +81,5 @@
 "{server} wants a login. Give a user and a password.": "{server} yêu cầu đăng nhập. Hãy nhập tên người dùng và mật khẩu."
 "{who} has read {sources}, and now wants to change {place}.": "{who} đã đọc {sources}, và giờ muốn thay đổi {place}."
 "“Always” allows changes to {place} {scope}.": "“Luôn cho phép” sẽ cho thay đổi {place} {scope}."
+"Not sent to anyone. {server} answered for {about}: {answer}": "Chưa gửi cho ai. {server} trả lời về {about}: {answer}"
+"Not sent to anyone. {server} answered: {answer}": "Chưa gửi cho ai. {server} trả lời: {answer}"

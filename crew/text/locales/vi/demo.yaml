@@ -1,0 +1,11 @@
+# Vietnamese, model-translated. Each key is the English text as the code has it.
+"The model here is a script, not an AI. The queue, the tools and the gate are real.": "Mô hình ở đây là một kịch bản, không phải AI. Hàng đợi, công cụ và cổng kiểm soát đều là thật."
+"The scratch home is gone, and yours was not touched. Next: `crew init`.": "Thư mục nhà tạm đã được xóa, và thư mục của bạn không bị đụng tới. Tiếp theo: `crew init`."
+"Killed with SIGKILL. Started again as pid {pid}.": "Đã bị tắt bằng SIGKILL. Khởi động lại với pid {pid}."
+"1. A server starts (pid {pid}), and master is given a job.": "1. Máy chủ khởi động (pid {pid}), và master được giao một việc."
+"2. Master delegates. The worker wants to run a command, so the turn stops.": "2. Master giao việc lại. Worker muốn chạy một lệnh, nên lượt này dừng chờ."
+"3. The server dies while the job waits. The approval is still there afterwards.": "3. Máy chủ bị tắt khi công việc đang chờ. Yêu cầu phê duyệt vẫn còn sau đó."
+"4. The server dies again, this time while the command is running.": "4. Máy chủ lại bị tắt, lần này khi lệnh đang chạy."
+"The job ended with no further input.": "Công việc đã kết thúc mà không cần nhập gì thêm."
+"Times the command ran: {times}.": "Số lần lệnh đã chạy: {times}."
+"Approved for you, as this demo runs unattended.": "Đã phê duyệt thay bạn, vì bản demo này tự chạy."
