@@ -14,7 +14,7 @@ from crew.cli.follow import see_through
 from crew.cli.terminal import json_option, require_yes, say, say_json, warn
 from crew.config.settings import local_time
 from crew.erasing.wanted import Wanted
-from crew.memory import facts, index, layers, notes, store
+from crew.memory import facts, index, indexing, layers, notes, store
 from crew.memory.search import Hit
 from crew.memory.tables import MemoryProposal
 from workflows.erasing import forgetting
@@ -60,7 +60,7 @@ def search_memory(
     """Search notes, facts, wikis and past conversations."""
     process.open_home()
     whose = [agents.agent(agent).id] if agent else agents.agent_ids()
-    index.refresh([index.SHARED, *whose])
+    indexing.refresh([index.SHARED, *whose])
     if not session.server_url():  # Which would do it in the background.
         _embed_all()
     hits = (found := finding.find(" ".join(words), whose, limit, since, until)).hits
@@ -217,6 +217,6 @@ def restore(version: str, path: str) -> None:
 def reindex() -> None:
     """Rebuild the search index from the files and the conversations."""
     process.open_home()
-    index.clear()
-    say(f"Indexed {index.refresh([*agents.agent_ids(), index.SHARED])} file(s).")
+    indexing.clear()
+    say(f"Indexed {indexing.refresh([*agents.agent_ids(), index.SHARED])} file(s).")
     _embed_all()

@@ -17,6 +17,7 @@ _NAMED = re.compile(
     r"(?: (\d\d?)(?:st|nd|rd|th)?\b)?(?:(?:,? |/| năm )(\d{4}))?"
 )
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
+WORDS_FOR_A_DAY = 4
 
 
 def words_for(day: date) -> str:

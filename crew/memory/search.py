@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from crew.config.settings import config
-from crew.memory import index, origins, periods, queries
+from crew.memory import index, indexing, origins, periods, queries
 from crew.memory.index import PASSAGE_BITS, Indexed
 from crew.memory.queries import Query
 
@@ -51,7 +51,7 @@ def search(
     if not (asked.terms or span) or (span and span[0] > span[1]):
         return []
     if seconds:
-        index.refresh(owners, seconds)
+        indexing.refresh(owners, seconds)
     shelves = [shelf for owner in owners for shelf in index.shelves_of(owner)]
     ranking = _Ranking(asked, shelves, span, similar(shelves) if similar and asked.terms else {})
     best: dict[tuple[str, str, str], tuple[Indexed, bool]] = {}
@@ -148,7 +148,8 @@ class _Ranking:
     def _score(self, item: tuple[int, Indexed]) -> tuple[float, float, int]:
         (row, entry), asked = item, self._asked
         padded, passage = f" {entry.words} ", row >> PASSAGE_BITS
-        score = self._own.get(row, 0) / (0.6 + 0.4 * (padded.count(" ") - 5) / USUAL_WORDS)
+        length = padded.count(" ") - 1 - periods.WORDS_FOR_A_DAY
+        score = self._own.get(row, 0) / (0.6 + 0.4 * length / USUAL_WORDS)
         score += self._around.get(row, 0) + sum(w for held, w in self._passages if passage in held)
         score += 0.05 * sum(f" {word} " in padded for word in asked.small_words)
         opening = next((word for word in entry.words.split(maxsplit=3) if not word.isdigit()), "")

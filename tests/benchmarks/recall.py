@@ -14,7 +14,7 @@ from types import SimpleNamespace
 from crew import agents
 from crew.base.files import write_file
 from crew.base.home import home
-from crew.memory import index, notes
+from crew.memory import indexing, notes
 from tests.benchmarks.bench_home import report
 from workflows.memory import meaning
 from workflows.memory.tools import memory_search
@@ -30,7 +30,7 @@ def recalls_in(data, settings):
         write_file(home.config, settings.encode())
         for day, lines in data["notes"].items():
             write_file(notes.file_of("master", day), "\n".join([*lines, ""]).encode())
-        index.refresh(["master"])
+        indexing.refresh(["master"])
         while (model := meaning.current()) and model.fill_some():
             pass
         assert not (model and model.problem), model.problem

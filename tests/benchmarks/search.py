@@ -11,7 +11,7 @@ from pathlib import Path
 from crew.base.files import write_file
 from crew.base.home import home
 from crew.db.connection import transaction
-from crew.memory import index, notes, vectors
+from crew.memory import index, indexing, notes, vectors
 from tests.benchmarks.bench_home import report
 from workflows.memory import finding, meaning
 from workflows.memory.tools import MOST_HITS
@@ -37,7 +37,7 @@ def main():
         path.write_text("".join(f"- 12:00 {' '.join(line)}\n" for line in lines))
     write_file(home.config, b"recall_model: off")
     began = time.perf_counter()
-    index.refresh(["master"])
+    indexing.refresh(["master"])
     print(f"building the index: {time.perf_counter() - began:.1f} s")
     measure("words", 50)
     notes.append("master", "one more", "00000000")

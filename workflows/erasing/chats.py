@@ -13,7 +13,7 @@ from crew.db.enums import RunStatus
 from crew.db.tables import Approval, Call, Conversation, Message, Run, Spend
 from crew.marks import store as marks
 from crew.marks.tables import Mark
-from crew.memory import index
+from crew.memory import indexing
 from crew.memory.tables import MemoryProposal
 from crew.scripts.tables import ScriptStore
 from crew.telegram.tables import TelegramChat, TelegramSent
@@ -119,7 +119,7 @@ def _delete(step: Step, chat_id: int) -> Wait:
         theirs = [each.ref for each in table.select().where(table.run_id.in_(ids))]
         TelegramSent.delete().where(TelegramSent.subject.in_(theirs)).execute()
     delete_with_dependants("conversation", chats, _STAYING)
-    index.redo_runs(said)
+    indexing.redo_runs(said)
     return Wait(clock.now())
 
 

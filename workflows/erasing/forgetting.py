@@ -17,7 +17,7 @@ from crew.db.tables import Call, Conversation, Message, Run
 from crew.erasing import files, rows
 from crew.erasing.wanted import MARK, Wanted
 from crew.marks.tables import Mark, MarkedPeriod
-from crew.memory import index, origins
+from crew.memory import indexing, origins
 from crew.schedules.tables import Schedule
 from crew.text import t
 from crew.tools.base import tool
@@ -92,7 +92,7 @@ def _go_on(step: Step) -> Commit | None:
             _erase(wanted, row)
         _unmark_missing_files(wanted)
         said = (Message.find(row.id) for row in found if row.table == "message")
-        index.redo_runs(_drop_reasoning([each for each in said if each]))
+        indexing.redo_runs(_drop_reasoning([each for each in said if each]))
         undo_history.give_up(wanted, copies)
         after_commit(partial(undo_history.drop, copies))
         after_commit(forget_all_turns)

@@ -7,7 +7,7 @@ from crew import agents
 from crew.base import clock
 from crew.db.connection import transaction
 from crew.db.tables import Conversation, Message, Run
-from crew.memory import index, periods, vectors
+from crew.memory import index, indexing, periods, vectors
 from crew.memory.search import Hit, search
 from crew.text import t
 from tasks import control
@@ -35,7 +35,7 @@ def find(
     but_run: int | None = None,
 ) -> Found:
     span = periods.span_of(since, until)
-    is_whole = index.refresh([index.SHARED, *agent_ids], PATIENCE_SECONDS) is not None
+    is_whole = indexing.refresh([index.SHARED, *agent_ids], PATIENCE_SECONDS) is not None
     model = meaning.current() if query.strip() else None
     similar = model.similar_to(query, agent_ids) if model else None
     if not is_whole or (model and not model.problem and vectors.wanting_count()):
@@ -77,7 +77,7 @@ def _go_on_in_the_background() -> None:
 @step(Lane.SLOW, waits_for=lambda _: t("the search index"))
 def memory_index(step: Step) -> Commit:
     """A stretch at a time, so that searches get their turn."""
-    is_whole = index.refresh([index.SHARED, *agents.agent_ids()], STRETCH_SECONDS) is not None
+    is_whole = indexing.refresh([index.SHARED, *agents.agent_ids()], STRETCH_SECONDS) is not None
     model = meaning.current() if is_whole else None
     if is_whole and not (model and model.fill_some()):
         return lambda: None

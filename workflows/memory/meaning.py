@@ -12,7 +12,7 @@ from crew.config.schema import RECALL_MODEL
 from crew.config.settings import config
 from crew.db.connection import transaction
 from crew.db.tables import Run
-from crew.memory import index, vectors
+from crew.memory import index, indexing, vectors
 from crew.memory.search import Similar
 from crew.models import client
 from crew.models.routes import endpoint, is_local, model_of
@@ -42,7 +42,7 @@ class Meaning:
         self.nearest, self._loading = Nearest(), threading.Lock()
         self._model: LocalModel | None = None
         self._failure: tuple[float, str] | None = None
-        index.follow_model(name)
+        indexing.follow_model(name)
 
     @property
     def problem(self) -> str | None:

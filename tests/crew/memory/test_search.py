@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from crew.db.connection import database
 from crew.db.opening import open_database
-from crew.memory import index
+from crew.memory import indexing
 from crew.memory.search import search
 from crew.memory.wiki import Wiki
 from tests.support.memory import day, note_file, used
@@ -86,10 +86,10 @@ def test_an_old_rare_word_outranks_thousands_of_common_ones(write):
 def test_only_changed_files_are_indexed_again(write, home):
     for ago in range(3):
         write(note_file(ago), f"word{ago}")
-    assert [index.refresh(["master"]) for _ in range(2)] == [3, 0]
+    assert [indexing.refresh(["master"]) for _ in range(2)] == [3, 0]
     write(note_file(1), "another")
     (home / note_file(2)).unlink()
-    assert index.refresh(["master"]) == 2
+    assert indexing.refresh(["master"]) == 2
     assert (texts("word1 word2"), texts("another")) == ([], ["another"])
 
 

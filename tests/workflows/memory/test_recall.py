@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from crew.memory import index
+from crew.memory import indexing
 from tests.support.crew import until
 from tests.support.embeddings import Embeddings
 from tests.support.memory import day, note_file
@@ -73,7 +73,7 @@ def test_the_usual_model_is_downloaded_on_first_use_and_finds_by_meaning(crew):
 def test_a_search_does_not_wait_for_the_first_index(crew, running, monkeypatch):
     for ago in range(3):
         crew.write(note_file(ago), f"- kiwi {ago}")
-    monkeypatch.setattr(index, "BATCH", 1)
+    monkeypatch.setattr(indexing, "BATCH", 1)
     monkeypatch.setattr(finding, "PATIENCE_SECONDS", 0)
     with running():
         assert not finding.find("kiwi", ["master"], 5).is_whole
