@@ -27,6 +27,7 @@ from crew.telegram.bot import Bot
 from crew.tools.base import Tool
 from tasks import steps
 from tasks.table import Step
+from workflows.mcp.tools import McpTool
 
 _thread = threading.local()
 
@@ -63,6 +64,7 @@ def install(orders):
     watch(database, "commit", lambda: f"commit {getattr(_thread, 'kind', None) or _role()}")
     watch(client, "complete", lambda *_: "effect model")
     watch(Tool, "invoke", lambda tool, *_: not tool.read_only and f"effect {tool.name}")
+    watch(McpTool, "invoke", lambda *_: "effect mcp")
     watch(Command, "start", lambda *_: "effect command")
     watch(hook_calls, "_run", lambda *_: "effect hook")
     watch(files, "_write", lambda *_: "effect file")

@@ -9,6 +9,7 @@ import random
 
 import pytest
 
+from tests.crashes.clients import Clients
 from tests.crashes.every_step import EveryStep
 from tests.crashes.forgetting import Forgetting
 from tests.crashes.planted import Planted
@@ -32,6 +33,7 @@ SAMPLES = {
     Secretary: 4,
     Workflows: 4,
     Forgetting: 4,
+    Clients: 4,
 }
 SHARES = [
     (scenario, share, count)

@@ -92,7 +92,7 @@ def test_a_wait_for_a_server_that_is_down_gives_its_cause(server, owner):
     server.configure(calendars={"home": account})
     server.agent("master", calendars=["home"])
     start_call(server, "calendar_list", start="2037-03-02")
-    until(lambda: "không trả lời" in owner("/queue"))
+    until(lambda: "không phản hồi" in owner("/queue"))
 
 
 def test_the_demo_tells_its_story(owner):

@@ -157,4 +157,4 @@ def test_a_call_that_ends_in_a_401_of_its_own_is_not_sent_again(crew):
     with vault(crew, "upstream") as far:
         log_in(crew)
         assert "said: The upstream key has expired" in result_of(crew.start(), "mcp__vault__whoami")
-        assert far.control()["issued"].count("a call ran") == 1
+        assert far.control()["calls"] == ["upstream"]

@@ -35,7 +35,7 @@ class Accounts:
 
     def __init__(self, url):
         self.url, self.asked, self.codes, self.access, self.refresh = url, {}, {}, {}, {}
-        self.issued = []
+        self.issued, self.calls = [], []
         self.guest = oauth.AccessToken(token="guest", client_id="known", scopes=["read"])
         known = {"client_secret": "known-secret", "scope": "read admin", "redirect_uris": [url]}
         method = {"token_endpoint_auth_method": "client_secret_post"}
@@ -96,7 +96,9 @@ class Accounts:
     async def control(self, request):
         for kind in request.query_params.getlist("drop"):
             getattr(self, kind).clear()
-        return JSONResponse({"issued": self.issued, "live": [*self.access, *self.refresh]})
+        return JSONResponse(
+            {"issued": self.issued, "live": [*self.access, *self.refresh], "calls": self.calls}
+        )
 
 
 def build(port, flags):
@@ -116,6 +118,7 @@ def build(port, flags):
 
     @vault.tool()
     def whoami() -> str:
+        accounts.calls.append("whoami")
         token = get_access_token()
         return f"{token.token} may {' '.join(token.scopes)}" if token else "nobody"
 
@@ -146,7 +149,7 @@ def behind_gateway(app, flags, accounts):
             return await app(scope, receive, send)
         waiting = [{"type": "http.request", "body": (body := await Request(scope, receive).body())}]
         if "upstream" in flags and b"tools/call" in body:
-            accounts.issued.append("a call ran")
+            accounts.calls.append("upstream")
             fault = {"code": -32001, "message": "The upstream key has expired"}
             said = {"jsonrpc": "2.0", "id": json.loads(body)["id"], "error": fault}
             return await JSONResponse(said, 401)(scope, receive, send)
