@@ -4,15 +4,15 @@ import re
 from typing import Any
 
 from crew.flows.fields import Field, Fields
-from crew.text import t, translated
+from crew.text import in_english, t, translated
 
 
+@in_english()  # A saved one is compared with this, to tell whether someone has edited it.
 def document(kind: str, fields: Fields, data: dict[str, Any]) -> str:
     sections = (
-        f"## {translated(title_of(key))}\n\n{section(field, data[key])}"
-        for key, field in fields.items()
+        f"## {title_of(key)}\n\n{section(field, data[key])}" for key, field in fields.items()
     )
-    return "\n\n".join([f"# {title_of(translated(kind))}", *sections]) + "\n"
+    return "\n\n".join([f"# {title_of(kind)}", *sections]) + "\n"
 
 
 def title_of(key: str) -> str:

@@ -88,7 +88,7 @@ def _response(hook: Hook, agent: Agent, call: Call, result: str) -> dict[str, An
 def read_answer(event: dict[str, Any], code: int, stdout: str, stderr: str) -> Heard:
     """Raises ValueError unless the hook refuses, or all that it says is understood."""
     if code == 2:
-        return Heard("deny", as_text(stderr or t("It gave no reason.")))
+        return Heard("deny", as_text(stderr or "It gave no reason."))
     answer = json.loads(stdout) if stdout.startswith("{") else {}
     own = answer.get("hookSpecificOutput") or {}
     said = (own.get("permissionDecision"), answer.get("decision"))

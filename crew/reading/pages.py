@@ -24,9 +24,9 @@ LONGEST_CELL = 1500
 _UNREAD = "script, style, noscript, template, svg, iframe, nav, title, [hidden], body > footer"
 LONGEST_SHELL = 600
 NEEDS_JAVASCRIPT = (
-    "[This page seems to need JavaScript, which fetch_url does not run, so content may be "
-    "missing. Use a browser tool if tool_search finds one. Otherwise try another source, "
-    "or say so.]"
+    "[This page seems to need JavaScript, which fetch_url does not run, so content may be missing. "
+    'If you have a browser, tool_search "navigate snapshot click" loads it. '
+    "Otherwise try another source, or say so.]"
 )
 _RUNNABLE = re.compile(r"|module|.*(java|ecma)script.*", re.IGNORECASE)
 _MOUNTS = "#root, #app, #content, #__next, #__nuxt, #___gatsby, app-root"  # Where scripts draw.

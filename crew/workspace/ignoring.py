@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # Programs make these for themselves, and few folders outside git have a .gitignore to say so.
-CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
+CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".mcp-files"})
 ALWAYS_IGNORED = CACHES | {".git", ".venv", "node_modules"}
 LARGEST_IGNORE_FILE = 1_000_000
 MOST_WILDCARDS = 8  # Each one multiplies the time that a near miss takes.

@@ -86,6 +86,12 @@ def test_the_documented_browser_reads_a_page_that_fetch_url_cannot(crew, model, 
     crew.agent("master", mcp="browser")
     assert "seems to need JavaScript" in result_of(crew.start(), "fetch_url", url=site.url)
 
+    loaded = result_of(crew, "tool_search", query="navigate snapshot click").partition(
+        "Not loaded"
+    )[0]
+    assert all(f"browser_{name}:" in loaded for name in ("navigate", "snapshot", "click"))
+    assert "Leave out `filename`" in str(model.requests[-1]["tools"])
+
     def browse(action, **arguments):
         return result_of(crew, f"mcp__browser__browser_{action}", **arguments)
 
@@ -94,5 +100,4 @@ def test_the_documented_browser_reads_a_page_that_fetch_url_cannot(crew, model, 
     assert "42 euros" in browse("snapshot")
     path = re.search(r"FILE: (\S+)]", browse("take_screenshot", scale="css"))[1]
     assert crew.file(path).read_bytes().startswith(b"\x89PNG")
-    assert "Leave out `filename`" in str(model.requests[-1]["tools"])
     assert "Error" in browse("snapshot", filename="../config.yaml")

@@ -4,9 +4,12 @@ from html import unescape
 
 import pytest
 
+from crew.base.translation import in_language
+from crew.flows.documents import document
+from crew.flows.fields import Field
 from tests.support.crew import until, unused_port
 from tests.support.model import call, fail, say, use
-from tests.support.tools import start_call
+from tests.support.tools import start_call, start_script
 
 
 @pytest.fixture
@@ -98,3 +101,11 @@ def test_a_wait_for_a_server_that_is_down_gives_its_cause(server, owner):
 def test_the_demo_tells_its_story(owner):
     owner("/demo", play="yes")
     until(lambda: "Số lần lệnh đã chạy: 1." in owner("/demo"))
+
+
+def test_a_script_and_a_saved_document_get_the_same_words_in_any_language(server):
+    source = "try:\n  tools.workspace_read(path='/')\nexcept Exception as e:\n  print(e)"
+    assert "outside the workspace" in server.wait(start_script(server, source))["reply"]
+    with in_language("vi"):
+        fields = {"close": Field(type="boolean", instruction="Whether it closed.", example=True)}
+        assert document("run", fields, {"close": True}) == "# Run\n\n## Close\n\nYes\n"

@@ -16,7 +16,7 @@ FOLDER = ".mcp-files"
 
 def save(context: ToolContext, server: str, name: str, data: bytes) -> str:
     """Named by its content, so a call that is repeated makes no second copy. Returns its path."""
-    # Or they would litter a repository, and a search that names one would mark its chat.
+    # For git. Crew's own searches and undo know the folder by its name.
     place(context.agent, f"{FOLDER}/.gitignore", b"*\n")
     given, digest = PurePosixPath(name), hashlib.sha256(data).hexdigest()[:8]
     path = f"{FOLDER}/{safe_name(server)}-{given.stem}-{digest}{given.suffix}"

@@ -31,10 +31,11 @@ if TYPE_CHECKING:
     from crew.mcp.session import Session
 
 LONGEST_DESCRIPTION = 2000
-_OWN_FOLDER = " Leave out `filename` to get the result. Files go to a folder of the server's own."
+_OWN_FOLDER = "\nLeave out `filename`: a file named there is not in your workspace."
 READ_RESOURCE = {
     "name": "read_resource",
-    "description": "Read one of this server's resources, or list them if no uri is given.",
+    "description": "Read one of this server's resources (documents, files), "
+    "or list them if no uri is given.",
     "input_schema": {"type": "object", "properties": {"uri": {"type": "string"}}},
 }
 

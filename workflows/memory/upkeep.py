@@ -17,7 +17,7 @@ from crew.memory.tables import MemoryProposal, ProposalKind, ProposalStatus
 from crew.memory.wiki import Wiki
 from crew.models.messages import ModelMessage, Reply, Schema
 from crew.models.windows import budget_of, window_of
-from crew.text import t
+from crew.text import in_english, t
 from tasks import control
 from tasks.steps import Commit, Fail, Retry, Wait
 from tasks.table import Lane, Step
@@ -89,7 +89,8 @@ def memory_upkeep(step: Step) -> Commit:
         return partial(setbacks.report, step, answer)
     if answer.finish == "length":
         return partial(Fail, t("The model's token limit cut its answer short. Use a larger model."))
-    draft, refused = work.read(answer.text)
+    with in_english():  # The model is told what was wrong.
+        draft, refused = work.read(answer.text)
     if refused and state.setdefault("faults", 0) < MOST_CORRECTIONS:
         fault = " ".join(refused)[:2000]
         state["faults"] += 1

@@ -29,6 +29,7 @@ _INSTEAD |= {name: f"{name}(…) on its own" for name in ("wait_for", "ask", "no
 Making = Callable[[], Call]  # Inside a commit.
 
 
+@in_english()  # A script may test the words of a refusal.
 def of_tool(step: Step, agent: Agent, name: str, arguments: dict[str, Any], line: int) -> Making:
     verdict: gate.Verdict
     try:
@@ -66,7 +67,8 @@ def _make_own(step: Step, name: str, arguments: dict[str, Any], line: int) -> Ca
         call.change(status=CallStatus.OK, result="")
     elif name == "signal":
         try:
-            signals.send(arguments["name"], arguments["data"], marks.in_run(run))
+            with in_english():
+                signals.send(arguments["name"], arguments["data"], marks.in_run(run))
             call.change(status=CallStatus.OK, result="")
         except CrewError as error:
             call.change(status=CallStatus.ERROR, result=str(error))

@@ -17,7 +17,7 @@ from crew.kits import hook_calls
 from crew.kits.hook_messages import Heard
 from crew.kits.hook_settings import declared, matching
 from crew.kits.hooks import AFTER, BEFORE
-from crew.text import t
+from crew.text import in_english, t
 from crew.tools import gate
 from crew.workspace import root_of
 from tasks.steps import Commit
@@ -28,7 +28,9 @@ from workflows.runs.explain import describe_call
 from workflows.seams import Equipment, Feature, StepKind, equipment_of, step
 from workflows.turn import rounds
 
-_CUT = "Crew stopped while a hook ran."
+
+def _cut() -> str:
+    return t("Crew stopped while a hook ran.")
 
 
 def _waits_for(step: Step) -> str:
@@ -47,7 +49,7 @@ def hook_before(step: Step) -> Commit:
         agent = agents.agent_in(run)
         shown = _shown_to_hooks(call, run, agent)
         with _recorded(step, call, run, agent):
-            heard = Heard("ask", _CUT) if step.was_cut else hook_calls.before(agent, call, shown)
+            heard = Heard("ask", _cut()) if step.was_cut else hook_calls.before(agent, call, shown)
         if heard.decision == "deny":
             raise ToolError(f"A hook of the owner's blocked it: {heard.why}")
         given = _as_hooks_left_it(call, shown, heard)
@@ -79,8 +81,8 @@ def hook_after(step: Step) -> Commit:
     try:
         agent = agents.agent_in(run := Run.load(step.run_id))
         shown, given = _shown_to_hooks(call, run, agent), whole.text if whole else result
-        with _recorded(step, call, run, agent):
-            remarks = [_CUT] if step.was_cut else hook_calls.after(agent, call, shown, given)
+        with _recorded(step, call, run, agent), in_english():  # Its remarks go to the model.
+            remarks = [_cut()] if step.was_cut else hook_calls.after(agent, call, shown, given)
     except (ToolError, CrewError) as error:
         remarks = [str(error)]
 

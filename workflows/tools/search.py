@@ -9,6 +9,7 @@ from crew.tools.results import Result
 from workflows.seams import Equipment, Feature, equipment_of
 
 FOUND_AT_ONCE = 6
+MOST_NAMED = 20
 
 
 @tool(read_only=True, words=lambda query: t("Find tools for {query}", query=query))
@@ -18,12 +19,14 @@ def tool_search(context: ToolContext, query: str) -> Result:
     trouble = [problem for source in equipment.sources for problem in source.await_all()]
     held = equipment.held().items()
     hidden = {name: each.description for name, each in held if equipment.is_held_back(each)}
-    names = best_matches(query, hidden)[:FOUND_AT_ONCE]
+    matches = best_matches(query, hidden)
+    names, others = matches[:FOUND_AT_ONCE], matches[FOUND_AT_ONCE:][:MOST_NAMED]
 
     def load() -> None:
         ContextMarks.of(context.run.conversation_id).load_tools(names)
 
     lines = [f"- {name}: {excerpt(hidden[name], 200)}" for name in names]
+    lines += [f"Not loaded until you search for their names: {', '.join(others)}"] * bool(others)
     heading = "Loaded, and ready to call:" if names else "No tool matches. Try other words."
     text = "\n".join([heading, *lines, *trouble])
     return Result(text, data={"loaded": names}, write=load if names else None)

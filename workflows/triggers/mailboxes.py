@@ -85,7 +85,7 @@ def _listen(schedule: Schedule, listener: _Listener) -> None:
             if not isinstance(error, ToolError | CrewError):
                 log.exception("Looking for new mail failed, and will be tried again")
             elif is_lasting or failures > 1:  # A connection that has lasted may simply end.
-                with suppress(CrewError):
+                with suppress(CrewError), owners_language():
                     events.report(schedule, str(error), is_lasting)
         finally:
             listener.has_looked.set()

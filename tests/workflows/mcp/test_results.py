@@ -37,6 +37,7 @@ def test_files_are_saved_and_marked_and_a_resource_is_read(crew, read_only):
         assert "image_read" in run["reply"] and "[Resource vault://motto: motto]" in run["reply"]
         assert result_of(crew, "mcp__vault__snapshot") == run["reply"]
         assert len(list(crew.file(".mcp-files").glob("vault-*"))) == 2
+        assert ".mcp-files" not in crew.cli("changes", run["id"]).stdout
         assert report in crew.cli("marks").stdout
         assert "vault-" not in result_of(crew, "workspace_search", pattern="a,b")
         assert "a,b" in result_of(crew, "workspace_read", path=report)

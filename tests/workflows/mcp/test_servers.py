@@ -48,6 +48,7 @@ def test_the_example_is_found_loaded_kept_across_a_restart_and_gated(crew, model
     assert result_of(crew, "mcp__notes__find_note", n=-1).startswith("Error: find_note")
     assert "Unknown tool" in result_of(crew, "mcp__notes__find_note", agent="other")
     assert "filler_499" in result_of(crew, "tool_search", query="filler 499").split("\n")[1]
+    assert result_of(crew, "tool_search", query="filler").split("\n")[-1].count("filler_") == 20
     names = re.findall(r"mcp__notes__very[\w-]+", result_of(crew, "tool_search", query="very long"))
     assert len(set(names)) == 2 and max(map(len, names)) == 64
     assert {result_of(crew, name).split()[0][-2:] for name in names} == {"xa", "xb"}

@@ -1,7 +1,7 @@
 # Vietnamese, model-translated. Each key is the English text as the code has it.
 "In replaces, quote some words of the earlier statement.": "Trong replaces, hãy trích vài từ của câu trước đó."
 "{n} lines have those words, such as: {some}. Quote more of it.": "Có {n} dòng chứa những từ đó, ví dụ: {some}. Hãy trích dài hơn."
-"The page '{title}' was not shown, so it cannot be rewritten.": "Trang '{title}' chưa được đưa ra xem, nên không thể viết lại."
+"The page '{title}' was not shown, so it cannot be rewritten.": "Trang '{title}' chưa được đưa cho mô hình đọc, nên không thể viết lại."
 "The recall_model {name} cannot be had: {error}": "Không lấy được recall_model {name}: {error}"
 "it has no {choices}": "nó không có {choices}"
 "Name the fact with a word or two, such as food-allergy.": "Hãy đặt tên thông tin bằng một hai từ, ví dụ di-ung-thuc-an."

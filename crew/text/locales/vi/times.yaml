@@ -4,7 +4,7 @@
 "minute": "phút"
 "minutes": "phút"
 "at minute {list}": "vào phút {list}"
-"in the hours {list}": "trong các giờ {list}"
+"in the hours {list}": "trong khung giờ {list}"
 "{dates} or {weekdays}": "{dates} hoặc {weekdays}"
 "on {days}": "vào {days}"
 "{days} of the month": "{days} của tháng"
