@@ -11,7 +11,7 @@ from crew.text.cron_words import cron_in_words
         ("0 * * * *", "Vào phút 0, mỗi giờ"),
         ("30 */2 * * *", "Vào phút 30, mỗi 2 giờ"),
         ("0 7,19 * * *", "Lúc 07:00, 19:00, mỗi ngày"),
-        ("*/15 9-17 * * MON-FRI", "Mỗi 15 phút, trong các giờ 9 đến 17, vào thứ Hai đến thứ Sáu"),
+        ("*/15 9-17 * * MON-FRI", "Mỗi 15 phút, trong khung giờ 9 đến 17, vào thứ Hai đến thứ Sáu"),
         ("*/25 * * * 0,6", "Vào phút 0, 25, 50, mỗi giờ, vào thứ Bảy, Chủ nhật"),
         ("0 9 1,15 * *", "Lúc 09:00, vào ngày 1, 15 của tháng"),
         ("0 9 L 1-3 *", "Lúc 09:00, vào ngày cuối cùng của tháng, trong tháng Một đến tháng Ba"),
