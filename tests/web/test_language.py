@@ -20,17 +20,8 @@ def server(crew):
 
 
 @pytest.fixture
-def owner(server):
-    server.http.get(server.link)
-
-    def ask(path, expect=200, **form):
-        options = {"headers": {"Origin": server.url}, "data": form or None}
-        method = "POST" if form else "GET"
-        response = server.http.request(method, server.url + path, follow_redirects=True, **options)
-        assert response.status_code == expect, response.text
-        return unescape(response.text)
-
-    return ask
+def owner(owner):
+    return lambda *args, **form: unescape(owner(*args, **form))
 
 
 def test_a_form_says_what_is_wrong_and_the_api_says_it_in_english(server, owner):

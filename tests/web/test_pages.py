@@ -4,28 +4,11 @@ import re
 import socket
 from contextlib import ExitStack
 
-import pytest
-
 from tests.support.model import by_model, call, fail, say, use
 from web.app import GROUPS
 from web.markdown import markdown
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'"
-
-
-@pytest.fixture
-def owner(server):
-    """Asks as the logged-in page does."""
-    server.http.get(server.link)
-
-    def ask(path, expect=200, **form):
-        options = {"headers": {"Origin": server.url}, "data": form or None}
-        method = "POST" if form else "GET"
-        response = server.http.request(method, server.url + path, follow_redirects=True, **options)
-        assert response.status_code == expect, response.text
-        return response.text
-
-    return ask
 
 
 def test_every_route_needs_the_login_and_every_change_the_pages_own_origin(server):
