@@ -203,7 +203,8 @@ def test_the_process_ends_when_idle_and_comes_back(monkeypatch):
     typesetter.stop()
 
 
-def test_the_server_itself_loads_no_typesetter():
-    heavy = {"web.typesetting.colours", "latex2mathml"}
-    check = f"import sys, web.markdown_rules; assert not {heavy} & set(sys.modules)"
+def test_the_server_itself_loads_no_library_for_colours_or_maths():
+    heavy = {"pygments", "rich", "latex2mathml"}
+    imports = "import sys, crew.cli.main, web.server, web.markdown_rules"
+    check = f"{imports}; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
