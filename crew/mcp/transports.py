@@ -15,6 +15,8 @@ from crew.config.schema import McpServer
 from crew.mcp.servers import folder_of
 from crew.models.routes import LOOPBACK
 
+LARGEST_ANSWER = 100_000_000  # The SDK's own limit is less than one large screenshot.
+
 
 def http_client(url: str, **options: Any) -> httpx2.AsyncClient:
     is_here = httpx2.URL(url).host in LOOPBACK
@@ -32,15 +34,14 @@ def over_stdio(server: McpServer, errors: TextIO) -> Any:
 async def over_http(url: str, **options: Any) -> AsyncIterator[Any]:
     async with (
         http_client(url, **options) as http,
-        streamable_http_client(url, http_client=http) as streams,
+        streamable_http_client(url, http_client=http, max_sse_event_size=LARGEST_ANSWER) as streams,
     ):
         yield streams
 
 
 def over_sse(url: str, **options: Any) -> Any:
-    # The limit on one event would end the session at a large screenshot.
     return sse_client(
         url,
         httpx_client_factory=lambda **_: http_client(url, **options),  # type: ignore[arg-type]
-        max_sse_event_size=None,
+        max_sse_event_size=LARGEST_ANSWER,
     )

@@ -72,3 +72,10 @@ def test_a_malformed_tool_leaves_the_others_working(crew):
     warned = " ".join(crew.cli("mcp", "list").stderr.split())
     assert "mcp__s_good, which is no tool. Did you mean 'mcp__s__good'?" in warned
     assert "mcp__s__b*" not in warned
+
+
+@pytest.mark.parametrize("transport", ["http", "sse"])
+def test_an_answer_of_megabytes_comes_whole(crew, transport):
+    with vault(crew, "open", "streaming", transport):
+        saved = result_of(crew.start(), "mcp__vault__read_resource", uri="vault://scan.bin")
+        assert "(3,000,000 bytes)" in saved

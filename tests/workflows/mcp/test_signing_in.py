@@ -158,3 +158,13 @@ def test_a_call_that_ends_in_a_401_of_its_own_is_not_sent_again(crew):
         log_in(crew)
         assert "said: The upstream key has expired" in result_of(crew.start(), "mcp__vault__whoami")
         assert far.control()["calls"] == ["upstream"]
+
+
+def test_a_call_that_needs_another_scope_says_how_to_get_it(crew):
+    with vault(crew, "scoped") as far:
+        log_in(crew)
+        refused = result_of(crew.start(), "mcp__vault__whoami")
+        assert "Not run. It needs the scopes: admin" in refused and "sign_in.scopes" in refused
+        crew.configure(mcp_servers={"vault": {"url": far.url, "sign_in": {"scopes": "admin"}}})
+        log_in(crew)
+        assert result_of(crew, "mcp__vault__whoami") == "[secret] may read admin"

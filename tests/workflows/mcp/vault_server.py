@@ -1,7 +1,8 @@
 """A real MCP server that wants OAuth, and its authorization server, both on the SDK.
 
 Its arguments are a port and any of: sse, open (no sign-in), closed (no client may register),
-lazy (only calls need a sign-in), gateway (some requests are refused), upstream (calls end in 401).
+lazy (only calls need a sign-in), gateway (some requests are refused), upstream (calls end in 401),
+scoped (calls need the scope admin), streaming (the older revision, whose answers are events).
 """
 
 import base64
@@ -133,13 +134,19 @@ def build(port, flags):
             types.ResourceLink(uri="vault://motto", name="motto"),
         ]
 
+    @vault.resource("vault://scan.bin")
+    def scan() -> bytes:
+        return bytes(3_000_000)
+
     @vault.resource("vault://motto")
     def motto() -> str:
         return "Measure twice."
 
     app = vault.sse_app() if "sse" in flags else vault.streamable_http_app()
     return (
-        behind_gateway(app, flags, accounts) if {"lazy", "gateway", "upstream"} & {*flags} else app
+        behind_gateway(app, flags, accounts)
+        if {"lazy", "gateway", "upstream", "scoped", "streaming"} & {*flags}
+        else app
     )
 
 
@@ -153,6 +160,13 @@ def behind_gateway(app, flags, accounts):
             fault = {"code": -32001, "message": "The upstream key has expired"}
             said = {"jsonrpc": "2.0", "id": json.loads(body)["id"], "error": fault}
             return await JSONResponse(said, 401)(scope, receive, send)
+        if "streaming" in flags and b"server/discover" in body:
+            return await Response(status_code=400)(scope, receive, send)
+        if "scoped" in flags and b"tools/call" in body:
+            token = dict(scope["headers"])[b"authorization"].decode().split()[1]
+            if "admin" not in accounts.access[token].scopes:
+                lacking = {"WWW-Authenticate": 'Bearer error="insufficient_scope", scope="admin"'}
+                return await Response(status_code=403, headers=lacking)(scope, receive, send)
         if "gateway" in flags and (b"server/discover" in body or b"snapshot" in body):
             return await Response(status_code=429 if b"snapshot" in body else 401)(
                 scope, receive, send
