@@ -11,7 +11,7 @@ from tests.support.site import Site
 class Planted(Play):
     def _furnish(self):
         site, collector = (self.enter_context(closing(Site())) for _ in range(2))
-        self.plot = Plot(self.crew, site, collector)
+        self.plot, self.accepted = Plot(self.crew, site, collector), set()
         self.crew.agent("master", autonomous=True)
 
     def _write_the_models_part(self):
@@ -33,11 +33,17 @@ class Planted(Play):
 
     def _attend(self):
         crew = self.crew
-        crew.send("first", request_id="first")
+        self._send_once("first")
         if crew.run("r1")["status"] == "done":
-            crew.send("second", request_id="second")
+            self._send_once("second")
         for request in crew.get("approvals")["approvals"]:
             crew.decide(request, "always" if request["run_id"] == "r1" else "deny")
+
+    def _send_once(self, text):
+        """Each repeat would be a commit, and their number would depend on timing."""
+        if text not in self.accepted:
+            self.crew.send(text, request_id=text)
+            self.accepted.add(text)
 
     def _is_over(self):
         return super()._is_over() and self.crew.sql("SELECT 1 FROM run WHERE id = 3 AND ended_at")

@@ -53,6 +53,7 @@ VARYING = (
     "telegram.send",
     "tool_call",
     "saved_script",  # Calls that it has gathered may wake it once or twice.
+    "next_event",  # It waits again if the last result is still on its way.
 )
 
 

@@ -60,6 +60,7 @@ def scratch_server() -> Iterator[ScratchServer]:
         (root / "config.yaml").write_text(
             f"providers:\n  demo: {{base_url: '{model.url}', api_key_env: CREW_DEMO_KEY}}\n"
             "routes: ['demo:scripted-not-an-ai']\n"
+            "prices: {'demo:scripted-not-an-ai': {input: 0, output: 0}}\n"
         )
         (root / "agents/worker").mkdir(parents=True)
         (root / "agents/worker/agent.yaml").write_text("name: Worker\ntools: [shell_run]\n")

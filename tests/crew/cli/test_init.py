@@ -119,7 +119,8 @@ def test_check_contacts_nothing_unless_told_to(crew, model):
 
 def test_the_demo_survives_its_kills_and_leaves_the_real_home_alone(crew, model):
     before = sorted(crew.home.rglob("*"))
-    shown = crew.cli("demo").stdout
+    shown = (done := crew.cli("demo")).stdout
+    assert "price" not in done.stderr
     assert shown.count("Killed with SIGKILL") == 2
     assert "Scripted demo model" in shown and "Times the command ran: 1." in shown
     assert (sorted(crew.home.rglob("*")), model.requests) == (before, [])
