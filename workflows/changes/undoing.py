@@ -94,27 +94,32 @@ def undo(step: Step) -> Commit:
             locks.enter_context(recording.lock_of(root))
         if not recording.under_way_as(key):
             step.output = _plan(step, runs, key)
+        plans = recording.under_way_as(key)
         try:
-            left = [name for each in recording.under_way_as(key) for name in _carry_out(each)]
+            left = [name for each in plans for name in _carry_out(each, len(plans))]
         except OSError as error:  # Some files may have moved, so it has to be finished.
             why = t(
                 "The files could not all be put back: {why}. Crew keeps trying.", why=error.strerror
             )
             return partial(Retry, clock.now() + RETRY_SECONDS, why)
-        plans = recording.under_way_as(key)
     if plans:
-        moved = (each for planned in plans for each in planned.changes())
-        names = [c.path for c in moved if c.before.digest or c.after.digest]
+        names = [
+            _name(planned.root, change.path, len(plans))
+            for planned in plans
+            for change in planned.changes()
+            if change.before.digest or change.after.digest
+        ]
         step.output = {"count": len(names), "files": list(map(shown, names[:MOST_KEPT]))}
         step.output |= {"left": left[:MOST_KEPT]}
     return partial(_finish, step, plans)
 
 
-def _carry_out(planned: Recording) -> list[str]:
+def _carry_out(planned: Recording, folders: int) -> list[str]:
     """Returns what it had to leave."""
     stayed = apply(planned.root, planned.changes())
     recording.catch_up(planned)
-    return [f"{shown(path)} ({why})" if why else shown(path) for path, why in stayed.items()]
+    named = ((shown(_name(planned.root, path, folders)), why) for path, why in stayed.items())
+    return [f"{name} ({why})" if why else name for name, why in named]
 
 
 def news(run: Run) -> list[str]:

@@ -88,6 +88,15 @@ def test_childrens_changes_are_undone_with_the_run_and_the_model_is_told_once(se
     assert json.dumps(model.requests[-1]).count("The owner has undone") == 1
 
 
+def test_files_of_one_name_in_two_folders_are_told_apart(server, model):
+    server.agent("helper")
+    write = call("workspace_write", path="notes.md", content="x")
+    model.script("child", use(write), echo)
+    model.script("go", use(write, call("delegate", agent="helper", task="child")), say("Done."))
+    said = server.cli("undo", server.turn("go", autonomous=True)["id"]).stdout
+    assert all(str(server.file("notes.md", agent)) in said for agent in ("master", "helper"))
+
+
 def test_what_a_cancelled_command_did_is_undone(server, model, folder):
     before = tree_of(folder)
     model.script("go", use(call("shell_run", command="echo cut > a.txt; touch made; sleep 500")))
