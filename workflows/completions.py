@@ -69,8 +69,8 @@ def turn_for(request: Request, is_retry: bool, own_id: str | None) -> Run:
             if is_recent and (is_retry or not _is_heard(run)):
                 return run
         request_id = key + (digest(own_id)[:16] if own_id else secrets.token_hex(8))
-        for run in _turns_with(request_id):  # Before its files are saved again.
-            return run
+        if same := _turns_with(request_id):  # Before its files are saved again.
+            return same[0]
         if not (last := _turn_before(request)):
             return _start_afresh(request, request_id)
         text = request.history[-1].with_files_saved(request.agent_id)

@@ -10,9 +10,11 @@ from crew.agents.loading import (
     agent_ids,
     agent_in,
     agent_problem,
+    all_readable,
     is_private,
     may_be_private,
     parse_settings,
+    readable,
     settings_or_defaults,
 )
 
@@ -26,8 +28,10 @@ __all__ = [
     "agent_ids",
     "agent_in",
     "agent_problem",
+    "all_readable",
     "is_private",
     "may_be_private",
     "parse_settings",
+    "readable",
     "settings_or_defaults",
 ]

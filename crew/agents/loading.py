@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 
 from crew.agents.kit_agents import kit_agents
-from crew.base.errors import ConfigError, NotFound, suggest
+from crew.base.errors import ConfigError, CrewError, NotFound, suggest
 from crew.base.files import fingerprint, read_text
 from crew.base.home import home
 from crew.base.watching import Reloading, following, listing, watch
@@ -99,6 +99,17 @@ def agent(agent_id: str) -> Agent:
         and fingerprint(watch(home.agents / from_kit.host / "agent.yaml"))
     )
     return _source(home.root, agent_id).get(depends_on=(config(), from_kit, hosts))
+
+
+def readable(agent_id: str) -> Agent | None:
+    """None if it is gone or its files are broken, which `crew check` and the page report."""
+    with suppress(CrewError):
+        return agent(agent_id)
+    return None
+
+
+def all_readable() -> list[Agent]:
+    return list(filter(None, map(readable, agent_ids())))
 
 
 def agent_in(run: Run) -> Agent:

@@ -92,9 +92,8 @@ class Unavailable(ToolError):
     """A server is down, and trying the call again later would do no harm."""
 
     def __init__(self, words: Callable[[], str]) -> None:
-        self._words = (
-            words  # The owner reads them during the wait, and the model if it is given up.
-        )
+        # The owner reads them during the wait, and the model if it is given up.
+        self._words = words
 
     def __str__(self) -> str:
         return self._words()

@@ -17,7 +17,7 @@ from crew.base.home import home
 from crew.cli.terminal import say, warn
 from crew.mcp import servers
 from crew.mcp.connections import connections
-from crew.models.routes import NO_ROUTES
+from crew.models.routes import no_routes
 from tasks.lock import home_lock
 from workflows.server import process
 from workflows.server.check import check_home, require_readable_settings
@@ -55,10 +55,11 @@ def serve(host: str, port: int) -> None:
             home_lock.announce_server(server.url)
             findings = check_home()
             for problem in findings.errors + findings.warnings:
-                if problem != NO_ROUTES:
+                if problem != no_routes():
                     warn(problem)
             say(f"Crew is running in {home.root}\nLog in: {server.login_link}")
-            if NO_ROUTES in findings.warnings:  # After `make run`, `crew init` is not on the PATH.
+            # After `make run`, `crew init` is not on the PATH.
+            if no_routes() in findings.warnings:
                 say("No model is set up yet. That link opens a form which sets one up.")
             connections(list(servers.configured()))
             while not stopping.wait(TRIM_SECONDS):

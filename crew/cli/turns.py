@@ -17,7 +17,7 @@ from crew.cli.terminal import warn
 from crew.config.settings import config
 from crew.db.enums import RunStatus
 from crew.db.tables import Conversation, Run
-from crew.models.routes import NO_ROUTES
+from crew.models.routes import no_routes
 from crew.workspace import attachments, with_file_lines
 from workflows import views
 from workflows.runs import choices
@@ -70,7 +70,7 @@ class Talk:
             self.folder = choices.folder_named(partner, self.folder)
         route = choices.route_named(partner, self.model) if self.model else held and held.route
         if not (route or partner.settings.routes):
-            raise ConfigError(NO_ROUTES)
+            raise ConfigError(no_routes())
         for file in self.files:
             attachments.require_attachable(Path(file))
         # Unwinding is a clean stop: the turn stays as it is, for `crew serve` to finish.

@@ -44,10 +44,9 @@ def _text_for(check: Check, task: Task, run: Run, visits: list[str]) -> str:
         data = workspace.resolve(agent, check.file).read_bytes()
         return (document_text(data, check.file) or decode(data)).replace("\r\n", "\n")
     if check.command:
+        # The model may have changed the tests, so they are put back.
         for name in (each for each in task.files if Path(each).name.startswith("test")):
-            write_file(
-                workspace.resolve(agent, name), task.files[name].encode()
-            )  # As they were set.
+            write_file(workspace.resolve(agent, name), task.files[name].encode())
         return _output_of(check.command, root)
     match check.of:
         case "files":

@@ -29,9 +29,6 @@ def no_local_route() -> str:
     )
 
 
-NO_ROUTES = no_routes()  # In English, for the command line.
-
-
 @dataclass(frozen=True)
 class Endpoint:
     provider: str

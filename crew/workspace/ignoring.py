@@ -16,8 +16,9 @@ from crew.base.files import open_unlinked
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+BROUGHT_FILES = ".mcp-files"  # What tools' results bring, such as screenshots.
 # Programs make these for themselves, and few folders outside git have a .gitignore to say so.
-CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".mcp-files"})
+CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", BROUGHT_FILES})
 ALWAYS_IGNORED = CACHES | {".git", ".venv", "node_modules"}
 LARGEST_IGNORE_FILE = 1_000_000
 MOST_WILDCARDS = 8  # Each one multiplies the time that a near miss takes.

@@ -7,8 +7,7 @@ from typing import Any
 import bottle
 
 from crew import agents
-from crew.agents import Agent
-from crew.base.errors import BadInput, CrewError, ToolError
+from crew.base.errors import BadInput, ToolError
 from crew.db.connection import snapshot, transaction
 from crew.db.tables import Approval, Conversation, Message, Run
 from crew.flows.tables import Flow
@@ -43,7 +42,7 @@ def new() -> str:
     agent = agents.agent(query("agent") or agents.MASTER)
     if not agent.settings.routes:
         return see_other("/setup")
-    crew = [found for found in map(readable_agent, agents.agent_ids()) if found]
+    crew = agents.all_readable()
     shown = {"agent": agent, "crew": crew, "commands": chat_commands.offered(agent)}
     return page("chat_new", "chat", t("New chat"), request_id=_request_id(), **shown)
 
@@ -72,7 +71,7 @@ def listing() -> str:
 def show(ref: str) -> str:
     with snapshot():
         conversation = Conversation.named(ref)
-        agent = readable_agent(conversation.agent)
+        agent = agents.readable(conversation.agent)
         autonomous = conversation.autonomous
         first = first_run_in(conversation.id)
         if first and Flow.find(first.id):
@@ -176,13 +175,6 @@ def mark_seen(ref: str) -> str:
         if seen == str(conversation.unseen_id):  # A later one is still unseen.
             conversation.change(unseen_id=None)
     return ""
-
-
-def readable_agent(agent_id: str) -> Agent | None:
-    try:
-        return agents.agent(agent_id)
-    except CrewError:  # The frame shows why, and the page must still open.
-        return None
 
 
 def _thread(conversation: Conversation) -> Thread:

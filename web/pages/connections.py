@@ -13,7 +13,6 @@ from crew.reading.searching import provider_in
 from crew.text import t
 from web.http import Routes, form, query, whole_number
 from web.pages import accounts, mcp_sign_in
-from web.pages.chat import readable_agent
 from web.rendering import page, see_other
 from workflows.mcp.tools import servers_of, tools_on, warnings_about
 from workflows.model.metering import Providers
@@ -26,7 +25,7 @@ TOOLS_SHOWN = 50
 
 @routes.get("/connections")
 def show() -> str:
-    crew = list(filter(None, map(readable_agent, agents.agent_ids())))
+    crew = agents.all_readable()
     used = [route for agent in crew for route in agent.settings.routes] + config().vision_routes
     refresh(opened := connections(list(servers.configured())))
     return page(

@@ -14,7 +14,6 @@ from crew.memory import layers
 from crew.text import t
 from crew.tools.base import Tool
 from web.http import Routes, form, query
-from web.pages.chat import readable_agent
 from web.paging import paged
 from web.rendering import go_back, page, see_other
 from workflows.mcp.tools import connect_servers_of
@@ -30,7 +29,7 @@ routes = Routes()
 
 @routes.get("/crew")
 def show() -> str:
-    crew = {agent_id: readable_agent(agent_id) for agent_id in agents.agent_ids()}
+    crew = {agent_id: agents.readable(agent_id) for agent_id in agents.agent_ids()}
     readable = [agent for agent in crew.values() if agent]
     servers = {each.name: each for agent in readable for each in connect_servers_of(agent)}
     rights = {agent.id: _rights_of(agent) for agent in readable}
@@ -66,7 +65,7 @@ def show_agent(agent_id: str, name: str) -> str:
     if name == "delete":
         title = t("Delete {agent}?", agent=agent_id[:70])
         return page("agent_delete", "crew", title, deletion=deleting.plan(agent_id))
-    if agent := readable_agent(agent_id):
+    if agent := agents.readable(agent_id):
         connect_servers_of(agent)
     file = Editable.of_agent(agent_id, "agent.yaml" if name == "prompt" else name)
     return page(

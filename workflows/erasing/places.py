@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crew import agents, workspace
-from crew.base.errors import CrewError
 from crew.base.home import home
 from crew.base.secrets import redact
 from crew.db.tables import Call, Conversation, Message, Run
@@ -100,11 +99,7 @@ def left_behind(wanted: Wanted) -> list[str]:
 
 def _workspaces() -> list[Path]:
     found = [*home.agents.glob("*/workspace"), *home.trash.glob("*/workspace")]
-    for agent_id in agents.agent_ids():
-        try:
-            found.append(workspace.root_of(agents.agent(agent_id)))
-        except CrewError:
-            continue
+    found += map(workspace.root_of, agents.all_readable())
     found += map(Path, Run.select(Run.folder).where(Run.folder.is_null(False)).distinct().scalars())
     return list(dict.fromkeys(found))
 

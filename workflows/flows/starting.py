@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crew import agents, workspace
 from crew.agents import Agent
-from crew.base.errors import BadInput, CrewError, ToolError
+from crew.base.errors import BadInput, ToolError
 from crew.base.files import storable
 from crew.base.home import home
 from crew.base.secrets import redact
@@ -154,10 +154,8 @@ def _marks_on_inputs(ordered: Order) -> marks.Sources:
 
 def as_given(board: Board) -> tuple[dict[str, str], str]:
     """A run's inputs and output as the owner would type them, to start another like it."""
-    try:
-        root = f"{workspace.root_of(agents.agent(board.run.agent))}/"
-    except CrewError:  # Its agent is gone or broken.
-        root = ""
+    agent = agents.readable(board.run.agent)
+    root = f"{workspace.root_of(agent)}/" if agent else ""
     given = dict(board.flow.inputs)
     for key, declared in board.definition.inputs.items():
         if declared.type == "path":

@@ -1,6 +1,5 @@
 from crew import agents
 from crew.agents import Agent
-from crew.base.errors import CrewError
 from crew.changes.tables import WorkingCopy
 from crew.db.base import replace_start
 from crew.text import excerpt
@@ -8,6 +7,7 @@ from workflows.jobs import background, copies, delegation, rules, tools
 from workflows.seams import Equipment, Feature
 
 _TOOLS = [tools.delegate, tools.job_list, tools.job_steer, tools.job_cancel]
+_ITSELF = "a copy of you in your workspace, for work in parallel"
 
 
 def _equip(equipment: Equipment) -> None:
@@ -22,17 +22,9 @@ def _equip(equipment: Equipment) -> None:
 
 def _team(agent: Agent) -> str:
     lines = []
-    for agent_id in agent.delegates:
-        try:
-            about = agents.agent(agent_id).settings.description
-        except CrewError:
-            continue  # `crew check` reports it, and it must not stop this agent.
-        about = (
-            "a copy of you in your workspace, for work in parallel"
-            if agent_id == agent.id
-            else about
-        )
-        lines.append(f"- {agent_id}: {excerpt(about, 400)}" if about else f"- {agent_id}")
+    for other in filter(None, map(agents.readable, agent.delegates)):
+        about = _ITSELF if other.id == agent.id else other.settings.description
+        lines.append(f"- {other.id}: {excerpt(about, 400)}" if about else f"- {other.id}")
     return "\n".join(["Agents that you can delegate to:", *lines]) if lines else ""
 
 

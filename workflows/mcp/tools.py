@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from crew import agents
 from crew.agents import Agent
-from crew.base.errors import CrewError, ToolError, suggest
+from crew.base.errors import ToolError, suggest
 from crew.base.files import storable
 from crew.config.mcp_names import PREFIX, as_pattern, name_of, prefix_of
 from crew.mcp import servers
@@ -161,34 +161,26 @@ def warnings_about(connection: Connection) -> list[str]:
 
 def _stray_rules(connection: Connection) -> list[str]:
     """A mistyped name in `permissions` would deny nothing, and only its server can tell."""
-    found, names = [], tools_on(connection)
-    for agent_id in agents.agent_ids() if connection.state == "connected" else ():
-        for rule in _permissions_of(agent_id):
-            server = rule.removeprefix(PREFIX).partition("__")[0]
-            is_about_it = server == connection.name or (
-                server.startswith(connection.name) and server not in servers.configured()
-            )
-            if (
-                rule.startswith(PREFIX)
-                and is_about_it
-                and not any(fnmatchcase(name, as_pattern(rule)) for name in names)
-            ):
-                found.append(
-                    t(
-                        "{agent} has a permission for {rule}, which is no tool. {hint}",
-                        agent=agent_id,
-                        rule=rule,
-                        hint=excerpt(suggest(rule, names), 200),
-                    )
-                )
-    return found
+    names = tools_on(connection)
+    return [
+        t(
+            "{agent} has a permission for {rule}, which is no tool. {hint}",
+            agent=agent.id,
+            rule=rule,
+            hint=excerpt(suggest(rule, names), 200),
+        )
+        for agent in (agents.all_readable() if connection.state == "connected" else ())
+        for rule in agent.settings.permissions
+        if _is_meant_for(connection.name, rule)
+        and not any(fnmatchcase(name, as_pattern(rule)) for name in names)
+    ]
 
 
-def _permissions_of(agent_id: str) -> list[str]:
-    try:
-        return list(agents.agent(agent_id).settings.permissions)
-    except CrewError:  # That is reported by itself.
-        return []
+def _is_meant_for(server: str, rule: str) -> bool:
+    """Also if too few underscores follow the server's name."""
+    named = rule.removeprefix(PREFIX).partition("__")[0]
+    is_run_on = named.startswith(server) and named not in servers.configured()
+    return rule.startswith(PREFIX) and (named == server or is_run_on)
 
 
 def await_server_of(agent: Agent, name: str) -> None:

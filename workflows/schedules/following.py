@@ -4,9 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from crew import agents, schedules
-from crew.agents import Agent
 from crew.base import clock
-from crew.base.errors import CrewError
 from crew.base.files import fingerprint
 from crew.config.settings import config
 from crew.db.connection import transaction
@@ -25,7 +23,7 @@ def follow_files() -> None:
 def follow(agent_id: str) -> None:
     """It reads rows only if a file has changed, and writes only if they differ."""
     followed = engine().state(_last_followed)
-    files = _readable(agent_id), _exists(agent_id), fingerprint(shelving.mark_of(agent_id))
+    files = agents.readable(agent_id), _exists(agent_id), fingerprint(shelving.mark_of(agent_id))
     if followed.get(agent_id) == (seen := (*files, config().zone)):
         return
     stages = _returns, _edits, _moves
@@ -46,13 +44,6 @@ def _exists(agent_id: str) -> bool:
     return agent_id in agents.agent_ids()
 
 
-def _readable(agent_id: str) -> Agent | None:
-    try:
-        return agents.agent(agent_id) if _exists(agent_id) else None
-    except CrewError:
-        return None
-
-
 def _returns(agent_id: str) -> Changes:
     return shelving.returns_to(agent_id) if _exists(agent_id) else []
 
@@ -61,7 +52,7 @@ def _edits(agent_id: str) -> Changes:
     rows = [row for row in schedules.current(agent_id) if row.origin == Origin.FILE]
     if not _exists(agent_id):
         return [partial(shelving.put_on, agent_id, row) for row in rows]
-    if not (agent := _readable(agent_id)):  # Which says nothing about its schedules.
+    if not (agent := agents.readable(agent_id)):  # Which says nothing about its schedules.
         return []
     specs = {spec.id: spec for spec in agent.settings.all_schedules}
     changes: Changes = []

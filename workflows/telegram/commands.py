@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from crew import agents, schedules
-from crew.base.errors import BadInput, CrewError
+from crew.base.errors import BadInput
 from crew.config.settings import local_time
 from crew.db.enums import RunStatus
 from crew.db.tables import Run, StandingGrant
@@ -216,10 +216,8 @@ def _cost(heard: Heard, words: str) -> str:
 def _agents(heard: Heard, words: str) -> str:
     lines = []
     for agent_id in agents.agent_ids():
-        try:
-            about = agents.agent(agent_id).settings.description
-        except CrewError:
-            about = t("Its files cannot be read.")
+        agent = agents.readable(agent_id)
+        about = agent.settings.description if agent else t("Its files cannot be read.")
         lines.append(f"{agent_id} – {about}" if about else agent_id)
     return "\n".join([*lines, "", menu()["agent"]])
 

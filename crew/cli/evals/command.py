@@ -17,7 +17,7 @@ from crew.base.secrets import redact
 from crew.cli.terminal import json_option, say_json, say_table, warn
 from crew.config.settings import config
 from crew.evals.library import Task, all_tasks
-from crew.models.routes import NO_ROUTES, endpoint, lacks_price, price_warning
+from crew.models.routes import endpoint, lacks_price, no_routes, price_warning
 from crew.shell import sandbox
 from crew.text import money
 from workflows.runs import choices
@@ -76,7 +76,7 @@ def evaluate(
     master = agents.agent(agents.MASTER)
     named = [choices.route_named(master, each) for each in routes] or master.settings.routes[:1]
     if not (tried := list(dict.fromkeys(filter(None, named)))):
-        raise ConfigError(NO_ROUTES)
+        raise ConfigError(no_routes())
     unpriced = map(price_warning, filter(lacks_price, tried))
     for problem in filter(None, [sandbox.problem(), *unpriced]):
         warn(problem)
