@@ -14,7 +14,6 @@ from crew.base.errors import Clash, Conflict, CrewError
 from crew.changes.applying import apply
 from crew.changes.planning import plan
 from crew.changes.tables import Recording, RecordingStatus, UndoNote, notes_in
-from crew.config.settings import owners_language
 from crew.db.connection import transaction
 from crew.db.tables import Conversation, Run
 from crew.text import t
@@ -167,14 +166,11 @@ def _finish(step: Step, plans: list[Recording]) -> None:
     for planned in plans:
         Recording.remove(planned.id)
     run_id = step.run_id or 0
-    with owners_language():
-        try:
-            words = _in_words(step)
-            event = (
-                Undone(run_id, words, not step.input["redo"]) if plans else Notice(run_id, words)
-            )
-        except Conflict as refusal:
-            event = Notice(run_id, str(refusal))
+    try:
+        words = _in_words(step)
+        event = Undone(run_id, words, not step.input["redo"]) if plans else Notice(run_id, words)
+    except Conflict as refusal:
+        event = Notice(run_id, str(refusal))
     outbox.send(event, step.input["tell"])
 
 

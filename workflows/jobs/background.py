@@ -2,7 +2,6 @@
 
 from crew.base import clock
 from crew.base.secrets import redact
-from crew.config.settings import owners_language
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.enums import RunStatus
@@ -65,8 +64,7 @@ def job_result(step: Step) -> Commit:
             kind=parent.kind,
             prepare=take_files_first if files else None,
         )
-        with owners_language():
-            turn.change(title=t("Report: {title}", title=job.title))
+        turn.change(title=t("Report: {title}", title=job.title))
 
     def take_files_first(turn: Run, wait: Wait) -> Step:
         Inbox.add(run_id=turn.id, text=text[:LONGEST_REPORT])

@@ -6,7 +6,6 @@ from crew import agents
 from crew.base import clock
 from crew.base.errors import Conflict
 from crew.base.secrets import redact
-from crew.config.settings import owners_language
 from crew.db.connection import transaction
 from crew.db.enums import RunStatus
 from crew.db.tables import Conversation, Run
@@ -143,19 +142,17 @@ def _propose(step: Step, run: Run, is_whole: bool) -> None:
     if kind == ProposalKind.WIKI and afresh and is_whole and draft:
         draft = dict.fromkeys(before, "") | draft
     changes = [Change(name, before.get(name, ""), text) for name, text in sorted(draft.items())]
-    with owners_language():
-        more = [] if is_whole else [t("There are more notes. Accept this, and run it again.")]
+    more = [] if is_whole else [t("There are more notes. Accept this, and run it again.")]
     remark = " ".join(state["refused"] + more)[:2000]
     _end(run, proposals.propose(run, kind, changes, basis=state["basis"], remark=remark))
     step.state = {}  # The proposal holds the texts now.
 
 
 def _end(run: Run, proposal: MemoryProposal | None) -> None:
-    with owners_language():
-        if proposal is None:
-            words = t("There are no new notes, so no model was asked.")
-        elif proposal.status == ProposalStatus.UNCHANGED:
-            words = t("The notes change nothing.")
-        else:
-            words = t("Proposal {id} waits for you.", id=proposal.ref)
+    if proposal is None:
+        words = t("There are no new notes, so no model was asked.")
+    elif proposal.status == ProposalStatus.UNCHANGED:
+        words = t("The notes change nothing.")
+    else:
+        words = t("Proposal {id} waits for you.", id=proposal.ref)
     lifecycle.end(run, RunStatus.DONE, reply=words)

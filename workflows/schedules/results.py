@@ -110,30 +110,29 @@ def _report(step: Step) -> None:
     run = Run.load(step.run_id)
     schedule = Schedule.behind(Conversation.load(run.conversation_id))
     occurrence = occurrence_of(run.id)
-    with owners_language():
-        if run.has_stopped:
-            _post_what_it_printed(schedule, run)
-            tell_of_failure(schedule, run, explain_ending(run).state)
-        if run.status != RunStatus.DONE:
-            return
-        title, said = schedules.title_of(schedule), run.reply or ""
-        if schedule.failing and _have_jobs_worked(run):
-            schedule.change(failing=False)
-            _post(schedule, run, t("The job “{name}” works again.", name=title))
-        late = (
-            f" ({t('late: due {time}', time=local_time(occurrence.due_at))})"
-            if occurrence and occurrence.late
-            else ""
-        )
-        if occurrence and registry.reminder_text(run.id):
-            _post(schedule, run, said + late, reminder=occurrence)
-        elif schedule.spec.get("memory"):
-            return  # Its proposal, if it made one, has a card of its own.
-        elif not step.input.get("is_silent", _is_silent(run)):
-            schedule.change(last_result=said)
-            is_plain = _is_printed(run)
-            heading = title if is_plain else f"**{title}**"
-            _post(schedule, run, f"{heading}{late}\n\n{said}", is_plain=is_plain)
+    if run.has_stopped:
+        _post_what_it_printed(schedule, run)
+        tell_of_failure(schedule, run, explain_ending(run).state)
+    if run.status != RunStatus.DONE:
+        return
+    title, said = schedules.title_of(schedule), run.reply or ""
+    if schedule.failing and _have_jobs_worked(run):
+        schedule.change(failing=False)
+        _post(schedule, run, t("The job “{name}” works again.", name=title))
+    late = (
+        f" ({t('late: due {time}', time=local_time(occurrence.due_at))})"
+        if occurrence and occurrence.late
+        else ""
+    )
+    if occurrence and registry.reminder_text(run.id):
+        _post(schedule, run, said + late, reminder=occurrence)
+    elif schedule.spec.get("memory"):
+        return  # Its proposal, if it made one, has a card of its own.
+    elif not step.input.get("is_silent", _is_silent(run)):
+        schedule.change(last_result=said)
+        is_plain = _is_printed(run)
+        heading = title if is_plain else f"**{title}**"
+        _post(schedule, run, f"{heading}{late}\n\n{said}", is_plain=is_plain)
 
 
 def _post_what_it_printed(schedule: Schedule, run: Run) -> None:

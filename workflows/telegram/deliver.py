@@ -11,7 +11,6 @@ from crew.base.secrets import redact
 from crew.canvas import diagrams
 from crew.canvas import store as canvases
 from crew.canvas.tables import Canvas, CanvasKind
-from crew.config.settings import owners_language
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.tables import Run
@@ -37,20 +36,19 @@ from workflows.telegram.parts import Part, plain_parts
 @step(Lane.QUICK, waits_for=lambda _: "Telegram")
 def deliver(step: Step) -> Commit:
     chat = TelegramChat.load(step.input["chat"])
-    with owners_language():
-        # Once the first part is out, the rest are kept: composing again might cut them elsewhere.
-        parts = [Part(**part) for part in step.state.get("unsent", ())] or compose(step)
-        if not parts:
-            return lambda: None
-        try:
-            bot, canvas = required_bot(), Canvas.find(parts[0].canvas)
-            if step.is_overdue:  # Sending it again would be as slow, and might double it.
-                late = t("Sending took too long, so part of this may be missing. See the page.")
-                parts[0] = plain_parts(late)[0]
-            message = _send(bot, chat, parts[0], step)
-        except (TelegramFault, ConfigError) as fault:
-            outcome = after_fault(step, fault)
-            return lambda: outcome
+    # Once the first part is out, the rest are kept: composing again might cut them elsewhere.
+    parts = [Part(**part) for part in step.state.get("unsent", ())] or compose(step)
+    if not parts:
+        return lambda: None
+    try:
+        bot, canvas = required_bot(), Canvas.find(parts[0].canvas)
+        if step.is_overdue:  # Sending it again would be as slow, and might double it.
+            late = t("Sending took too long, so part of this may be missing. See the page.")
+            parts[0] = plain_parts(late)[0]
+        message = _send(bot, chat, parts[0], step)
+    except (TelegramFault, ConfigError) as fault:
+        outcome = after_fault(step, fault)
+        return lambda: outcome
     step.state = {"unsent": [asdict(part) for part in parts[1:]]} if parts[1:] else {}
     step.output = {"sent": step.output.get("sent", 0) + 1}
 

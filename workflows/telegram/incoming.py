@@ -6,7 +6,7 @@ from functools import partial
 from peewee import fn
 
 from crew.base.errors import CrewError
-from crew.config.settings import config, owners_language
+from crew.config.settings import config
 from crew.db.connection import savepoint, transaction
 from crew.db.enums import RunStatus
 from crew.telegram.tables import TelegramChat, TelegramUpdate
@@ -35,25 +35,24 @@ def telegram_update(step: Step) -> Commit:
 def _handle(step: Step) -> Wait | None:
     row = TelegramUpdate.load(step.input["update"])
     update = Update.read(row.body)
-    with owners_language():
-        if update.about is None or update.sender is None:
-            step.output = {"ignored": "it holds no message that can be read"}
-        elif update.message and pairing.accept(update.message):
-            row.change(body={})
-        elif update.sender not in config().telegram.allow:
-            log.info("Ignored Telegram user %d, who is not in telegram.allow.", update.sender)
-            step.output = {"ignored": f"user {update.sender} is not in telegram.allow"}
-            row.change(body={})
-        elif row.taken:
-            step.output = {"ignored": "it was read with an earlier message"}
-        else:
-            parts = pastes.parts_from(row, update.message) if update.message else []
-            if parts and pastes.may_go_on(parts) and (wait := wait_for_rest(step, parts[-1][0])):
-                return wait
-            for later, _ in parts[1:]:
-                later.change(taken=True)
-            message = pastes.joined(parts) if parts else update.about
-            _answer(update, Heard(row, message, TelegramChat.at(message.chat.id, message.topic)))
+    if update.about is None or update.sender is None:
+        step.output = {"ignored": "it holds no message that can be read"}
+    elif update.message and pairing.accept(update.message):
+        row.change(body={})
+    elif update.sender not in config().telegram.allow:
+        log.info("Ignored Telegram user %d, who is not in telegram.allow.", update.sender)
+        step.output = {"ignored": f"user {update.sender} is not in telegram.allow"}
+        row.change(body={})
+    elif row.taken:
+        step.output = {"ignored": "it was read with an earlier message"}
+    else:
+        parts = pastes.parts_from(row, update.message) if update.message else []
+        if parts and pastes.may_go_on(parts) and (wait := wait_for_rest(step, parts[-1][0])):
+            return wait
+        for later, _ in parts[1:]:
+            later.change(taken=True)
+        message = pastes.joined(parts) if parts else update.about
+        _answer(update, Heard(row, message, TelegramChat.at(message.chat.id, message.topic)))
     return None
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from crew import agents, workspace
 from crew.base import clock
 from crew.base.files import storable
-from crew.config.settings import owners_language
 from crew.db import compiled
 from crew.db.compiled import Query
 from crew.db.enums import RunStatus
@@ -76,8 +75,7 @@ def telegram_media(step: Step) -> Commit:
     if step.is_overdue:
         return partial(Fail, t("Fetching or transcribing the file took too long."))
     try:
-        with owners_language():
-            fetched[str(row.id)] = fetch_file(step, message_in(row))
+        fetched[str(row.id)] = fetch_file(step, message_in(row))
     except TelegramFault as fault:
         return partial(setbacks.report, step, after_fault(step, fault))
     return lambda: Wait(until=clock.now())
@@ -135,8 +133,7 @@ def _hand_to_model(step: Step) -> Outcome:
     words = list(dict.fromkeys(words_for(run.agent, message_in(row)) for row in rows))
     for transcript in (item["heard"] for item in found if "heard" in item):
         words.append(transcript)
-        with owners_language():
-            outbox.add_notice(run, t("Heard: {words}", words=transcript))
+        outbox.add_notice(run, t("Heard: {words}", words=transcript))
     for lost in (item["lost"] for item in found if "lost" in item):
         words.append(f"[Crew] {lost}")
         outbox.add_notice(run, lost)

@@ -3,7 +3,6 @@
 from functools import partial
 
 from crew.base.errors import CrewError
-from crew.config.settings import owners_language
 from crew.db.connection import savepoint
 from crew.db.enums import ApprovalStatus
 from crew.db.tables import Approval
@@ -34,17 +33,16 @@ def accept(heard: Heard, question: Approval) -> None:
 def voice_answer(step: Step) -> Commit:
     row = TelegramUpdate.load(step.input["update"])
     heard = Heard(row, media.message_in(row), TelegramChat.load(step.input["chat"]))
-    with owners_language():
-        if step.is_overdue:
-            return _giving_up(heard, t("Fetching or transcribing the file took too long."))
-        try:
-            found = media.fetch_file(step, heard.message)
-        except CrewError as fault:
-            if isinstance(fault, TelegramFault) and fault.kind != "rejected":
-                return partial(after_fault, step, fault)
-            return _giving_up(heard, str(fault))
-        if "lost" in found:
-            return _giving_up(heard, found["lost"])
+    if step.is_overdue:
+        return _giving_up(heard, t("Fetching or transcribing the file took too long."))
+    try:
+        found = media.fetch_file(step, heard.message)
+    except CrewError as fault:
+        if isinstance(fault, TelegramFault) and fault.kind != "rejected":
+            return partial(after_fault, step, fault)
+        return _giving_up(heard, str(fault))
+    if "lost" in found:
+        return _giving_up(heard, found["lost"])
     return partial(_use, heard, step.input["approval"], found["heard"])
 
 
@@ -56,15 +54,14 @@ def _giving_up(heard: Heard, why: str) -> Commit:
 def _use(heard: Heard, approval_id: int, transcript: str) -> None:
     question = Approval.load(approval_id)
     words = "\n".join(filter(None, [heard.message.caption, transcript]))
-    with owners_language():
-        sending.say(heard.chat, t("Heard: {words}", words=transcript))
-        try:
-            with savepoint():
-                reply = _answer_or_start_turn(heard, question, words)
-        except CrewError as error:
-            reply = str(error)
-        if reply:
-            sending.say(heard.chat, reply)
+    sending.say(heard.chat, t("Heard: {words}", words=transcript))
+    try:
+        with savepoint():
+            reply = _answer_or_start_turn(heard, question, words)
+    except CrewError as error:
+        reply = str(error)
+    if reply:
+        sending.say(heard.chat, reply)
 
 
 def _answer_or_start_turn(heard: Heard, question: Approval, words: str) -> str | None:

@@ -10,7 +10,6 @@ from crew.agents import Agent
 from crew.agents.claude_names import claude_names
 from crew.base.errors import CrewError, ToolError
 from crew.base.files import decode
-from crew.config.settings import owners_language
 from crew.db.enums import CallStatus, Screening
 from crew.db.tables import Call, Output, Run
 from crew.kits import hook_calls
@@ -61,8 +60,7 @@ def hook_before(step: Step) -> Commit:
     screening = Screening.ALLOW if heard.decision == "allow" else Screening.PASSED
     verdict = equipment_of(agent).judge(run, call.tool, arguments, screening)
     if heard.decision == "ask" and not isinstance(verdict, gate.Refuse):
-        with owners_language():
-            why = f"{t('A hook asks for your decision.')} {heard.why}"
+        why = f"{t('A hook asks for your decision.')} {heard.why}"
         asked = verdict if isinstance(verdict, gate.Ask) else gate.Ask(verdict.tool)
         exposure = asked.exposure and replace(asked.exposure, is_only_cause=False)
         verdict = gate.Ask(asked.tool, why=f"{why} {asked.why or ''}".strip(), exposure=exposure)

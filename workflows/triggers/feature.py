@@ -3,7 +3,6 @@ from contextlib import contextmanager
 
 from crew import schedules
 from crew.base.errors import CrewError
-from crew.config.settings import owners_language
 from crew.schedules.tables import Schedule
 from workflows.schedules import registry
 from workflows.schedules.views import queued_count
@@ -19,11 +18,10 @@ def _faults() -> dict[int, str | None]:
 def _tick() -> None:
     listening = []
     for schedule in (each for each in events.triggered() if not each.paused):
-        with owners_language():
-            fault = registry.trigger_fault(schedules.spec_of(schedule)) or _look(schedule)
-            _report_if_news(schedule, fault)
-            listening += [schedule] if schedule.spec.get("mail") and not fault else []
-            events.start_next(schedule.id)
+        fault = registry.trigger_fault(schedules.spec_of(schedule)) or _look(schedule)
+        _report_if_news(schedule, fault)
+        listening += [schedule] if schedule.spec.get("mail") and not fault else []
+        events.start_next(schedule.id)
     mailboxes.listen_for(listening)
 
 

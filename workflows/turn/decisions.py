@@ -4,7 +4,6 @@ from functools import partial
 
 from crew.base import clock
 from crew.base.secrets import redact
-from crew.config.settings import owners_language
 from crew.db.enums import ApprovalCause, ApprovalStatus, CallStatus, MessageRole
 from crew.db.tables import Approval, Call, Run
 from crew.text import duration, excerpt, in_english, since, t
@@ -86,16 +85,13 @@ def _remind_once(step: Step, approval: Approval, call: Call) -> None:
     if not step.state.get("reminded"):
         step.state["reminded"] = True
         run, left = Run.load(approval.run_id), approval.expires_at - clock.now()
-        with owners_language():
-            words = t(
-                "The job “{name}” still waits for you: {id}, {tool}. {time} left.",
-                name=run.title,
-                id=approval.ref,
-                tool=t("more money or steps")
-                if approval.cause == ApprovalCause.LIMIT
-                else call.tool,
-                time=duration(left),
-            )
+        words = t(
+            "The job “{name}” still waits for you: {id}, {tool}. {time} left.",
+            name=run.title,
+            id=approval.ref,
+            tool=t("more money or steps") if approval.cause == ApprovalCause.LIMIT else call.tool,
+            time=duration(left),
+        )
         run.root.add_message(MessageRole.NOTICE, words)
         outbox.tell(run, words)
 

@@ -17,7 +17,6 @@ from crew.base import clock
 from crew.base.bus import bus
 from crew.base.errors import ToolError
 from crew.base.files import storable
-from crew.config.settings import owners_language
 from crew.db.enums import MessageRole, RunStatus
 from crew.db.tables import Conversation, Message, Run
 from crew.models.messages import MOST_CALLS, ProposedCall, Reply
@@ -116,11 +115,10 @@ def _give_answer(run: Run, messages: list[Message], reply: Reply) -> None:
         conversation.announce(parts[-1])
     elif conversation.is_archived:
         conversation.change(archived_at=None)
-    with owners_language():
-        if reply.finish == "length":
-            outbox.add_notice(run, t("The model's token limit cut this answer short."))
-        elif reply.is_filtered:
-            outbox.add_notice(run, t("The provider's content filter stopped this answer."))
+    if reply.finish == "length":
+        outbox.add_notice(run, t("The model's token limit cut this answer short."))
+    elif reply.is_filtered:
+        outbox.add_notice(run, t("The provider's content filter stopped this answer."))
     if inbox.unread(run.id):  # The owner steered while this was being written.
         rounds.next_round(run)
     else:
