@@ -5,6 +5,7 @@ import re
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from crew.text.markdown import NOTATION
 from web.typesetting.client import LONGEST_FORMULA
 
 _CLOSERS = {"$$": "$$", r"\[": r"\]"}
@@ -17,7 +18,6 @@ _INLINE = re.compile(
     re.DOTALL,
 )
 _COMMAND = re.compile(r"\\[A-Za-z]")
-_SIGN = re.compile(r"[=^_{]|\w *\+ *\w")
 _WORDS = re.compile(r"[^\W\d_]{4}|\w\s+\w")
 _PROSE = re.compile(r"://|\*\*|`")
 # How what stands between two prices or variables begins, goes on or ends, and a formula does not.
@@ -35,7 +35,7 @@ def inline_formula(state: StateInline, silent: bool) -> bool:
     is_in_word = state.src[state.pos - 1 : state.pos].isalpha()
     if match["parentheses"] and state.src[state.pos - 1 : state.pos] == "/":
         return False  # A group in a pattern for sed.
-    if (is_in_word or match["brackets"]) and not _has_notation(match[match.lastgroup]):
+    if (is_in_word or match["brackets"]) and not NOTATION.search(match[match.lastgroup]):
         return False  # Such as file\(s\) and \[1\], whose brackets were only escaped.
     if not silent:
         token = state.push("formula", "math", 0)
@@ -85,10 +85,6 @@ def _is_price(between: str, after: str) -> bool:
     return bool(re.match(r"\d[^\\^_]*[A-Z]$", between) and re.match(r" ?\d", after))
 
 
-def _has_notation(latex: str) -> bool:
-    return bool(_COMMAND.search(latex) or _SIGN.search(latex))
-
-
 def _is_maths(latex: str, written: str) -> bool:
     if _PROSE.search(latex) or not any(map(str.isalnum, latex)):
         return False
@@ -97,4 +93,4 @@ def _is_maths(latex: str, written: str) -> bool:
     is_unclosed = sum(map(latex.count, "([")) != sum(map(latex.count, ")]"))
     if written.startswith("$") and (is_unclosed or _BETWEEN_DOLLARS.search(latex)):
         return False
-    return bool(_SIGN.search(latex)) or not _WORDS.search(latex)
+    return bool(NOTATION.search(latex)) or not _WORDS.search(latex)

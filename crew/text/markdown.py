@@ -14,7 +14,7 @@ _NO_MARKUP = re.compile(
     r"|(?<![0-9])\\(?=[.%])"  # C:\code\.env
 )
 _FORMULA = re.compile(r"(\\\(|\\\[|\$\$)((?:\\\\|[^`\\]|\\(?![\[(\\])){1,1000}?)(\\[\])]|\$\$)")
-_MATHS = re.compile(r"\\[A-Za-z]|[=^_{]|\w *\+ *\w")
+NOTATION = re.compile(r"\\[A-Za-z]|[=^_{]|\w *\+ *\w")
 _PROSE = re.compile(r"://|\*\*")
 
 
@@ -46,7 +46,7 @@ def _as_written(state: StateInline, silent: bool) -> bool:
 def _formula(state: StateInline, silent: bool) -> bool:
     """Shows LaTeX as code. As Markdown, it would lose its backslashes and underscores."""
     match = _FORMULA.match(state.src, state.pos, state.posMax)
-    if not match or not _MATHS.search(match[2]) or _PROSE.search(match[2]):
+    if not match or not NOTATION.search(match[2]) or _PROSE.search(match[2]):
         return False  # Such as \[1\], whose brackets were only escaped.
     if not silent:
         state.push("code_inline", "code", 0).content = " ".join(match[0].split())

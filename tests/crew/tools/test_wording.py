@@ -3,7 +3,7 @@ import inspect
 import pytest
 
 from crew import tool
-from crew.text import language
+from crew.base.translation import in_language
 from crew.tools.wording import LONGEST, words_from_name, words_of
 from tests.support.tools import start_call
 from workflows.features import FEATURES
@@ -33,8 +33,7 @@ def said(name, /, **arguments):
 @pytest.mark.parametrize("code", ["en", "vi"])
 def test_every_built_in_tool_has_words_that_bear_any_arguments(code, caplog):
     caplog.set_level("DEBUG", "crew.tools.wording")
-    previous = language.set(code)
-    try:
+    with in_language(code):
         for name, each in BUILT_IN.items():
             assert each.words, f"Give {name} words."
             wanted = inspect.signature(each.words).parameters
@@ -42,8 +41,6 @@ def test_every_built_in_tool_has_words_that_bear_any_arguments(code, caplog):
             for value in ODD:
                 words = words_of(each, dict.fromkeys(wanted, value))
                 assert 0 < len(words) <= LONGEST and words.isprintable(), name
-    finally:
-        language.reset(previous)
     assert not [each for each in caplog.records if each.name == "crew.tools.wording"]
 
 

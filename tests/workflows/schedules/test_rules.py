@@ -6,8 +6,8 @@ import pytest
 
 from crew import schedules
 from crew.base.errors import BadInput
+from crew.base.translation import in_language
 from crew.config.settings import local_time
-from crew.text import language
 from crew.text.recurrence import read_rule, rule_in_words
 from tests.support.crew import until
 from tests.support.tools import result_of, start_call
@@ -43,9 +43,8 @@ def test_a_rule_in_words(rule, words):
 
 
 def test_a_rule_in_vietnamese():
-    previous = language.set("vi")
-    words = rule_in_words(LAST_WORKDAY, datetime(2027, 1, 5, 9))
-    language.reset(previous)
+    with in_language("vi"):
+        words = rule_in_words(LAST_WORKDAY, datetime(2027, 1, 5, 9))
     assert words == "Mỗi tháng vào ngày làm việc cuối cùng lúc 09:00"
 
 
